@@ -1,0 +1,92 @@
+//! Slice operations that clamp where the standard ones panic, so firmware links no panic code.
+
+use core::ops::Range;
+
+/// Slicing that stops at the end of the slice.
+pub(crate) trait Clamped {
+    /// The first `count` bytes.
+    fn head(&self, count: usize) -> &Self;
+    /// All but the first `count` bytes.
+    fn after(&self, count: usize) -> &Self;
+    fn head_mut(&mut self, count: usize) -> &mut Self;
+    fn after_mut(&mut self, count: usize) -> &mut Self;
+    /// The bytes in `range`; none if it is not within the slice.
+    fn within(&self, range: Range<usize>) -> &Self;
+    /// Splits at `middle`, or at the end.
+    fn halves_mut(&mut self, middle: usize) -> (&mut Self, &mut Self);
+    /// Copies as much of `source` as fits to the front, and says how much that was.
+    fn fill_from(&mut self, source: &[u8]) -> usize;
+    /// Moves the bytes in `range` to start at `to`, if both lie within the slice.
+    fn shift(&mut self, range: Range<usize>, to: usize);
+    /// Where `part` lies, if it was borrowed from this slice.
+    fn locate(&self, part: &[u8]) -> Option<Range<usize>>;
+}
+
+impl Clamped for [u8] {
+    #[inline]
+    fn head(&self, count: usize) -> &Self {
+        self.get(..count).unwrap_or(self)
+    }
+
+    #[inline]
+    fn after(&self, count: usize) -> &Self {
+        self.get(count..).unwrap_or_default()
+    }
+
+    #[inline]
+    fn head_mut(&mut self, count: usize) -> &mut Self {
+        self.halves_mut(count).0
+    }
+
+    #[inline]
+    fn after_mut(&mut self, count: usize) -> &mut Self {
+        self.get_mut(count..).unwrap_or_default()
+    }
+
+    #[inline]
+    fn within(&self, range: Range<usize>) -> &Self {
+        self.get(range).unwrap_or_default()
+    }
+
+    #[inline]
+    fn halves_mut(&mut self, middle: usize) -> (&mut Self, &mut Self) {
+        let middle = middle.min(self.len());
+        self.split_at_mut_checked(middle).unwrap_or_default()
+    }
+
+    #[inline]
+    fn fill_from(&mut self, source: &[u8]) -> usize {
+        let count = self.len().min(source.len());
+        if let (Some(target), Some(source)) = (self.get_mut(..count), source.get(..count)) {
+            target.copy_from_slice(source);
+        }
+        count
+    }
+
+    #[inline]
+    fn shift(&mut self, range: Range<usize>, to: usize) {
+        if range.start <= range.end
+            && range.end <= self.len()
+            && to <= self.len() - (range.end - range.start)
+        {
+            self.copy_within(range, to);
+        }
+    }
+
+    #[inline]
+    fn locate(&self, part: &[u8]) -> Option<Range<usize>> {
+        let start = part.as_ptr().addr().checked_sub(self.as_ptr().addr())?;
+        let end = start + part.len();
+        (end <= self.len()).then_some(start..end)
+    }
+}
+
+/// The position of the first `needle`.
+#[inline]
+pub(crate) fn find(needle: u8, haystack: &[u8]) -> Option<usize> {
+    if cfg!(feature = "small") {
+        haystack.iter().position(|&byte| byte == needle)
+    } else {
+        memchr::memchr(needle, haystack)
+    }
+}

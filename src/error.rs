@@ -1,0 +1,150 @@
+//! The one error type of the crate's operations. (A bad input line is a [`Fault`] instead.)
+//!
+//! [`Fault`]: crate::rpc::Fault
+
+use core::fmt;
+
+/// The result of an operation that can fail with an [`Error`].
+pub type Result<T = (), E = Error> = core::result::Result<T, E>;
+
+/// What went wrong, for a program to act on. [`Error`]'s `Display` gives the cause in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Text that should be JSON is not; see [`Error::offset`].
+    InvalidJson,
+    /// A required member is absent.
+    Missing,
+    /// A value has another type than the one asked for.
+    WrongType,
+    /// A value has the right type but cannot be used: out of range, not finite, not base64, a
+    /// lone surrogate.
+    InvalidValue,
+    /// The value did not stay in the line buffer; see [`Error::stub`].
+    Spilled,
+    /// A buffer is too small; see [`Error::needed`].
+    Overflow,
+    /// The output is occupied. Nothing has changed: send what is pending and try again.
+    Busy,
+    /// A table whose size the caller chose has no free entry.
+    Full,
+    /// The call has ended, was cancelled, or belongs to an earlier connection.
+    Stale,
+    /// The revision in use, or the peer's capabilities, do not allow this.
+    Unsupported,
+    /// The operations were made in an order that has no meaning.
+    Misuse,
+    /// The application's own failure, made with [`Error::failed`].
+    Failed,
+}
+
+/// A kind with its wording. Each lives where it is raised, so unused wordings cost no flash.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Cause {
+    pub(crate) kind: ErrorKind,
+    pub(crate) text: &'static str,
+}
+
+/// Makes an [`Error`] from a kind and a constant text.
+macro_rules! error {
+    ($kind:ident, $text:expr) => {
+        $crate::Error::new(
+            const { &$crate::error::Cause { kind: $crate::ErrorKind::$kind, text: $text } },
+        )
+    };
+}
+pub(crate) use error;
+
+/// Why an operation failed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Error {
+    cause: &'static Cause,
+    /// The member at fault or, for [`ErrorKind::Failed`], the whole message.
+    subject: &'static str,
+    /// An offset, a size or a stub's address, by kind.
+    number: usize,
+}
+
+impl Error {
+    pub(crate) const fn new(cause: &'static Cause) -> Self {
+        Self { cause, subject: "", number: 0 }
+    }
+
+    /// The application's own failure. From a tool, `message` reaches the model as an `isError`
+    /// result.
+    pub const fn failed(message: &'static str) -> Self {
+        Self { subject: message, ..error!(Failed, "") }
+    }
+
+    pub(crate) const fn overflow(needed: usize) -> Self {
+        error!(Overflow, "the buffer is too small; bytes needed: ").with_number(needed)
+    }
+
+    pub(crate) const fn busy() -> Self {
+        error!(Busy, "the output is busy")
+    }
+
+    pub(crate) const fn with_number(mut self, number: usize) -> Self {
+        self.number = number;
+        self
+    }
+
+    /// Names the member at fault, unless one nearer to the cause is named already.
+    pub(crate) const fn in_member(mut self, member: &'static str) -> Self {
+        if self.subject.is_empty() {
+            self.subject = member;
+        }
+        self
+    }
+
+    /// What went wrong.
+    pub const fn kind(&self) -> ErrorKind {
+        self.cause.kind
+    }
+
+    /// The member at fault, where one is known.
+    pub fn member(&self) -> Option<&'static str> {
+        (self.kind() != ErrorKind::Failed && !self.subject.is_empty()).then_some(self.subject)
+    }
+
+    /// The cause in words, without the member or a number.
+    pub fn reason(&self) -> &'static str {
+        if self.kind() == ErrorKind::Failed { self.subject } else { self.cause.text }
+    }
+
+    /// For [`ErrorKind::InvalidJson`], the offset of the byte at fault.
+    pub fn offset(&self) -> Option<usize> {
+        self.number_of(ErrorKind::InvalidJson)
+    }
+
+    /// For [`ErrorKind::Overflow`], the size in bytes that would have been enough.
+    pub fn needed(&self) -> Option<usize> {
+        self.number_of(ErrorKind::Overflow)
+    }
+
+    pub(crate) fn number_of(&self, kind: ErrorKind) -> Option<usize> {
+        (self.kind() == kind).then_some(self.number)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(member) = self.member() {
+            write!(formatter, "`{member}`: ")?;
+        }
+        formatter.write_str(self.reason())?;
+        match self.kind() {
+            ErrorKind::InvalidJson => write!(formatter, " at byte {}", self.number),
+            ErrorKind::Overflow => write!(formatter, "{}", self.number),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?}({self})", self.kind())
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,45 @@
+//! The Model Context Protocol without a heap.
+//!
+//! One resumable scanner validates each byte once. Everything else is a borrowed view over bytes
+//! that it has passed, or a writer into memory that the caller owns. The crate does no I/O, reads
+//! no clock and never allocates.
+//!
+//! Each module uses only those above it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`json`] | Views of validated JSON, and a writer |
+//! | [`rpc`] | JSON-RPC messages, ids and faults |
+//! | [`frame`] | Bytes in, messages out, and the reverse |
+//! | [`mcp`] | Revisions, methods and typed messages |
+//! | [`session`] | The state machines of a client and a server |
+
+#![no_std]
+#![deny(unsafe_code)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
+#[cfg(any(test, feature = "std"))]
+extern crate std;
+
+mod bytes;
+mod error;
+#[allow(unsafe_code, reason = "vector loads, and viewing validated bytes as text")]
+mod scan;
+
+pub mod frame;
+pub mod json;
+pub mod mcp;
+pub mod rpc;
+pub mod session;
+
+pub use error::{Error, ErrorKind, Result};
+
+/// Hooks for this project's own tests and fuzz targets. They may change in any release.
+#[cfg(feature = "unstable")]
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::scan::Backend;
+}

@@ -1,0 +1,122 @@
+//! The two searches that back ends speed up, and the choice among them.
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+use super::neon::Neon as Native;
+#[cfg(feature = "unstable")]
+use super::word::Word;
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+)))]
+use super::word::Word as Native;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use super::x86::Native;
+
+/// Searches over the content of a string. Each returns a position from `at` to the end of
+/// `input`, and may stop early: the caller looks at the byte there, and calls again.
+pub(crate) trait Skip: Copy {
+    /// Passes whole characters and escapes that are valid inside a JSON string.
+    fn content(self, input: &[u8], at: usize) -> usize;
+
+    /// Passes bytes for which [`may_need_escape`] is false.
+    fn verbatim(self, input: &[u8], at: usize) -> usize;
+}
+
+/// Whether a byte is one that JSON escapes, or the first of U+0085, U+2028 or U+2029.
+#[inline]
+fn may_need_escape(byte: u8) -> bool {
+    matches!(byte, 0..0x20 | b'"' | b'\\' | 0xC2 | 0xE2)
+}
+
+/// A byte at a time: the least code, and the reference for the others.
+#[derive(Clone, Copy)]
+pub(super) struct Plain;
+
+impl Skip for Plain {
+    #[inline]
+    fn content(self, input: &[u8], mut at: usize) -> usize {
+        while input.get(at).is_some_and(|&byte| byte.is_ascii() && !may_need_escape(byte)) {
+            at += 1;
+        }
+        at
+    }
+
+    #[inline]
+    fn verbatim(self, input: &[u8], mut at: usize) -> usize {
+        while input.get(at).is_some_and(|&byte| !may_need_escape(byte)) {
+            at += 1;
+        }
+        at
+    }
+}
+
+/// The back end that this build uses.
+#[derive(Clone, Copy)]
+pub(crate) struct Best;
+
+impl Skip for Best {
+    #[inline(always)]
+    fn content(self, input: &[u8], at: usize) -> usize {
+        if cfg!(feature = "small") { Plain.content(input, at) } else { Native.content(input, at) }
+    }
+
+    #[inline(always)]
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        if cfg!(feature = "small") { Plain.verbatim(input, at) } else { Native.verbatim(input, at) }
+    }
+}
+
+/// One back end by name, so that tests can hold each against the others.
+#[cfg(feature = "unstable")]
+#[derive(Clone, Copy, Debug)]
+pub struct Backend {
+    /// `plain`, `word`, `sse2`, `avx2` or `neon`.
+    pub name: &'static str,
+    /// The position after the valid string content that starts at a position.
+    pub content: fn(&[u8], usize) -> usize,
+    /// The position after the bytes that certainly need no escape.
+    pub verbatim: fn(&[u8], usize) -> usize,
+}
+
+#[cfg(feature = "unstable")]
+impl Backend {
+    /// Every back end that this machine can run, the plain loop first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        macro_rules! backend {
+            ($name:literal, $skip:expr) => {
+                Self {
+                    name: $name,
+                    content: |input, at| $skip.map_or(at, |skip| skip.content(input, at)),
+                    verbatim: |input, at| $skip.map_or(at, |skip| skip.verbatim(input, at)),
+                }
+            };
+        }
+        [
+            Some(backend!("plain", Some(Plain))),
+            Some(backend!("word", Some(Word))),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Some(backend!("sse2", Some(super::x86::Sse2))),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            super::x86::Avx2::detect().map(|_| backend!("avx2", super::x86::Avx2::detect())),
+            #[cfg(all(
+                target_arch = "aarch64",
+                target_feature = "neon",
+                target_endian = "little"
+            ))]
+            Some(backend!("neon", Some(Native))),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+#[cfg(feature = "unstable")]
+impl Skip for Backend {
+    fn content(self, input: &[u8], at: usize) -> usize {
+        (self.content)(input, at)
+    }
+
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        (self.verbatim)(input, at)
+    }
+}

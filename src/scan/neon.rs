@@ -1,0 +1,70 @@
+//! NEON, on little-endian AArch64.
+
+use core::arch::aarch64::*;
+
+use super::backend::Skip;
+use super::vector::{self, Vector};
+
+#[derive(Clone, Copy)]
+pub(super) struct Neon;
+
+impl Skip for Neon {
+    #[inline(always)]
+    fn content(self, input: &[u8], at: usize) -> usize {
+        #[inline(never)]
+        fn long(input: &[u8], at: usize) -> usize {
+            vector::long_content(Neon, input, at)
+        }
+        vector::content(self, input, at, |at| long(input, at))
+    }
+
+    #[inline(always)]
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        vector::verbatim(self, input, at)
+    }
+}
+
+/// Defines a method of [`Vector`] that applies one NEON operation to both halves.
+macro_rules! on_both_halves {
+    ($method:ident, $operation:expr) => {
+        #[inline(always)]
+        fn $method(self, [a, b]: Self::Lanes, [c, d]: Self::Lanes) -> Self::Lanes {
+            // SAFETY: this module is compiled only where NEON is enabled.
+            unsafe { [$operation(a, c), $operation(b, d)] }
+        }
+    };
+}
+
+impl Vector for Neon {
+    type Lanes = [uint8x16_t; 2];
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8; 32]) -> Self::Lanes {
+        // SAFETY: the two loads cover exactly the array, and need no alignment.
+        unsafe { [vld1q_u8(bytes.as_ptr()), vld1q_u8(bytes.as_ptr().add(16))] }
+    }
+
+    #[inline(always)]
+    fn splat(self, byte: u8) -> Self::Lanes {
+        // SAFETY: this module is compiled only where NEON is enabled.
+        [unsafe { vdupq_n_u8(byte) }; 2]
+    }
+
+    on_both_halves!(equal, vceqq_u8);
+    on_both_halves!(less, |a, b| vcltq_s8(vreinterpretq_s8_u8(a), vreinterpretq_s8_u8(b)));
+    on_both_halves!(or, vorrq_u8);
+    on_both_halves!(xor, veorq_u8);
+
+    /// NEON has no such instruction: each lane keeps its own bit, and three pairwise additions
+    /// gather eight lanes into a byte.
+    #[inline(always)]
+    fn mask(self, [low, high]: Self::Lanes) -> u32 {
+        // SAFETY: this module is compiled only where NEON is enabled.
+        unsafe {
+            let bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040_2010_0804_0201));
+            let pairs = vpaddq_u8(vandq_u8(low, bits), vandq_u8(high, bits));
+            let fours = vpaddq_u8(pairs, pairs);
+            vgetq_lane_u32::<0>(vreinterpretq_u32_u8(vpaddq_u8(fours, fours)))
+        }
+    }
+}

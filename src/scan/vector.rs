@@ -1,0 +1,207 @@
+//! The vector algorithm, written once over [`Vector`].
+//!
+//! Comparisons turn 64 bytes into bit masks, and escapes and UTF-8 are then checked with integer
+//! arithmetic on the masks. Each block starts between two characters, so no state is carried from
+//! one to the next. Loads take whole arrays, so nothing outside the input is ever read.
+
+use super::backend::Skip;
+use super::word::Word;
+use crate::bytes::Clamped;
+
+/// Operations on 32 bytes. Holding a value of the type proves that the processor has them.
+pub(super) trait Vector: Copy {
+    type Lanes: Copy;
+
+    fn load(self, bytes: &[u8; 32]) -> Self::Lanes;
+    fn splat(self, byte: u8) -> Self::Lanes;
+    fn equal(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+    /// Compares as signed bytes, so 0x80 to 0xFF come before 0x00.
+    fn less(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+    fn or(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+    fn xor(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+    /// One bit for each lane of a comparison's result, the first lane lowest.
+    fn mask(self, compared: Self::Lanes) -> u32;
+}
+
+#[inline(always)]
+fn is<V: Vector>(v: V, lanes: V::Lanes, byte: u8) -> V::Lanes {
+    v.equal(lanes, v.splat(byte))
+}
+
+/// Marks everything but printable ASCII, and the quote and the backslash.
+#[inline(always)]
+fn special<V: Vector>(v: V, lanes: V::Lanes) -> V::Lanes {
+    // Flipping bit 1 swaps the quote with the space, which puts it next to the control characters.
+    let unprintable_or_quote = v.less(v.xor(lanes, v.splat(0x02)), v.splat(0x21));
+    v.or(unprintable_or_quote, is(v, lanes, b'\\'))
+}
+
+/// Most strings are short plain ASCII. This finds the end of one in the caller's own code, and
+/// hands any other to `long`.
+#[inline(always)]
+pub(super) fn content<V: Vector>(
+    v: V,
+    input: &[u8],
+    mut at: usize,
+    long: impl FnOnce(usize) -> usize,
+) -> usize {
+    for _ in 0..2 {
+        let Some(bytes) = input.after(at).first_chunk() else { break };
+        let found = v.mask(special(v, v.load(bytes)));
+        if found != 0 {
+            at += found.trailing_zeros() as usize;
+            if input.get(at) == Some(&b'"') {
+                return at;
+            }
+            break;
+        }
+        at += 32;
+    }
+    long(at)
+}
+
+/// [`Skip::content`] for text of any kind.
+#[inline(always)]
+pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
+    while let Some(block) = Block::load(v, input.after(at)) {
+        if v.mask(v.or(special(v, block.low), special(v, block.high))) == 0 {
+            at += 64;
+            continue;
+        }
+        let Survey { stops, inside } = block.survey();
+        // The last byte stands in for a stop, so a character that the block cuts is left whole.
+        let first_stop = (stops | 1 << 63).trailing_zeros();
+        let starts = !inside & (u64::MAX >> (63 - first_stop));
+        at += 63 - (starts | 1).leading_zeros() as usize;
+        if stops != 0 {
+            return at;
+        }
+    }
+    Word.content(input, at)
+}
+
+/// [`Skip::verbatim`].
+#[inline(always)]
+pub(super) fn verbatim<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
+    while let Some(bytes) = input.after(at).first_chunk() {
+        let lanes = v.load(bytes);
+        // As in `special`, with the top bit flipped too so that the comparison is unsigned.
+        let control_or_quote = v.less(v.xor(lanes, v.splat(0x82)), v.splat(0xA1));
+        let separator_lead = is(v, v.or(lanes, v.splat(0x20)), 0xE2);
+        let found = v.mask(v.or(v.or(control_or_quote, separator_lead), is(v, lanes, b'\\')));
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += 32;
+    }
+    Word.verbatim(input, at)
+}
+
+/// What a block holds, one bit for each byte. Bits above the first stop mean nothing.
+#[derive(Default)]
+struct Survey {
+    /// The closing quote, and bytes that are wrong where they stand.
+    stops: u64,
+    /// Bytes that belong to an escape or a character that began before them.
+    inside: u64,
+}
+
+/// 64 bytes of a string.
+#[derive(Clone, Copy)]
+struct Block<V: Vector> {
+    v: V,
+    low: V::Lanes,
+    high: V::Lanes,
+}
+
+impl<V: Vector> Block<V> {
+    #[inline(always)]
+    fn load(v: V, input: &[u8]) -> Option<Self> {
+        let bytes = input.first_chunk::<64>()?;
+        Some(Self { v, low: v.load(bytes.first_chunk()?), high: v.load(bytes.last_chunk()?) })
+    }
+
+    #[inline(always)]
+    fn join(self, low: V::Lanes, high: V::Lanes) -> u64 {
+        u64::from(self.v.mask(low)) | u64::from(self.v.mask(high)) << 32
+    }
+
+    #[inline(always)]
+    fn equal(self, byte: u8) -> u64 {
+        self.join(is(self.v, self.low, byte), is(self.v, self.high, byte))
+    }
+
+    /// The bytes that come before `limit` in the order 0x80 to 0xFF, then 0x00 to 0x7F.
+    #[inline(always)]
+    fn before(self, limit: u8) -> u64 {
+        let limit = self.v.splat(limit);
+        self.join(self.v.less(self.low, limit), self.v.less(self.high, limit))
+    }
+
+    #[inline(always)]
+    fn between(self, first: u8, last: u8) -> u64 {
+        self.before(last + 1) & !self.before(first)
+    }
+
+    #[inline(always)]
+    fn survey(self) -> Survey {
+        let (quotes, backslashes) = (self.equal(b'"'), self.equal(b'\\'));
+        let non_ascii = self.before(0x00);
+        let controls = self.before(0x20) & !non_ascii;
+        let escapes = self.escapes(quotes, backslashes);
+        let characters = if non_ascii == 0 { Survey::default() } else { self.utf8(non_ascii) };
+        Survey {
+            stops: controls | quotes & !escapes.inside | escapes.stops | characters.stops,
+            inside: escapes.inside | characters.inside,
+        }
+    }
+
+    #[inline(always)]
+    fn escapes(self, quotes: u64, backslashes: u64) -> Survey {
+        // In a run of backslashes every second one is itself escaped. Subtracting the run from
+        // alternating bits sends a borrow through it that depends on where it starts, and the
+        // exclusive or leaves the escaped bytes (the method of Langdale and Lemire's simdjson).
+        const ODD: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+        let escaped = (backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD ^ backslashes;
+
+        let unusual = escaped & !(quotes | backslashes | self.equal(b'n'));
+        if unusual == 0 {
+            return Survey { stops: 0, inside: escaped };
+        }
+        let unicode = unusual & self.equal(b'u');
+        let mut found = Survey { stops: unusual & !unicode, inside: escaped };
+        if found.stops != 0 {
+            found.stops &= !(self.equal(b't') | self.equal(b'r') | self.equal(b'/'));
+            found.stops &= !(self.equal(b'b') | self.equal(b'f'));
+        }
+        if unicode != 0 {
+            let digits = unicode << 1 | unicode << 2 | unicode << 3 | unicode << 4;
+            let hex =
+                self.between(b'0', b'9') | self.between(b'a', b'f') | self.between(b'A', b'F');
+            found.stops |= digits & !hex;
+            found.inside |= digits;
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn utf8(self, non_ascii: u64) -> Survey {
+        let continuations = self.before(0xC0);
+        let leads = non_ascii & !continuations;
+        let leads_of_three = non_ascii & !self.before(0xE0);
+        let leads_of_four = non_ascii & !self.before(0xF0);
+        let inside = leads << 1 | leads_of_three << 2 | leads_of_four << 3;
+
+        let low_second = self.before(0xA0);
+        let mut stops = (inside ^ continuations) | leads & self.before(0xC2);
+        stops |= self.equal(0xE0) << 1 & low_second; // Overlong.
+        stops |= self.equal(0xED) << 1 & !low_second; // A surrogate.
+        if leads_of_four != 0 {
+            let lowest_second = self.before(0x90);
+            stops |= self.equal(0xF0) << 1 & lowest_second; // Overlong.
+            stops |= self.equal(0xF4) << 1 & !lowest_second; // Past U+10FFFF.
+            stops |= non_ascii & !self.before(0xF5);
+        }
+        Survey { stops, inside }
+    }
+}

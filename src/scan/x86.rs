@@ -1,0 +1,156 @@
+//! SSE2, which every x86-64 processor has, and AVX2 where it is found at run time.
+
+use core::arch::x86_64::*;
+
+use super::backend::Skip;
+use super::vector::{self, Vector};
+
+cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2");
+
+/// Short strings with the instructions that the build assumes, long ones with the best there are.
+#[derive(Clone, Copy)]
+pub(super) struct Native;
+
+impl Skip for Native {
+    #[inline(always)]
+    fn content(self, input: &[u8], at: usize) -> usize {
+        #[inline(never)]
+        fn long(input: &[u8], at: usize) -> usize {
+            match Avx2::detect() {
+                Some(avx2) => avx2.content(input, at),
+                None => Sse2.content(input, at),
+            }
+        }
+        match Avx2::ASSUMED {
+            Some(avx2) => vector::content(avx2, input, at, |at| avx2.content(input, at)),
+            None => vector::content(Sse2, input, at, |at| long(input, at)),
+        }
+    }
+
+    #[inline(always)]
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        match Avx2::ASSUMED {
+            Some(avx2) => vector::verbatim(avx2, input, at),
+            None => Sse2.verbatim(input, at),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Sse2;
+
+impl Skip for Sse2 {
+    #[inline(never)]
+    fn content(self, input: &[u8], at: usize) -> usize {
+        vector::long_content(self, input, at)
+    }
+
+    #[inline(always)]
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        vector::verbatim(self, input, at)
+    }
+}
+
+/// Defines a method of [`Vector`] that applies one SSE2 instruction to both halves.
+macro_rules! on_both_halves {
+    ($method:ident, $instruction:ident) => {
+        #[inline(always)]
+        fn $method(self, [a, b]: Self::Lanes, [c, d]: Self::Lanes) -> Self::Lanes {
+            // SAFETY: this module is compiled only where SSE2 is enabled.
+            unsafe { [$instruction(a, c), $instruction(b, d)] }
+        }
+    };
+}
+
+impl Vector for Sse2 {
+    type Lanes = [__m128i; 2];
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8; 32]) -> Self::Lanes {
+        let start = bytes.as_ptr().cast::<__m128i>();
+        // SAFETY: the two unaligned loads cover exactly the array.
+        unsafe { [_mm_loadu_si128(start), _mm_loadu_si128(start.add(1))] }
+    }
+
+    #[inline(always)]
+    fn splat(self, byte: u8) -> Self::Lanes {
+        // SAFETY: this module is compiled only where SSE2 is enabled.
+        [unsafe { _mm_set1_epi8(byte.cast_signed()) }; 2]
+    }
+
+    on_both_halves!(equal, _mm_cmpeq_epi8);
+    on_both_halves!(less, _mm_cmplt_epi8);
+    on_both_halves!(or, _mm_or_si128);
+    on_both_halves!(xor, _mm_xor_si128);
+
+    #[inline(always)]
+    fn mask(self, [low, high]: Self::Lanes) -> u32 {
+        // SAFETY: this module is compiled only where SSE2 is enabled.
+        unsafe { (_mm_movemask_epi8(low) | _mm_movemask_epi8(high) << 16).cast_unsigned() }
+    }
+}
+
+/// Proof that the processor has AVX2, BMI1 and BMI2.
+#[derive(Clone, Copy)]
+pub(super) struct Avx2(());
+
+impl Avx2 {
+    const ASSUMED: Option<Self> =
+        if cfg!(all(target_feature = "avx2", target_feature = "bmi1", target_feature = "bmi2")) {
+            Some(Self(()))
+        } else {
+            None
+        };
+
+    #[inline]
+    pub(super) fn detect() -> Option<Self> {
+        avx2_with_bit_counts::get().then_some(Self(()))
+    }
+}
+
+impl Skip for Avx2 {
+    #[inline(always)]
+    fn content(self, input: &[u8], at: usize) -> usize {
+        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[inline(never)]
+        fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
+            vector::long_content(avx2, input, at)
+        }
+        // SAFETY: `self` proves that the processor has these features.
+        unsafe { enabled(self, input, at) }
+    }
+
+    #[inline(always)]
+    fn verbatim(self, input: &[u8], at: usize) -> usize {
+        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
+            vector::verbatim(avx2, input, at)
+        }
+        // SAFETY: `self` proves that the processor has these features.
+        unsafe { enabled(self, input, at) }
+    }
+}
+
+/// Defines a method of [`Vector`] that is one AVX2 instruction.
+macro_rules! avx2 {
+    ($method:ident($($name:ident: $type:ty),+) -> $output:ty = $instruction:expr) => {
+        #[inline(always)]
+        fn $method(self, $($name: $type),+) -> $output {
+            // SAFETY: `self` proves that the processor has AVX2. The one load covers exactly its
+            // array, and needs no alignment.
+            unsafe { $instruction }
+        }
+    };
+}
+
+impl Vector for Avx2 {
+    type Lanes = __m256i;
+
+    avx2!(load(bytes: &[u8; 32]) -> __m256i = _mm256_loadu_si256(bytes.as_ptr().cast()));
+    avx2!(splat(byte: u8) -> __m256i = _mm256_set1_epi8(byte.cast_signed()));
+    avx2!(equal(left: __m256i, right: __m256i) -> __m256i = _mm256_cmpeq_epi8(left, right));
+    avx2!(less(left: __m256i, right: __m256i) -> __m256i = _mm256_cmpgt_epi8(right, left));
+    avx2!(or(left: __m256i, right: __m256i) -> __m256i = _mm256_or_si256(left, right));
+    avx2!(xor(left: __m256i, right: __m256i) -> __m256i = _mm256_xor_si256(left, right));
+    avx2!(mask(compared: __m256i) -> u32 = _mm256_movemask_epi8(compared).cast_unsigned());
+}
