@@ -1,0 +1,165 @@
+//! Objects and arrays.
+
+use core::fmt;
+
+use super::value::take_next;
+use super::{FromJson, Str, Value};
+use crate::bytes::Clamped;
+use crate::error::{Result, error};
+
+/// What lies between a value's first and last byte.
+#[inline]
+pub(super) fn inside(value: Value<'_>) -> &[u8] {
+    let bytes = value.bytes();
+    bytes.within(1..bytes.len().saturating_sub(1))
+}
+
+/// A JSON object. Keys compare after unescaping, and of a repeated key the last one wins.
+#[derive(Clone, Copy)]
+pub struct Object<'a>(Value<'a>);
+
+impl<'a> Object<'a> {
+    /// `{}`.
+    pub const EMPTY: Self = Self(Value::new(b"{}"));
+
+    #[inline]
+    pub(crate) fn of(value: Value<'a>) -> Option<Self> {
+        (value.first() == b'{').then_some(Self(value))
+    }
+
+    /// The object as a value.
+    #[inline]
+    pub fn as_value(self) -> Value<'a> {
+        self.0
+    }
+
+    /// Whether it has no members.
+    pub fn is_empty(self) -> bool {
+        inside(self.0).trim_ascii_start().is_empty()
+    }
+
+    /// The members in their order, repeated ones included.
+    #[inline]
+    pub fn members(self) -> Members<'a> {
+        Members(inside(self.0))
+    }
+
+    /// One member. To read several, [`pick`](Self::pick) walks the object only once.
+    pub fn get(self, key: &str) -> Option<Value<'a>> {
+        let [value] = self.pick([key]);
+        value
+    }
+
+    /// Several members in one walk.
+    #[inline]
+    pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Option<Value<'a>>; N] {
+        let mut found = [None; N];
+        self.pick_into(&keys, &mut found);
+        found
+    }
+
+    pub(crate) fn pick_into(self, keys: &[&str], found: &mut [Option<Value<'a>>]) {
+        for (name, value) in self.members() {
+            if let Some((_, slot)) = keys.iter().zip(&mut *found).find(|(key, _)| name == **key) {
+                *slot = Some(value);
+            }
+        }
+    }
+
+    /// Reads a member that must be there.
+    pub fn required<T: FromJson<'a>>(self, key: &'static str) -> Result<T> {
+        Self::read_required(self.get(key), key)
+    }
+
+    /// Reads a member that may be absent or `null`.
+    pub fn optional<T: FromJson<'a>>(self, key: &'static str) -> Result<Option<T>> {
+        Self::read_optional(self.get(key), key)
+    }
+
+    pub(crate) fn read_required<T: FromJson<'a>>(
+        value: Option<Value<'a>>,
+        key: &'static str,
+    ) -> Result<T> {
+        value
+            .ok_or(error!(Missing, "a required member is missing"))
+            .and_then(Value::read)
+            .map_err(|error| error.in_member(key))
+    }
+
+    pub(crate) fn read_optional<T: FromJson<'a>>(
+        value: Option<Value<'a>>,
+        key: &'static str,
+    ) -> Result<Option<T>> {
+        value.map_or(Ok(None), Value::read).map_err(|error| error.in_member(key))
+    }
+}
+
+/// The members of an [`Object`].
+#[derive(Clone, Debug)]
+pub struct Members<'a>(&'a [u8]);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (Str<'a>, Value<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let key = Str::of(take_next(&mut self.0)?)?;
+        Some((key, take_next(&mut self.0)?))
+    }
+}
+
+/// A JSON array.
+#[derive(Clone, Copy)]
+pub struct Array<'a>(Value<'a>);
+
+impl<'a> Array<'a> {
+    /// `[]`.
+    pub const EMPTY: Self = Self(Value::new(b"[]"));
+
+    #[inline]
+    pub(crate) fn of(value: Value<'a>) -> Option<Self> {
+        (value.first() == b'[').then_some(Self(value))
+    }
+
+    /// The array as a value.
+    #[inline]
+    pub fn as_value(self) -> Value<'a> {
+        self.0
+    }
+
+    /// Whether it has no items.
+    pub fn is_empty(self) -> bool {
+        inside(self.0).trim_ascii_start().is_empty()
+    }
+
+    /// The items in their order.
+    #[inline]
+    pub fn items(self) -> Items<'a> {
+        Items(inside(self.0))
+    }
+}
+
+/// The items of an [`Array`].
+#[derive(Clone, Debug)]
+pub struct Items<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Value<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'a>> {
+        take_next(&mut self.0)
+    }
+}
+
+impl fmt::Debug for Object<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Array<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}

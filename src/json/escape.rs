@@ -1,0 +1,91 @@
+//! The [`Writer`]'s output for the inside of strings and for JSON that is already text.
+//!
+//! Besides what JSON demands, U+0085, U+2028 and U+2029 are escaped: some peers split lines on
+//! them.
+
+use super::value::string_end;
+use super::{STUB, Str, Stub, Writer, base64};
+use crate::bytes::Clamped;
+use crate::error::Error;
+use crate::scan::{Best, MAX_DEPTH, Skip, Syntax};
+
+impl Writer<'_> {
+    /// Writes `text` as string content, without quotes.
+    #[inline]
+    pub(crate) fn put_text(&mut self, text: Str<'_>) {
+        let (bytes, is_escaped) = text.source();
+        self.put_content(bytes, is_escaped);
+    }
+
+    /// Writes whole characters as string content. If they are already escaped, only the line
+    /// separators change.
+    pub(crate) fn put_content(&mut self, bytes: &[u8], is_escaped: bool) {
+        let (mut start, mut at) = (0, 0);
+        loop {
+            at = Best.verbatim(bytes, at);
+            let (code, width) = match *bytes.after(at) {
+                [] => break,
+                [byte @ (0..0x20 | b'"' | b'\\'), ..] if !is_escaped => (u16::from(byte), 1),
+                [0xC2, 0x85, ..] => (0x85, 2),
+                [0xE2, 0x80, last @ (0xA8 | 0xA9), ..] => (0x2028 | u16::from(last & 1), 3),
+                _ => {
+                    at += 1;
+                    continue;
+                }
+            };
+            self.put(bytes.within(start..at));
+            self.put_escape(code);
+            at += width;
+            start = at;
+        }
+        self.put(bytes.after(start));
+    }
+
+    #[inline]
+    fn put_escape(&mut self, code: u16) {
+        let letter = match code {
+            0x09 => b't',
+            0x0A => b'n',
+            0x0D => b'r',
+            0x22 | 0x5C => code as u8,
+            _ => {
+                let hex = |shift: u16| match (code >> shift) as u8 & 0xF {
+                    digit @ ..10 => b'0' + digit,
+                    digit => b'a' + digit - 10,
+                };
+                return self.put(&[b'\\', b'u', hex(12), hex(8), hex(4), hex(0)]);
+            }
+        };
+        self.put(&[b'\\', letter]);
+    }
+
+    /// Writes `bytes` in base64, without quotes. Only the last part of a string may have a length
+    /// that three does not divide.
+    pub(crate) fn put_base64(&mut self, bytes: &[u8]) {
+        for group in bytes.chunks(3) {
+            self.put(&base64::encode_group(group));
+        }
+    }
+
+    /// Writes validated JSON, whole values or members, without its white space.
+    pub(crate) fn put_compact(&mut self, validated: &[u8]) {
+        let mut depth = self.depth();
+        let mut rest = validated;
+        while let Some(&byte) = rest.first() {
+            let length = if byte == b'"' { string_end(rest, 1) } else { 1 };
+            match byte {
+                STUB => self.fail(Error::spilled(Stub::at(rest))),
+                b'{' | b'[' if depth == MAX_DEPTH => self.fail(Syntax::TooDeep.at(self.length())),
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            match byte {
+                b'"' => self.put_content(rest.head(length), true),
+                ..=b' ' => {}
+                _ => self.put(&[byte]),
+            }
+            rest = rest.after(length);
+        }
+    }
+}

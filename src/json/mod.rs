@@ -1,0 +1,34 @@
+//! Borrowed views of validated JSON, and a writer into memory that the caller owns.
+//!
+//! Views are lazy. A string stays escaped and a number stays text until it is asked for, so a
+//! program that reads no float links no float code.
+//!
+//! ```
+//! use mcpline::json::{Object, Str, Value};
+//!
+//! let point: Object = Value::parse(r#"{"label": "caf\u00e9", "x": 3}"#)?.read()?;
+//! assert_eq!(point.required::<Str>("label")?, "café");
+//! assert_eq!(point.optional::<u8>("x")?, Some(3));
+//! # Ok::<(), mcpline::Error>(())
+//! ```
+
+pub(crate) mod base64;
+mod collections;
+mod convert;
+mod escape;
+mod number;
+mod string;
+mod tokens;
+pub(crate) mod unescape;
+mod value;
+mod writer;
+
+pub use crate::scan::Syntax;
+pub use collections::{Array, Items, Members, Object};
+pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
+pub use number::Number;
+pub use string::Str;
+pub use tokens::{Token, Tokenizer};
+pub(crate) use value::STUB;
+pub use value::{Kind, Stub, Value};
+pub use writer::Writer;

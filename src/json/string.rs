@@ -1,0 +1,193 @@
+//! Text that may still be escaped.
+
+use core::fmt::{self, Write};
+
+use super::Value;
+use super::collections::inside;
+use super::unescape::{lone_surrogate, take_escape};
+use crate::bytes::{Clamped, find};
+use crate::error::{Error, Result};
+use crate::scan;
+
+/// A string: the content of a JSON string as it came, or a plain `&str`.
+///
+/// It compares and is written without a buffer. JSON can spell half of a surrogate pair alone,
+/// which is no character: [`chars`](Self::chars) and [`unescape_into`](Self::unescape_into) fail
+/// on one, and `Display` gives U+FFFD.
+#[derive(Clone, Copy, Default)]
+pub struct Str<'a> {
+    bytes: &'a [u8],
+    has_escapes: bool,
+}
+
+impl<'a> Str<'a> {
+    /// Plain text.
+    #[inline]
+    pub const fn new(text: &'a str) -> Self {
+        Self { bytes: text.as_bytes(), has_escapes: false }
+    }
+
+    #[inline]
+    pub(crate) fn of(value: Value<'a>) -> Option<Self> {
+        (value.first() == b'"').then(|| Self::escaped(inside(value)))
+    }
+
+    /// `validated` is what stands between the quotes of a JSON string.
+    #[inline]
+    pub(crate) fn escaped(validated: &'a [u8]) -> Self {
+        let has_escapes = match validated.len() {
+            ..32 => validated.contains(&b'\\'),
+            _ => find(b'\\', validated).is_some(),
+        };
+        Self { bytes: validated, has_escapes }
+    }
+
+    /// The text itself, if it holds no escape.
+    #[inline]
+    pub fn as_plain(self) -> Option<&'a str> {
+        (!self.has_escapes).then(|| scan::as_text(self.bytes))
+    }
+
+    /// Whether it has no characters.
+    pub fn is_empty(self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// A buffer size that is always enough for [`unescape_into`](Self::unescape_into).
+    pub fn max_len(self) -> usize {
+        self.bytes.len()
+    }
+
+    /// The characters.
+    pub fn chars(self) -> impl Iterator<Item = Result<char>> + Clone + 'a {
+        self.codes().map(|code| char::from_u32(code).ok_or(lone_surrogate()))
+    }
+
+    /// Copies the text, unescaped, to the front of `buffer`.
+    pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
+        let mut length = 0;
+        self.try_for_each_piece(|piece| {
+            let piece = piece.ok_or(lone_surrogate())?;
+            buffer.after_mut(length).fill_from(piece.as_bytes());
+            length += piece.len();
+            Ok(())
+        })?;
+        buffer.get(..length).map(scan::as_text).ok_or(Error::overflow(length))
+    }
+
+    /// Passes the text to `take` in unescaped pieces, with `None` for a lone surrogate.
+    #[inline]
+    pub fn try_for_each_piece<E>(
+        self,
+        mut take: impl FnMut(Option<&str>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut rest = self.bytes;
+        while let Some(run) = self.has_escapes.then(|| find(b'\\', rest)).flatten() {
+            if run > 0 {
+                take(Some(scan::as_text(rest.head(run))))?;
+            }
+            rest = rest.after(run);
+            let (character, mut buffer) = (char::from_u32(take_escape(&mut rest)), [0; 4]);
+            take(character.map(|character| &*character.encode_utf8(&mut buffer)))?;
+        }
+        if rest.is_empty() { Ok(()) } else { take(Some(scan::as_text(rest))) }
+    }
+
+    /// The code points, lone surrogates among them.
+    pub(crate) fn codes(self) -> Codes<'a> {
+        Codes(self)
+    }
+
+    /// The bytes as they are stored, and whether backslashes in them start escapes.
+    #[inline]
+    pub(crate) fn source(self) -> (&'a [u8], bool) {
+        (self.bytes, self.has_escapes)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Codes<'a>(Str<'a>);
+
+impl<'a> Codes<'a> {
+    /// The text not yet passed.
+    pub(crate) fn rest(&self) -> Str<'a> {
+        self.0
+    }
+}
+
+impl Iterator for Codes<'_> {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        let mut characters = scan::as_text(self.0.bytes).chars();
+        let character = characters.next()?;
+        if character == '\\' && self.0.has_escapes {
+            return Some(take_escape(&mut self.0.bytes));
+        }
+        self.0.bytes = characters.as_str().as_bytes();
+        Some(character.into())
+    }
+}
+
+impl<'a> From<&'a str> for Str<'a> {
+    #[inline]
+    fn from(text: &'a str) -> Self {
+        Self::new(text)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<'a> From<&'a std::string::String> for Str<'a> {
+    fn from(text: &'a std::string::String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl PartialEq<Str<'_>> for Str<'_> {
+    #[inline]
+    fn eq(&self, other: &Str<'_>) -> bool {
+        #[inline(never)]
+        fn unescaped_equal(mut left: Codes<'_>, mut right: Codes<'_>) -> bool {
+            loop {
+                match left.next() {
+                    code if code != right.next() => return false,
+                    None => return true,
+                    Some(_) => {}
+                }
+            }
+        }
+        if self.has_escapes || other.has_escapes || cfg!(feature = "small") {
+            unescaped_equal(self.codes(), other.codes())
+        } else {
+            self.bytes == other.bytes
+        }
+    }
+}
+
+impl Eq for Str<'_> {}
+
+impl PartialEq<&str> for Str<'_> {
+    #[inline]
+    fn eq(&self, other: &&str) -> bool {
+        *self == Str::new(other)
+    }
+}
+
+impl fmt::Display for Str<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.try_for_each_piece(|piece| formatter.write_str(piece.unwrap_or("\u{FFFD}")))
+    }
+}
+
+impl fmt::Debug for Str<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_char('"')?;
+        for code in self.codes() {
+            match char::from_u32(code) {
+                Some(character) => write!(formatter, "{}", character.escape_debug())?,
+                None => write!(formatter, "\\u{{{code:x}}}")?,
+            }
+        }
+        formatter.write_char('"')
+    }
+}

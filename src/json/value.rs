@@ -1,0 +1,192 @@
+//! One validated value, and the walk that finds where a value ends.
+
+use core::fmt;
+
+use super::FromJson;
+use crate::bytes::Clamped;
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::scan::{self, Best, Boundary, Scanner, Skip, Watch};
+
+/// The byte that stands for a spilled value. JSON has no place for it, so no peer can forge one.
+pub(crate) const STUB: u8 = 0x01;
+
+/// The type of a [`Value`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "JSON's own names")]
+#[non_exhaustive]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+    /// A value that left the line buffer; see [`Spill`](crate::frame::Spill).
+    Spilled,
+}
+
+impl Kind {
+    #[inline]
+    pub(crate) fn starting_with(byte: u8) -> Self {
+        match byte {
+            b'"' => Self::String,
+            b'{' => Self::Object,
+            b'[' => Self::Array,
+            b't' | b'f' => Self::Bool,
+            b'n' => Self::Null,
+            STUB => Self::Spilled,
+            _ => Self::Number,
+        }
+    }
+}
+
+/// Names one spilled value among those of its line. Stubs order as their values stood.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Stub(usize);
+
+impl Stub {
+    /// A stub never moves within its buffer, so its address tells it from the others.
+    pub(crate) fn at(bytes: &[u8]) -> Self {
+        Self(bytes.as_ptr().addr())
+    }
+}
+
+impl Error {
+    /// For [`ErrorKind::Spilled`], the value that was asked for.
+    pub fn stub(&self) -> Option<Stub> {
+        self.number_of(ErrorKind::Spilled).map(Stub)
+    }
+
+    pub(crate) fn spilled(stub: Stub) -> Self {
+        error!(Spilled, "the value did not fit in the line buffer").with_number(stub.0)
+    }
+}
+
+/// One JSON value, validated and still in its source text.
+#[derive(Clone, Copy)]
+pub struct Value<'a>(&'a [u8]);
+
+impl<'a> Value<'a> {
+    /// `validated` is exactly one value, with no white space around it.
+    #[inline]
+    pub(crate) const fn new(validated: &'a [u8]) -> Self {
+        Self(validated)
+    }
+
+    /// Validates `text` as one JSON value. It may span lines.
+    pub fn parse(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Result<Self> {
+        Self::validate(text.as_ref())
+    }
+
+    fn validate(text: &'a [u8]) -> Result<Self> {
+        Scanner::new().run_to_end(text, &mut Unwatched).map_err(|(syntax, at)| syntax.at(at))?;
+        Ok(Self(text.trim_ascii()))
+    }
+
+    /// The value's type.
+    #[inline]
+    pub fn kind(self) -> Kind {
+        Kind::starting_with(self.first())
+    }
+
+    /// Whether this is `null`.
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.first() == b'n'
+    }
+
+    /// Reads the value as a `T`. Nothing is coerced: `"1"` is no number, and `1.5` no integer.
+    #[inline]
+    pub fn read<T: FromJson<'a>>(self) -> Result<T> {
+        T::from_json(self)
+    }
+
+    /// The source text. Where a value within was spilled, the byte 0x01 stands in its place.
+    #[inline]
+    pub fn as_json(self) -> &'a str {
+        scan::as_text(self.0)
+    }
+
+    /// Which spilled value this stands for, if it is one.
+    pub fn stub(self) -> Option<Stub> {
+        (self.first() == STUB).then(|| Stub::at(self.0))
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn first(self) -> u8 {
+        self.0.first().copied().unwrap_or(b'n')
+    }
+
+    /// The error for a value of another type: `wrong_type`, unless the value was spilled.
+    #[cold]
+    pub(crate) fn mismatch(self, wrong_type: Error) -> Error {
+        self.stub().map_or(wrong_type, Error::spilled)
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_json())
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+struct Unwatched;
+
+impl Watch for Unwatched {
+    fn depth(&self) -> u8 {
+        0
+    }
+
+    fn boundary(&mut self, _: Boundary, _: u8, _: &[u8], _: usize) -> bool {
+        false
+    }
+}
+
+/// The position after the closing quote of the string whose content starts at `at`.
+#[inline]
+pub(super) fn string_end(validated: &[u8], mut at: usize) -> usize {
+    loop {
+        at = Best.content(validated, at);
+        match validated.get(at) {
+            Some(b'"') | None => return at + 1,
+            Some(b'\\') => at += 2,
+            Some(_) => at += 1,
+        }
+    }
+}
+
+/// Takes the next key or value from the inside of an object or array, with the punctuation
+/// before it.
+#[inline]
+pub(super) fn take_next<'a>(validated: &mut &'a [u8]) -> Option<Value<'a>> {
+    let is_gap = |byte: &u8| matches!(byte, b',' | b':' | b'\t'..=b' ');
+    let rest = validated.after(validated.iter().position(|byte| !is_gap(byte))?);
+    let mut depth = 0_usize;
+    let mut at = 0;
+    while let Some(byte) = rest.get(at) {
+        at += 1;
+        match byte {
+            b'"' => at = string_end(rest, at),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ if depth == 0 => at = rest.iter().position(is_gap).unwrap_or(rest.len()),
+            _ => {}
+        }
+        if depth == 0 {
+            break;
+        }
+    }
+    *validated = rest.after(at);
+    Some(Value(rest.head(at)))
+}

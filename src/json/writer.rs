@@ -1,0 +1,402 @@
+//! Writes JSON that is valid by construction, and always on one line.
+
+use core::fmt;
+
+use super::{Kind, Str, Streamed, ToJson, Value};
+use crate::bytes::Clamped;
+use crate::error::{Error, Result, error};
+use crate::scan::{self, MAX_DEPTH, Syntax};
+
+/// What may be written next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Next {
+    /// The outermost value, or a member's.
+    Value,
+    FirstItem,
+    Item,
+    FirstKey,
+    Key,
+    /// More of an open string.
+    Text,
+    Nothing,
+}
+
+/// Writes one JSON value into a slice.
+///
+/// The methods chain and return no errors: the first error is kept, and [`finish`](Self::finish)
+/// reports it. Past the end of the slice the writer goes on counting, so it can report the size
+/// that was needed. A call that would make the JSON invalid is an error too.
+///
+/// ```
+/// let mut buffer = [0; 64];
+/// let mut json = mcpline::json::Writer::new(&mut buffer);
+/// json.begin_object().member("lit", true).key("pins").value([2, 3]).end();
+/// assert_eq!(json.finish()?, r#"{"lit":true,"pins":[2,3]}"#);
+/// # Ok::<(), mcpline::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Writer<'a> {
+    /// Receives the output from byte `skipped` on. A long message passes through a short buffer
+    /// by being written once for each such window.
+    window: &'a mut [u8],
+    skipped: usize,
+    /// The whole output so far, inside the window or not.
+    length: usize,
+    /// A stack of bits, the innermost lowest: set for an object, clear for an array.
+    objects: u128,
+    depth: u8,
+    /// The depth at which the value being checked ends.
+    floor: u8,
+    next: Next,
+    /// The type of the value that ended last.
+    last_kind: Kind,
+    error: Option<Error>,
+    /// Where in the output a streamed string's content belongs.
+    hole: Option<(usize, Streamed)>,
+    /// Tells typed messages which revision they are written for; zero leaves nothing out.
+    pub(crate) dialect: u8,
+}
+
+impl<'a> Writer<'a> {
+    /// A writer at the start of `buffer`.
+    #[inline]
+    pub fn new(buffer: &'a mut [u8]) -> Self {
+        Self::windowed(buffer, 0)
+    }
+
+    /// Writes `value` to the front of `buffer`.
+    pub fn to_slice(value: &(impl ToJson + ?Sized), buffer: &'a mut [u8]) -> Result<&'a str> {
+        let mut writer = Self::new(buffer);
+        writer.value(value);
+        writer.finish()
+    }
+
+    /// The text written, if it is one whole value and all of it fitted.
+    pub fn finish(mut self) -> Result<&'a str> {
+        self.expect_finished();
+        let length = self.fitted()?;
+        Ok(scan::as_text(self.window.head(length)))
+    }
+
+    /// Makes the whole output fail with `error`, unless an earlier one did.
+    pub fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// Writes any value.
+    #[inline]
+    pub fn value(&mut self, value: impl ToJson) -> &mut Self {
+        value.to_json(self);
+        self
+    }
+
+    /// Writes a key and its value.
+    #[inline]
+    pub fn member<'k>(&mut self, key: impl Into<Str<'k>>, value: impl ToJson) -> &mut Self {
+        self.key(key).value(value)
+    }
+
+    /// Writes a key and its value, or nothing for `None`.
+    #[inline]
+    pub fn optional<'k>(
+        &mut self,
+        key: impl Into<Str<'k>>,
+        value: Option<impl ToJson>,
+    ) -> &mut Self {
+        match value {
+            Some(value) => self.member(key, value),
+            None => self,
+        }
+    }
+
+    /// Writes a key. Its value must follow.
+    #[inline]
+    pub fn key<'k>(&mut self, key: impl Into<Str<'k>>) -> &mut Self {
+        self.write_key(key.into())
+    }
+
+    /// Writes `null`.
+    pub fn null(&mut self) -> &mut Self {
+        self.scalar("null")
+    }
+
+    /// Opens an object, until [`end`](Self::end).
+    pub fn begin_object(&mut self) -> &mut Self {
+        self.open(b'{')
+    }
+
+    /// Opens an array, until [`end`](Self::end).
+    pub fn begin_array(&mut self) -> &mut Self {
+        self.open(b'[')
+    }
+
+    /// Opens a string, to be written in parts with [`text`](Self::text), until [`end`](Self::end).
+    pub fn begin_string(&mut self) -> &mut Self {
+        self.before_value();
+        self.put(b"\"");
+        self.next = Next::Text;
+        self
+    }
+
+    /// Adds to the open string.
+    #[inline]
+    pub fn text<'t>(&mut self, text: impl Into<Str<'t>>) -> &mut Self {
+        if self.next != Next::Text {
+            self.misuse();
+        }
+        self.put_text(text.into());
+        self
+    }
+
+    /// Closes the innermost string, object or array.
+    pub fn end(&mut self) -> &mut Self {
+        let (closer, kind) = match self.next {
+            Next::Text => (b'"', Kind::String),
+            Next::FirstKey | Next::Key => (b'}', Kind::Object),
+            Next::FirstItem | Next::Item => (b']', Kind::Array),
+            Next::Value | Next::Nothing => {
+                self.misuse();
+                return self;
+            }
+        };
+        self.put(&[closer]);
+        if kind != Kind::String {
+            self.objects >>= 1;
+            self.depth = self.depth.saturating_sub(1);
+        }
+        self.after_value(kind)
+    }
+
+    fn write_key(&mut self, key: Str<'_>) -> &mut Self {
+        match self.next {
+            Next::FirstKey => self.put(b"\""),
+            Next::Key => self.put(b",\""),
+            _ => self.misuse(),
+        }
+        self.put_text(key);
+        self.put(b"\":");
+        self.next = Next::Value;
+        self
+    }
+
+    fn open(&mut self, bracket: u8) -> &mut Self {
+        self.before_value();
+        if self.depth == MAX_DEPTH {
+            self.fail(Syntax::TooDeep.at(self.length));
+        } else {
+            self.depth += 1;
+        }
+        self.put(&[bracket]);
+        self.objects = self.objects << 1 | u128::from(bracket == b'{');
+        self.next = if bracket == b'{' { Next::FirstKey } else { Next::FirstItem };
+        self
+    }
+
+    #[inline]
+    fn before_value(&mut self) {
+        match self.next {
+            Next::Value | Next::FirstItem => {}
+            Next::Item => self.put(b","),
+            _ => self.misuse(),
+        }
+    }
+
+    #[inline]
+    fn after_value(&mut self, kind: Kind) -> &mut Self {
+        self.last_kind = kind;
+        self.next = match self.depth {
+            depth if depth <= self.floor => Next::Nothing,
+            _ if self.objects & 1 != 0 => Next::Key,
+            _ => Next::Item,
+        };
+        self
+    }
+
+    #[cold]
+    fn misuse(&mut self) {
+        self.fail(error!(Misuse, "the calls to the writer do not make one JSON value"));
+    }
+
+    fn expect_finished(&mut self) {
+        if self.next != Next::Nothing {
+            self.misuse();
+        }
+    }
+}
+
+/// The values behind [`ToJson`]'s instances.
+impl Writer<'_> {
+    pub(crate) fn scalar(&mut self, token: &str) -> &mut Self {
+        self.before_value();
+        self.put(token.as_bytes());
+        self.after_value(Value::new(token.as_bytes()).kind())
+    }
+
+    #[inline]
+    pub(crate) fn string<'t>(&mut self, text: impl Into<Str<'t>>) -> &mut Self {
+        self.begin_string().put_text(text.into());
+        self.end()
+    }
+
+    pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
+        self.before_value();
+        self.put_signed(number);
+        self.after_value(Kind::Number)
+    }
+
+    pub(crate) fn unsigned(&mut self, number: u64) -> &mut Self {
+        self.before_value();
+        self.put_unsigned(number);
+        self.after_value(Kind::Number)
+    }
+
+    pub(super) fn validated(&mut self, value: Value<'_>) -> &mut Self {
+        self.before_value();
+        self.put_compact(value.bytes());
+        self.after_value(value.kind())
+    }
+
+    pub(crate) fn raw(&mut self, json: &str) -> &mut Self {
+        match Value::parse(json) {
+            Ok(value) => return self.validated(value),
+            Err(error) => self.fail(error),
+        }
+        self
+    }
+
+    pub(super) fn base64(&mut self, bytes: &[u8]) -> &mut Self {
+        self.begin_string().put_base64(bytes);
+        self.end()
+    }
+
+    pub(crate) fn hole(&mut self, form: Streamed) -> &mut Self {
+        self.begin_string().put_hole(form);
+        self.end()
+    }
+
+    pub(super) fn formatted(&mut self, arguments: fmt::Arguments<'_>) -> &mut Self {
+        struct Parts<'w, 'a>(&'w mut Writer<'a>);
+
+        impl fmt::Write for Parts<'_, '_> {
+            fn write_str(&mut self, part: &str) -> fmt::Result {
+                self.0.text(part);
+                Ok(())
+            }
+        }
+
+        if fmt::write(&mut Parts(self.begin_string()), arguments).is_err() {
+            self.fail(error!(InvalidValue, "a `Display` implementation failed"));
+        }
+        self.end()
+    }
+}
+
+/// Output with no check of structure, for the crate's own fixed framing.
+impl<'a> Writer<'a> {
+    #[inline]
+    pub(crate) fn windowed(window: &'a mut [u8], skipped: usize) -> Self {
+        Self {
+            window,
+            skipped,
+            length: 0,
+            objects: 0,
+            depth: 0,
+            floor: 0,
+            next: Next::Value,
+            last_kind: Kind::Null,
+            error: None,
+            hole: None,
+            dialect: 0,
+        }
+    }
+
+    #[cfg_attr(not(feature = "small"), inline)]
+    pub(crate) fn put(&mut self, bytes: &[u8]) {
+        let start = self.length.wrapping_sub(self.skipped);
+        match self.window.get_mut(start..).and_then(|rest| rest.get_mut(..bytes.len())) {
+            Some(target) if !cfg!(feature = "small") => target.copy_from_slice(bytes),
+            _ => self.put_clipped(bytes),
+        }
+        self.length = self.length.saturating_add(bytes.len());
+    }
+
+    #[cold]
+    fn put_clipped(&mut self, bytes: &[u8]) {
+        let visible = bytes.after(self.skipped.saturating_sub(self.length));
+        self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
+    }
+
+    pub(crate) fn put_signed(&mut self, number: i64) {
+        if number < 0 {
+            self.put(b"-");
+        }
+        self.put_unsigned(number.unsigned_abs());
+    }
+
+    pub(crate) fn put_unsigned(&mut self, number: u64) {
+        if !cfg!(feature = "small") {
+            return self.put(itoa::Buffer::new().format(number).as_bytes());
+        }
+        // Doubling in decimal, bit by bit: a 64-bit division would link a kilobyte of runtime.
+        let mut digits = [b'0'; 20];
+        let mut bits = number;
+        for _ in 0..u64::BITS {
+            let mut carry = (bits >> 63) as u8;
+            bits <<= 1;
+            for digit in digits.iter_mut().rev() {
+                let doubled = (*digit - b'0') * 2 + carry;
+                carry = u8::from(doubled > 9);
+                *digit = b'0' + doubled - 10 * carry;
+            }
+        }
+        self.put(digits.after(digits.iter().position(|&digit| digit != b'0').unwrap_or(19)));
+    }
+
+    pub(crate) fn put_hole(&mut self, form: Streamed) {
+        if self.hole.replace((self.length, form)).is_some() {
+            self.fail(error!(Misuse, "a message can stream only one string"));
+        }
+    }
+
+    /// Writes one whole value amid unchecked output, as if `depth` brackets were open.
+    pub(crate) fn put_value(&mut self, value: &dyn ToJson, depth: u8) {
+        let outer = (self.floor, self.depth, self.next);
+        (self.floor, self.depth, self.next) = (depth, depth, Next::Value);
+        value.to_json(self);
+        self.expect_finished();
+        (self.floor, self.depth, self.next) = outer;
+    }
+
+    /// Writes a value that must be of one of `kinds`, or else fails naming `member`.
+    pub(crate) fn one_of(&mut self, kinds: &[Kind], value: &dyn ToJson, member: &'static str) {
+        self.before_value();
+        self.put_value(value, self.depth);
+        if !kinds.contains(&self.last_kind) {
+            self.fail(error!(WrongType, "the value has the wrong type").in_member(member));
+        }
+        self.after_value(self.last_kind);
+    }
+
+    pub(crate) fn depth(&self) -> u8 {
+        self.depth
+    }
+
+    /// The length of the whole output so far.
+    pub(crate) fn length(&self) -> usize {
+        self.length
+    }
+
+    /// The length of the whole output and its hole, unless something failed.
+    pub(crate) fn outcome(&self) -> Result<(usize, Option<(usize, Streamed)>)> {
+        self.error.map_or(Ok((self.length, self.hole)), Err)
+    }
+
+    /// The length of the output, if nothing failed and all of it is in the buffer.
+    pub(crate) fn fitted(&self) -> Result<usize> {
+        match self.outcome()? {
+            (_, Some(_)) => Err(error!(Misuse, "a streamed string needs a source")),
+            (length, _) if length > self.window.len() => Err(Error::overflow(length)),
+            (length, _) => Ok(length),
+        }
+    }
+}
