@@ -1,0 +1,269 @@
+//! Turns messages into lines, which the caller takes as fast as its link allows.
+
+use core::fmt;
+
+use super::{Cursor, Source};
+use crate::bytes::Clamped;
+use crate::error::{Error, Result, error};
+use crate::json::{ToJson, Writer};
+
+/// Ends a line that cannot be completed. Wherever the line stopped, this makes it invalid.
+const ABANDONED: &[u8] = b" \\!\n";
+
+/// What a [`Stream`] needs next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flow {
+    /// Room: send what is pending, then pump again.
+    More,
+    /// The source said "not yet": pump again when it has something.
+    Waiting,
+    /// Nothing: the whole line is in the encoder.
+    Done,
+}
+
+/// Whether a streamed line is unfinished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Wire {
+    Idle,
+    /// None of the line has been sent. It starts at this offset, and can be taken back.
+    Unsent(usize),
+    Open,
+    /// Given up, but there was no room yet for its ending.
+    Abandoned,
+}
+
+/// A queue of outgoing lines, in memory that the caller owns. Every finished message is one valid
+/// line.
+#[derive(Debug)]
+pub struct Encoder<'b> {
+    buffer: &'b mut [u8],
+    /// The pending bytes are `start..end`.
+    start: usize,
+    end: usize,
+    /// Bytes at the back of the buffer that the open line is still to be made from.
+    held: usize,
+    wire: Wire,
+    /// Counts streamed lines, so that a stream notices when its own is over.
+    serial: u32,
+    pub(crate) dialect: u8,
+}
+
+impl<'b> Encoder<'b> {
+    /// An encoder with nothing pending. Streaming needs a buffer of 16 bytes or more.
+    pub fn new(buffer: &'b mut [u8]) -> Self {
+        Self { buffer, start: 0, end: 0, held: 0, wire: Wire::Idle, serial: 0, dialect: 0 }
+    }
+
+    /// The bytes that wait to be sent.
+    #[inline]
+    pub fn pending(&self) -> &[u8] {
+        self.buffer.within(self.start..self.end)
+    }
+
+    /// Says that the link took the first `count` of the pending bytes.
+    pub fn sent(&mut self, count: usize) {
+        self.start = self.start.saturating_add(count).min(self.end);
+        if matches!(self.wire, Wire::Unsent(line) if line < self.start) {
+            self.wire = Wire::Open;
+        }
+        if self.start == self.end {
+            self.compact();
+        }
+        if self.wire == Wire::Abandoned {
+            self.abandon();
+        }
+    }
+
+    /// Queues one whole message, or changes nothing. The error is
+    /// [`Busy`](crate::ErrorKind::Busy) if the message will fit once what is pending or streaming
+    /// has been sent, and [`Overflow`](crate::ErrorKind::Overflow) if it never will.
+    #[inline]
+    pub fn write(&mut self, message: &dyn ToJson) -> Result {
+        self.write_line(&|json| json.put_value(message, 0))
+    }
+
+    /// Starts a message of any length. One of its strings may be
+    /// [`Streamed`](crate::json::Streamed), and comes from `source`. Until the stream is done or
+    /// abandoned, the encoder is busy.
+    pub fn stream<'m>(
+        &mut self,
+        message: &'m dyn ToJson,
+        source: &'m mut dyn Source,
+    ) -> Result<Stream<'m>> {
+        self.open_line()?;
+        self.serial = self.serial.wrapping_add(1);
+        let (cursor, serial, dialect) = (Cursor::default(), self.serial, self.dialect);
+        Ok(Stream { message, source, cursor, serial, dialect })
+    }
+
+    /// Gives up the message being streamed, if any. What was sent of it is ended as an invalid
+    /// line, so the peer cannot take it for a shorter message.
+    pub fn abandon(&mut self) {
+        self.held = 0;
+        match self.wire {
+            Wire::Idle => {}
+            Wire::Unsent(line) => (self.end, self.wire) = (line, Wire::Idle),
+            Wire::Open | Wire::Abandoned => {
+                let fits = self.buffer.after_mut(self.end).fill_from(ABANDONED) == ABANDONED.len();
+                self.end += if fits { ABANDONED.len() } else { 0 };
+                self.wire = if fits { Wire::Idle } else { Wire::Abandoned };
+            }
+        }
+    }
+
+    /// Forgets everything pending, for a link that has been replaced.
+    pub fn clear(&mut self) {
+        (self.start, self.end, self.held, self.wire) = (0, 0, 0, Wire::Idle);
+    }
+
+    fn compact(&mut self) {
+        self.buffer.shift(self.start..self.end, 0);
+        if let Wire::Unsent(line) = &mut self.wire {
+            *line -= self.start;
+        }
+        (self.start, self.end) = (0, self.end - self.start);
+    }
+}
+
+/// For the state machines, which write their own framing.
+impl Encoder<'_> {
+    /// Whether no streamed line is unfinished.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.wire == Wire::Idle
+    }
+
+    /// [`write`](Self::write), for output that the caller vouches is one message.
+    pub(crate) fn write_line(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
+        if !self.is_idle() {
+            return Err(Error::busy());
+        }
+        let mut writer = Writer::new(self.buffer.after_mut(self.end));
+        writer.dialect = self.dialect;
+        render(&mut writer);
+        writer.put(b"\n");
+        let written = writer.fitted();
+        self.end += written.map_err(|error| match error.needed() {
+            Some(needed) if needed <= self.buffer.len() => Error::busy(),
+            _ => error,
+        })?;
+        Ok(())
+    }
+
+    /// The free part of the buffer, in which to draft what [`queue`](Self::queue) and
+    /// [`hold`](Self::hold) then keep.
+    pub(crate) fn spare(&mut self) -> &mut [u8] {
+        let limit = self.buffer.len() - self.held;
+        self.buffer.head_mut(limit).after_mut(self.end)
+    }
+
+    /// Makes the first `count` spare bytes pending.
+    pub(crate) fn queue(&mut self, count: usize) {
+        self.end += count;
+    }
+
+    /// Sets the first `count` spare bytes aside, until the next [`hold`](Self::hold).
+    pub(crate) fn hold(&mut self, count: usize) {
+        self.buffer.shift(self.end..self.end + count, self.buffer.len().saturating_sub(count));
+        self.held = count;
+    }
+
+    pub(crate) fn open_line(&mut self) -> Result {
+        if self.buffer.len() < 16 {
+            return Err(Error::overflow(16));
+        }
+        if !self.is_idle() {
+            return Err(Error::busy());
+        }
+        self.wire = Wire::Unsent(self.end);
+        Ok(())
+    }
+
+    pub(crate) fn close_line(&mut self) {
+        (self.held, self.wire) = (0, Wire::Idle);
+    }
+
+    /// Adds to the open line as much as there is room for. `render` also gets the held bytes.
+    pub(crate) fn pump(
+        &mut self,
+        cursor: &mut Cursor,
+        render: &dyn Fn(&mut Writer<'_>, &[u8]),
+        source: &mut dyn Source,
+    ) -> Result<Flow> {
+        let limit = self.buffer.len() - self.held;
+        let (window, held) = self.buffer.halves_mut(limit);
+        // Filling the last quarter would take many pulls for few bytes.
+        while window.after(self.end).len() >= Cursor::MIN_ROOM.max(limit / 4) {
+            let room = window.after_mut(self.end);
+            let (count, flow) = cursor.advance(room, &|json| render(json, held), source)?;
+            self.end += count;
+            if flow != Flow::More {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::More)
+    }
+}
+
+/// A message on its way through an [`Encoder`] that may be much smaller than it.
+///
+/// ```
+/// use mcpline::frame::{Encoder, Flow, Pull};
+/// use mcpline::json::{self, Streamed};
+/// use mcpline::rpc::Outgoing;
+///
+/// let params = json::from_fn(|json| _ = json.begin_object().member("log", Streamed::Text).end());
+/// let message = Outgoing::notification("upload").with(&params);
+/// let mut lines_left = 1000;
+/// let mut source = |buffer: &mut [u8]| {
+///     lines_left -= 1;
+///     Ok(if lines_left < 0 { Pull::End } else { Pull::from_slice(b"\n", buffer) })
+/// };
+///
+/// let (mut buffer, mut wire) = ([0; 64], Vec::new());
+/// let mut encoder = Encoder::new(&mut buffer);
+/// let mut stream = encoder.stream(&message, &mut source)?;
+/// let mut flow = Flow::More;
+/// while flow != Flow::Done {
+///     flow = stream.pump(&mut encoder)?;
+///     wire.extend(encoder.pending());
+///     encoder.sent(encoder.pending().len());
+/// }
+/// assert!(wire.len() > 2000 && wire.ends_with(b"\\n\"}}\n"));
+/// # Ok::<(), mcpline::Error>(())
+/// ```
+pub struct Stream<'m> {
+    message: &'m dyn ToJson,
+    source: &'m mut dyn Source,
+    cursor: Cursor,
+    serial: u32,
+    dialect: u8,
+}
+
+impl Stream<'_> {
+    /// Adds as much of the message as `encoder` has room for. On an error the message is
+    /// [abandoned](Encoder::abandon).
+    pub fn pump(&mut self, encoder: &mut Encoder<'_>) -> Result<Flow> {
+        if encoder.serial != self.serial || matches!(encoder.wire, Wire::Idle | Wire::Abandoned) {
+            return Err(error!(Stale, "the stream has ended"));
+        }
+        let render = |json: &mut Writer<'_>, _: &[u8]| {
+            json.dialect = self.dialect;
+            json.put_value(self.message, 0);
+            json.put(b"\n");
+        };
+        let flow = encoder.pump(&mut self.cursor, &render, self.source);
+        match flow {
+            Ok(Flow::Done) => encoder.close_line(),
+            Ok(_) => {}
+            Err(_) => encoder.abandon(),
+        }
+        flow
+    }
+}
+
+impl fmt::Debug for Stream<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Stream").field(&self.cursor).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,37 @@
+//! Bytes in, messages out, and the reverse. One message is one line.
+//!
+//! ```
+//! use mcpline::frame::{Decoder, Encoder};
+//! use mcpline::json::Object;
+//! use mcpline::rpc::{Message, Outgoing};
+//!
+//! let (mut line, mut output) = ([0; 256], [0; 256]);
+//! let (mut decoder, mut encoder) = (Decoder::new(&mut line), Encoder::new(&mut output));
+//!
+//! for mut chunk in [&br#"{"jsonrpc":"2.0","method":"pi"#[..], b"ng\",\"id\":7}\n"] {
+//!     while let Some(item) = decoder.decode(&mut chunk) {
+//!         if let Ok(Message::Request(request)) = item {
+//!             encoder.write(&Outgoing::result(&request.id(), &Object::EMPTY))?;
+//!         }
+//!     }
+//! }
+//! assert_eq!(encoder.pending(), b"{\"jsonrpc\":\"2.0\",\"id\":7,\"result\":{}}\n");
+//! # Ok::<(), mcpline::Error>(())
+//! ```
+
+mod decoder;
+mod encoder;
+mod line;
+mod site;
+mod skeleton;
+mod source;
+mod spill;
+mod window;
+
+pub use decoder::Decoder;
+pub use encoder::{Encoder, Flow, Stream};
+pub use site::{Segment, Site};
+pub use source::{Pull, Source};
+pub(crate) use spill::Transcoder;
+pub use spill::{Plan, Spill};
+pub(crate) use window::Cursor;

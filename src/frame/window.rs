@@ -1,0 +1,110 @@
+//! Passes a message of any length through a short buffer.
+//!
+//! The fixed parts of a message are written again for each window onto them, which needs no
+//! memory but a position. Its one long string comes from a [`Source`], and is pulled once.
+
+use super::{Flow, Pull, Source};
+use crate::bytes::Clamped;
+use crate::error::{Error, Result, error};
+use crate::json::{Streamed, Writer};
+use crate::scan;
+
+/// The most output that one pulled byte can cause, as in `\u0000`.
+const GROWTH: usize = 6;
+/// The most bytes that wait for the rest of their character or base64 group.
+const CARRY: usize = 3;
+
+/// How far a message has come.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cursor {
+    /// Bytes of the fixed parts that are out.
+    position: usize,
+    /// Set while the position is at the hole and the source has more.
+    filling: Option<Streamed>,
+    is_filled: bool,
+    /// Whether the source's text is JSON string content already.
+    pub(crate) is_escaped: bool,
+    carried: heapless::Vec<u8, CARRY, u8>,
+}
+
+impl Cursor {
+    /// The least room in which a cursor always advances.
+    pub(crate) const MIN_ROOM: usize = CARRY + 1 + GROWTH;
+
+    /// Whether the fixed parts before the streamed string are all out.
+    pub(crate) fn has_reached_source(&self) -> bool {
+        self.filling.is_some() || self.is_filled
+    }
+
+    /// Writes some of what comes next to `room`, never ending inside a character. Returns its
+    /// length, and what remains to do.
+    pub(crate) fn advance(
+        &mut self,
+        room: &mut [u8],
+        render: &dyn Fn(&mut Writer<'_>),
+        source: &mut dyn Source,
+    ) -> Result<(usize, Flow)> {
+        if let Some(form) = self.filling {
+            return self.fill(room, form, source);
+        }
+        let mut writer = Writer::windowed(room, self.position);
+        render(&mut writer);
+        let (length, hole) = writer.outcome()?;
+        let hole = hole.filter(|_| !self.is_filled);
+        let goal = hole.map_or(length, |(offset, _)| offset);
+        let count = scan::whole_characters(room.head(goal.saturating_sub(self.position)));
+        self.position += count;
+        if self.position < goal {
+            return Ok((count, Flow::More));
+        }
+        self.filling = hole.map(|(_, form)| form);
+        Ok((count, if hole.is_some() { Flow::More } else { Flow::Done }))
+    }
+
+    /// Pulls into the back of `room` as much as is sure to fit in the front once encoded.
+    fn fill(
+        &mut self,
+        room: &mut [u8],
+        form: Streamed,
+        source: &mut dyn Source,
+    ) -> Result<(usize, Flow)> {
+        let carried = self.carried.len();
+        let wanted = room.len().saturating_sub(CARRY) / (GROWTH + 1);
+        let (output, input) = room.halves_mut(room.len().saturating_sub(carried + wanted));
+        input.fill_from(&self.carried);
+        let (count, has_ended) = match source.pull(input.after_mut(carried))? {
+            Pull::Bytes(0) | Pull::NotYet => return Ok((0, Flow::Waiting)),
+            Pull::Bytes(count) if count <= wanted => (count, false),
+            Pull::Bytes(_) => return Err(error!(Misuse, "the source overran its buffer")),
+            Pull::End => (0, true),
+        };
+        let input = input.head(carried + count);
+        let mut writer = Writer::new(output);
+        let used = match form {
+            Streamed::Text => {
+                let text = scan::valid_prefix(input).ok_or(not_utf8())?.as_bytes();
+                writer.put_content(text, self.is_escaped);
+                text.len()
+            }
+            Streamed::Base64 => {
+                let used = if has_ended { input.len() } else { input.len() / 3 * 3 };
+                writer.put_base64(input.head(used));
+                used
+            }
+        };
+        self.carried.clear();
+        if self.carried.extend_from_slice(input.after(used)).is_err()
+            || has_ended && used < input.len()
+        {
+            return Err(not_utf8());
+        }
+        if has_ended {
+            (self.filling, self.is_filled) = (None, true);
+        }
+        Ok((writer.fitted()?, Flow::More))
+    }
+}
+
+const fn not_utf8() -> Error {
+    error!(InvalidValue, "the streamed text is not UTF-8")
+}

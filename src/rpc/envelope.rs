@@ -1,0 +1,290 @@
+//! Finds the members of the envelope while the scanner passes them, and judges them afterwards.
+
+use core::ops::Range;
+
+use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification};
+use super::{Request, Response, Shape};
+use crate::bytes::Clamped;
+use crate::json::{Array, Number, Object, Str, Value};
+use crate::scan::{Boundary, Scanner, Watch};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Member {
+    Jsonrpc,
+    Id,
+    Method,
+    Params,
+    Result,
+    Error,
+}
+
+impl Member {
+    const NAMES: [(Self, &str); 6] = [
+        (Self::Jsonrpc, "jsonrpc"),
+        (Self::Id, "id"),
+        (Self::Method, "method"),
+        (Self::Params, "params"),
+        (Self::Result, "result"),
+        (Self::Error, "error"),
+    ];
+
+    /// `key` is validated string content.
+    #[inline(always)]
+    fn named(key: &[u8]) -> Option<Self> {
+        #[cold]
+        fn after_unescaping(key: Str<'_>) -> Option<Member> {
+            Member::NAMES.iter().find(|(_, name)| key == *name).map(|(member, _)| *member)
+        }
+        if !cfg!(feature = "small") {
+            for (member, name) in Self::NAMES {
+                if key == name.as_bytes() {
+                    return Some(member);
+                }
+            }
+        }
+        after_unescaping(Str::escaped(key))
+    }
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// The places of the envelope's members in a line.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Envelope {
+    spans: [Range<usize>; 6],
+    /// Where the top-level key or value that is being scanned began.
+    start: usize,
+    /// The member whose value is next, or is being scanned.
+    current: Option<Member>,
+    /// Sets of [`Member::bit`]: those whose key was seen, whose value has ended, seen twice.
+    named: u8,
+    ended: u8,
+    repeated: u8,
+    in_key: bool,
+    in_value: bool,
+}
+
+impl Watch for Envelope {
+    #[inline(always)]
+    fn depth(&self) -> u8 {
+        1
+    }
+
+    #[inline(always)]
+    fn boundary(&mut self, boundary: Boundary, depth: u8, line: &[u8], at: usize) -> bool {
+        if depth == 1 {
+            self.in_key = boundary == Boundary::KeyStart;
+            self.in_value = boundary == Boundary::ValueStart;
+            match boundary {
+                Boundary::KeyStart | Boundary::ValueStart => self.start = at,
+                Boundary::KeyEnd => {
+                    self.name(Member::named(line.within(self.start + 1..at.wrapping_sub(1))));
+                }
+                Boundary::ValueEnd => self.end_value(self.start..at),
+            }
+        }
+        false
+    }
+}
+
+/// Following a line.
+impl Envelope {
+    #[inline]
+    pub(crate) fn reset(&mut self) {
+        (self.named, self.ended, self.repeated) = (0, 0, 0);
+        (self.current, self.in_key, self.in_value) = (None, false, false);
+    }
+
+    #[inline(always)]
+    fn name(&mut self, member: Option<Member>) {
+        self.current = member;
+        if let Some(member) = member {
+            self.repeated |= self.named & member.bit();
+            self.named |= member.bit();
+            self.ended &= !member.bit();
+        }
+    }
+
+    #[inline(always)]
+    fn end_value(&mut self, span: Range<usize>) {
+        if let Some(member) = self.current.take() {
+            self.place(member, span);
+        }
+    }
+
+    #[inline(always)]
+    fn place(&mut self, member: Member, span: Range<usize>) {
+        if let Some(slot) = self.spans.get_mut(member as usize) {
+            *slot = span;
+            self.ended |= member.bit();
+        }
+    }
+
+    #[inline]
+    fn span(&self, member: Member) -> Option<Range<usize>> {
+        self.spans.get(member as usize).filter(|_| self.ended & member.bit() != 0).cloned()
+    }
+
+    /// The member whose value is next, or is being scanned.
+    pub(crate) fn current(&self) -> Option<Member> {
+        self.current
+    }
+
+    /// Whether the bytes being scanned are a top-level key or the id.
+    pub(crate) fn needs_text(&self) -> bool {
+        self.in_key || self.in_value && self.current == Some(Member::Id)
+    }
+
+    /// Drops from `line` all but the id and the bytes that [`needs_text`](Self::needs_text), and
+    /// returns the new length. Only [`fault`](Self::fault) makes sense afterwards.
+    pub(crate) fn keep_only_id(&mut self, line: &mut [u8]) -> usize {
+        let mut length = 0;
+        if let Some(id) = self.span(Member::Id) {
+            length = id.len();
+            line.shift(id, 0);
+            self.place(Member::Id, 0..length);
+        }
+        if self.needs_text() {
+            let open = self.start..line.len();
+            self.start = length;
+            length += open.len();
+            line.shift(open, self.start);
+        }
+        length
+    }
+
+    /// Forgets the key or id being scanned, for which there is no room.
+    pub(crate) fn lose_text(&mut self) {
+        (self.current, self.in_key, self.in_value) = (None, false, false);
+        self.start = usize::MAX - 1;
+    }
+}
+
+/// Judging a line.
+impl Envelope {
+    #[inline]
+    fn value<'a>(&self, member: Member, line: &'a [u8]) -> Option<Value<'a>> {
+        line.get(self.span(member)?).map(Value::new)
+    }
+
+    fn has(&self, member: Member) -> bool {
+        self.named & member.bit() != 0
+    }
+
+    /// A fault with what the line had shown.
+    #[cold]
+    pub(crate) fn fault<'a>(&self, kind: FaultKind, offset: usize, line: &'a [u8]) -> Fault<'a> {
+        // A line that breaks off after `jsonrpc` and `id` may yet have been a request.
+        let is_bare_response = self.has(Member::Jsonrpc) && !kind.is_invalid_json();
+        let shape = match self.has(Member::Method) {
+            true if self.has(Member::Id) => Shape::Request,
+            false if self.has(Member::Result) || self.has(Member::Error) => Shape::Response,
+            false if is_bare_response && !self.has(Member::Params) => Shape::Response,
+            _ => Shape::Other,
+        };
+        let id = self.value(Member::Id, line).and_then(Id::of);
+        Fault { kind, shape, offset, length: line.len(), id, text: line }
+    }
+
+    /// The message in `line`, which is valid JSON.
+    #[inline]
+    pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+        self.judge(line).map_err(|(kind, member)| {
+            self.fault(kind, self.span(member).map_or(0, |span| span.start), line)
+        })
+    }
+
+    #[inline]
+    fn judge<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, (FaultKind, Member)> {
+        let whole = Value::new(line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii());
+        let value = |member| self.value(member, line);
+        let present = |member| value(member).filter(|value| !value.is_null());
+
+        if self.named & !(Member::Id.bit() | Member::Params.bit()) == 0 {
+            let batch = Array::of(whole).filter(|array| array.items().any(Self::is_message_like));
+            return batch
+                .map(Batch)
+                .map(Message::Batch)
+                .ok_or((FaultKind::NotAMessage, Member::Jsonrpc));
+        }
+        if self.repeated != 0 {
+            let repeated = Member::NAMES.iter().find(|(it, _)| self.repeated & it.bit() != 0);
+            return Err((FaultKind::RepeatedMember, repeated.map_or(Member::Id, |(it, _)| *it)));
+        }
+        if !value(Member::Jsonrpc).is_some_and(is_version_two) {
+            return Err((FaultKind::Version, Member::Jsonrpc));
+        }
+        let id = |value| Id::of(value).ok_or((FaultKind::Id, Member::Id));
+
+        match (value(Member::Method), present(Member::Result), present(Member::Error)) {
+            (Some(method), None, None) => {
+                let id = value(Member::Id).map(id).transpose()?;
+                let method = Str::of(method).ok_or((FaultKind::Method, Member::Method))?;
+                let params = present(Member::Params)
+                    .filter(|params| !Array::of(*params).is_some_and(Array::is_empty))
+                    .map_or(Some(Object::EMPTY), Object::of)
+                    .ok_or((FaultKind::Params, Member::Params))?;
+                Ok(match id {
+                    Some(id) => Message::Request(Request { whole, id, method, params }),
+                    None => Message::Notification(Notification { whole, method, params }),
+                })
+            }
+            (None, None, Some(error)) => {
+                let id = present(Member::Id).map(id).transpose()?;
+                let coded = Object::of(error)
+                    .and_then(|error| Some((error, Number::of(error.get("code")?)?.as_i64()?)));
+                let (error, code) = coded.ok_or((FaultKind::ErrorMember, Member::Error))?;
+                Ok(Message::Error(ErrorResponse { whole, id, code, error }))
+            }
+            (None, _, None) => {
+                let result = value(Member::Result).ok_or((FaultKind::Ambiguous, Member::Result))?;
+                let id = value(Member::Id).map_or(Err((FaultKind::Id, Member::Id)), id)?;
+                Ok(Message::Response(Response { whole, id, result }))
+            }
+            (_, _, Some(_)) => Err((FaultKind::Ambiguous, Member::Error)),
+            (_, _, None) => Err((FaultKind::Ambiguous, Member::Result)),
+        }
+    }
+
+    /// The envelope of a value that is validated already.
+    fn of_value(value: Value<'_>) -> Self {
+        let mut envelope = Self::default();
+        for (key, member) in Object::of(value).unwrap_or(Object::EMPTY).members() {
+            envelope.name(Member::named(key.source().0));
+            envelope.end_value(value.bytes().locate(member.bytes()).unwrap_or_default());
+        }
+        envelope
+    }
+
+    fn is_message_like(item: Value<'_>) -> bool {
+        let envelope = Self::of_value(item);
+        envelope.has(Member::Method) || envelope.has(Member::Jsonrpc)
+    }
+
+    /// Judges one item of a batch, where another batch is no message.
+    pub(crate) fn of_item(item: Value<'_>) -> Result<Message<'_>, Fault<'_>> {
+        let envelope = Self::of_value(item);
+        match Object::of(item) {
+            Some(_) => envelope.message(item.bytes()),
+            None => Err(envelope.fault(FaultKind::NotAMessage, 0, item.bytes())),
+        }
+    }
+
+    /// Scans and judges a whole text, in which line feeds are white space.
+    pub(super) fn parse(text: &[u8]) -> Result<Message<'_>, Fault<'_>> {
+        let (mut scanner, mut envelope) = (Scanner::new(), Self::default());
+        scanner.start_line();
+        match scanner.run_to_end(text, &mut envelope) {
+            Ok(()) => envelope.message(text),
+            Err((syntax, at)) => Err(envelope.fault(FaultKind::InvalidJson(syntax), at, text)),
+        }
+    }
+}
+
+#[inline]
+fn is_version_two(value: Value<'_>) -> bool {
+    !cfg!(feature = "small") && value.bytes() == br#""2.0""#
+        || Str::of(value).is_some_and(|version| version == "2.0")
+}

@@ -1,0 +1,156 @@
+//! What is known of a line that gave no message.
+
+use core::fmt;
+
+use super::Id;
+use crate::json::Syntax;
+
+/// Why a line gave no message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The line is not JSON: log text, noise, or a damaged message.
+    InvalidJson(Syntax),
+    /// The line is a `Content-Length` header, as the Language Server Protocol frames messages.
+    ContentLength,
+    /// The line is UTF-16.
+    Utf16,
+    /// The line looks like one of several that a pretty-printed value spans.
+    MultiLine,
+    /// The input ended in the middle of the line.
+    CutOff,
+    /// The line is longer than the buffer. The fault's offset is that limit.
+    TooLong,
+    /// The line is JSON, but has no `method`, `result` or `error`.
+    NotAMessage,
+    /// `jsonrpc` is missing or is not `"2.0"`.
+    Version,
+    /// `id` is missing where one is needed, or is neither a string nor an integer.
+    Id,
+    /// `method` is not a string.
+    Method,
+    /// `params` is not an object.
+    Params,
+    /// `error` is not an object with an integer `code`.
+    ErrorMember,
+    /// A member of the envelope is repeated.
+    RepeatedMember,
+    /// The message does not have exactly one of `method`, `result` and `error`.
+    Ambiguous,
+}
+
+impl FaultKind {
+    /// The cause in words.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::InvalidJson(syntax) => syntax.reason(),
+            Self::ContentLength => "a Content-Length header; MCP frames messages by line feeds",
+            Self::Utf16 => "UTF-16 text; MCP is UTF-8",
+            Self::MultiLine => "a value cut short, or pretty-printed over several lines",
+            Self::CutOff => "cut off by the end of input",
+            Self::TooLong => "line too long",
+            Self::NotAMessage => "JSON that is not a JSON-RPC message",
+            Self::Version => "jsonrpc must be \"2.0\"",
+            Self::Id => "id must be a string or an integer",
+            Self::Method => "method must be a string",
+            Self::Params => "params must be an object",
+            Self::ErrorMember => "error must be an object with an integer code",
+            Self::RepeatedMember => "an envelope member is repeated",
+            Self::Ambiguous => "needs exactly one of method, result and error",
+        }
+    }
+
+    /// Whether the line failed as JSON, and not as a message.
+    pub fn is_invalid_json(self) -> bool {
+        use FaultKind::{ContentLength, CutOff, InvalidJson, MultiLine, Utf16};
+        matches!(self, InvalidJson(_) | ContentLength | Utf16 | MultiLine | CutOff)
+    }
+
+    /// Names a known way of getting the framing wrong, where `line` shows one.
+    pub(crate) fn explaining(syntax: Syntax, line: &[u8]) -> Self {
+        const HEADER: &[u8] = b"content-length:";
+        let start = line.trim_ascii_start();
+        match (line, start.first(), syntax) {
+            ([0xFF, 0xFE, ..] | [0xFE, 0xFF, ..], ..) => Self::Utf16,
+            ([1..=0xFF, 0, 1..=0xFF, 0, ..] | [0, 1..=0xFF, 0, 1..=0xFF, ..], ..) => Self::Utf16,
+            (_, Some(b'}' | b']'), _) | (_, Some(b'"'), Syntax::TrailingData) => Self::MultiLine,
+            _ if start.get(..HEADER.len()).is_some_and(|it| it.eq_ignore_ascii_case(HEADER)) => {
+                Self::ContentLength
+            }
+            _ => Self::InvalidJson(syntax),
+        }
+    }
+}
+
+/// What a bad line had shown itself to be. It decides whether the line is answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// It had a `method` and an `id`, though perhaps no usable one.
+    Request,
+    /// It had no `method`, and was evidently a response.
+    Response,
+    /// A notification, or noise.
+    Other,
+}
+
+/// A line that gave no message. It costs that line alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault<'a> {
+    pub(crate) kind: FaultKind,
+    pub(crate) shape: Shape,
+    pub(crate) offset: usize,
+    pub(crate) length: usize,
+    pub(crate) id: Option<Id<'a>>,
+    pub(crate) text: &'a [u8],
+}
+
+impl<'a> Fault<'a> {
+    /// The cause.
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+
+    /// What the line had shown itself to be.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The offset of the byte at fault, from the start of the line.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The line's length in bytes, without its line feed.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// The top-level id, if the line showed a whole and usable one.
+    pub fn id(&self) -> Option<Id<'a>> {
+        self.id
+    }
+
+    /// As much of the line's start as was kept: all of a line within the limit, and of a longer
+    /// one perhaps nothing. These are a peer's bytes, and need not be text.
+    pub fn text(&self) -> &'a [u8] {
+        self.text
+    }
+}
+
+impl fmt::Display for Fault<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, offset, length, .. } = *self;
+        let reason = kind.reason();
+        match kind {
+            FaultKind::TooLong => write!(formatter, "{reason}: {length} bytes, limit {offset}"),
+            FaultKind::NotAMessage => formatter.write_str(reason),
+            _ if kind.is_invalid_json() => {
+                write!(formatter, "invalid JSON at byte {offset}: {reason}")
+            }
+            _ => write!(formatter, "invalid message at byte {offset}: {reason}"),
+        }
+    }
+}
+
+impl core::error::Error for Fault<'_> {}

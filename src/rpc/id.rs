@@ -1,0 +1,103 @@
+//! Request ids, which are also the form of progress tokens.
+
+use core::fmt;
+
+use crate::error::{Result, error};
+use crate::json::{FromJson, Number, Str, ToJson, Value, Writer};
+
+/// A string or an integer, kept as the peer wrote it so that it is echoed byte for byte.
+///
+/// Ids are equal when their values are: `1` equals `1.0`, but not `"1"`.
+#[derive(Clone, Copy)]
+pub struct Id<'a>(Value<'a>);
+
+impl<'a> Id<'a> {
+    #[inline]
+    pub(crate) fn of(value: Value<'a>) -> Option<Self> {
+        let is_id = value.first() == b'"'
+            || value.bytes().iter().all(u8::is_ascii_digit)
+            || Number::of(value).is_some_and(Number::is_integer);
+        (is_id && !value.bytes().is_empty()).then_some(Self(value))
+    }
+
+    /// The id as it was written.
+    #[inline]
+    pub fn as_value(self) -> Value<'a> {
+        self.0
+    }
+
+    /// The number that the id spells, even inside a string: some peers answer `1` with `"1"`.
+    pub fn as_counter(self) -> Option<u64> {
+        let Some(text) = Str::of(self.0) else { return Number::of(self.0)?.as_u64() };
+        let digits = text.as_plain()?.as_bytes();
+        let is_canonical = matches!(digits, [b'0'] | [b'1'..=b'9', ..]);
+        (is_canonical && digits.iter().all(u8::is_ascii_digit))
+            .then(|| Number::of(Value::new(digits))?.as_u64())?
+    }
+}
+
+impl PartialEq<Id<'_>> for Id<'_> {
+    fn eq(&self, other: &Id<'_>) -> bool {
+        let integer = |id: &Id<'_>| Number::of(id.0).and_then(Number::as_i64);
+        match (Str::of(self.0), Str::of(other.0), integer(self)) {
+            (Some(left), Some(right), _) => left == right,
+            (_, _, Some(left)) => Some(left) == integer(other),
+            _ => self.0.bytes() == other.0.bytes(),
+        }
+    }
+}
+
+impl Eq for Id<'_> {}
+
+impl<'a> FromJson<'a> for Id<'a> {
+    fn from_json(value: Value<'a>) -> Result<Self> {
+        Self::of(value)
+            .ok_or_else(|| value.mismatch(error!(WrongType, "expected a string or an integer")))
+    }
+}
+
+impl ToJson for Id<'_> {
+    fn to_json(&self, writer: &mut Writer<'_>) {
+        writer.value(self.0);
+    }
+}
+
+impl fmt::Display for Id<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Id<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// A copy of an [`Id`] that outlives its line, or of none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OwnedId(heapless::Vec<u8, { OwnedId::CAPACITY }, u8>);
+
+impl OwnedId {
+    /// 64 bytes and their quotes.
+    const CAPACITY: usize = 66;
+
+    pub(crate) const fn none() -> Self {
+        Self(heapless::Vec::new())
+    }
+
+    /// Replaces the content. If `id` is too long, leaves none and says so.
+    #[must_use]
+    pub(crate) fn set(&mut self, id: Option<Id<'_>>) -> bool {
+        self.0.clear();
+        id.is_none_or(|id| self.0.extend_from_slice(id.0.bytes()).is_ok())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(crate) fn get(&self) -> Option<Id<'_>> {
+        (!self.0.is_empty()).then(|| Id(Value::new(&self.0)))
+    }
+}

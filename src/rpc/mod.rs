@@ -1,0 +1,15 @@
+//! JSON-RPC 2.0 as MCP uses it: messages in both directions, ids, error codes and faults.
+
+pub mod code;
+mod envelope;
+mod fault;
+mod id;
+mod message;
+mod outgoing;
+
+pub(crate) use envelope::Envelope;
+pub use fault::{Fault, FaultKind, Shape};
+pub use id::Id;
+pub(crate) use id::OwnedId;
+pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response};
+pub use outgoing::Outgoing;

@@ -1,0 +1,81 @@
+//! Messages to be sent.
+
+use core::fmt;
+
+use crate::json::{Kind, Str, ToJson, Writer};
+
+/// A message to be written by an [`Encoder`](crate::frame::Encoder).
+///
+/// An id is anything that writes as a string or an integer: a counter, or the [`Id`](super::Id)
+/// of the request being answered.
+#[derive(Clone, Copy)]
+pub struct Outgoing<'a> {
+    id: Option<&'a dyn ToJson>,
+    body: Body<'a>,
+    /// `params`, `result` or the error's `data`.
+    payload: Option<&'a dyn ToJson>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Body<'a> {
+    Method(Str<'a>),
+    Result,
+    Error(i32, Str<'a>),
+}
+
+impl<'a> Outgoing<'a> {
+    /// A request, so far without parameters.
+    pub fn request(id: &'a dyn ToJson, method: impl Into<Str<'a>>) -> Self {
+        Self { id: Some(id), body: Body::Method(method.into()), payload: None }
+    }
+
+    /// A notification, so far without parameters.
+    pub fn notification(method: impl Into<Str<'a>>) -> Self {
+        Self { id: None, body: Body::Method(method.into()), payload: None }
+    }
+
+    /// The response to a request that succeeded.
+    pub fn result(id: &'a dyn ToJson, result: &'a dyn ToJson) -> Self {
+        Self { id: Some(id), body: Body::Result, payload: Some(result) }
+    }
+
+    /// The response to a request that failed. `id` is `None` where it could not be read.
+    pub fn error(id: Option<&'a dyn ToJson>, code: i32, message: impl Into<Str<'a>>) -> Self {
+        Self { id, body: Body::Error(code, message.into()), payload: None }
+    }
+
+    /// Adds the `params` of a request or a notification, or the `data` of an error.
+    #[must_use]
+    pub fn with(self, payload: &'a dyn ToJson) -> Self {
+        Self { payload: Some(payload), ..self }
+    }
+}
+
+impl ToJson for Outgoing<'_> {
+    fn to_json(&self, json: &mut Writer<'_>) {
+        json.begin_object().member("jsonrpc", "2.0");
+        if let Some(id) = self.id {
+            json.key("id").one_of(&[Kind::String, Kind::Number], id, "id");
+        }
+        match (self.body, self.payload) {
+            (Body::Method(method), params) => {
+                json.member("method", method);
+                if let Some(params) = params {
+                    json.key("params").one_of(&[Kind::Object], params, "params");
+                }
+            }
+            (Body::Result, result) => _ = json.member("result", result),
+            (Body::Error(code, message), data) => {
+                json.key("error").begin_object().member("code", code).member("message", message);
+                json.optional("data", data).end();
+            }
+        }
+        json.end();
+    }
+}
+
+impl fmt::Debug for Outgoing<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Outgoing").field(&self.body).finish_non_exhaustive()
+    }
+}
