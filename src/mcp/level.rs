@@ -1,0 +1,55 @@
+//! The severity of a log message.
+
+use crate::error::{Result, error};
+use crate::json::{FromJson, Str, ToJson, Value, Writer};
+
+/// The severities of syslog (RFC 5424), least severe first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "syslog's own names")]
+pub enum LogLevel {
+    Debug,
+    Info,
+    Notice,
+    Warning,
+    Error,
+    Critical,
+    Alert,
+    Emergency,
+}
+
+impl LogLevel {
+    /// The name on the wire.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Notice => "notice",
+            Self::Warning => "warning",
+            Self::Error => "error",
+            Self::Critical => "critical",
+            Self::Alert => "alert",
+            Self::Emergency => "emergency",
+        }
+    }
+
+    /// The level with this name.
+    pub fn named<'a>(name: impl Into<Str<'a>>) -> Option<Self> {
+        use LogLevel::{Alert, Critical, Debug, Emergency, Error, Info, Notice, Warning};
+        let name = name.into();
+        [Debug, Info, Notice, Warning, Error, Critical, Alert, Emergency]
+            .into_iter()
+            .find(|level| name == level.name())
+    }
+}
+
+impl FromJson<'_> for LogLevel {
+    fn from_json(value: Value<'_>) -> Result<Self> {
+        Self::named(value.read::<Str<'_>>()?).ok_or(error!(InvalidValue, "not a log level"))
+    }
+}
+
+impl ToJson for LogLevel {
+    fn to_json(&self, writer: &mut Writer<'_>) {
+        writer.value(self.name());
+    }
+}

@@ -1,0 +1,117 @@
+//! The five revisions of the protocol.
+
+use core::fmt;
+
+use crate::frame::Encoder;
+use crate::json::{Str, ToJson, Writer};
+
+/// A revision of MCP. Older ones compare as less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Revision {
+    /// The first.
+    V2024_11_05 = 1,
+    /// Adds audio and tool annotations, and alone has batches.
+    V2025_03_26,
+    /// Adds elicitation, structured content, resource links and titles.
+    V2025_06_18,
+    /// Adds icons, URL elicitation and tasks. The last to open with `initialize`.
+    V2025_11_25,
+    /// Stateless: each request carries its revision and the client's capabilities.
+    V2026_07_28,
+}
+
+impl Revision {
+    /// Every revision that this crate speaks, oldest first.
+    pub const ALL: &[Self] = &[
+        Self::V2024_11_05,
+        Self::V2025_03_26,
+        Self::V2025_06_18,
+        Self::V2025_11_25,
+        Self::V2026_07_28,
+    ];
+
+    pub(crate) const NEWEST_LEGACY: Self = Self::V2025_11_25;
+    pub(crate) const NEWEST: Self = Self::V2026_07_28;
+
+    /// The date that names it on the wire.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::V2024_11_05 => "2024-11-05",
+            Self::V2025_03_26 => "2025-03-26",
+            Self::V2025_06_18 => "2025-06-18",
+            Self::V2025_11_25 => "2025-11-25",
+            Self::V2026_07_28 => "2026-07-28",
+        }
+    }
+
+    /// The revision with this name.
+    pub fn named<'a>(name: impl Into<Str<'a>>) -> Option<Self> {
+        let name = name.into();
+        Self::ALL.iter().copied().find(|revision| name == revision.name())
+    }
+
+    /// Whether it does without `initialize`.
+    pub const fn is_stateless(self) -> bool {
+        self as u8 > Self::NEWEST_LEGACY as u8
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl ToJson for Revision {
+    fn to_json(&self, writer: &mut Writer<'_>) {
+        writer.value(self.name());
+    }
+}
+
+/// A set of revisions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revisions(u8);
+
+impl Revisions {
+    pub(crate) const ALL: Self = Self::since(Revision::V2024_11_05);
+    pub(crate) const LEGACY: Self = Self::ALL.until(Revision::NEWEST_LEGACY);
+    pub(crate) const STATELESS: Self = Self::since(Revision::V2026_07_28);
+
+    pub(crate) const fn since(first: Revision) -> Self {
+        Self(u8::MAX << first as u8)
+    }
+
+    pub(crate) const fn only(revision: Revision) -> Self {
+        Self(1 << revision as u8)
+    }
+
+    /// Without the revisions after `last`.
+    pub(crate) const fn until(self, last: Revision) -> Self {
+        Self(self.0 & !(u8::MAX << (last as u8 + 1)))
+    }
+
+    pub(crate) const fn contains(self, revision: Revision) -> bool {
+        self.0 >> revision as u8 & 1 != 0
+    }
+}
+
+impl Writer<'_> {
+    /// Makes typed messages leave out the members that `revision` does not have.
+    pub fn set_revision(&mut self, revision: Revision) -> &mut Self {
+        self.dialect = revision as u8;
+        self
+    }
+
+    /// The revision being written, if one was set.
+    pub fn revision(&self) -> Option<Revision> {
+        Revision::ALL.get(usize::from(self.dialect).checked_sub(1)?).copied()
+    }
+}
+
+impl Encoder<'_> {
+    /// Makes typed messages leave out the members that `revision` does not have.
+    pub fn set_revision(&mut self, revision: Revision) {
+        self.dialect = revision as u8;
+    }
+}
