@@ -1,0 +1,68 @@
+//! Opens a byte stream to a server: a child process, a TCP connection or a serial port.
+
+mod child;
+mod serial;
+mod tcp;
+
+use std::ffi::OsString;
+use std::io::{Read, Write};
+
+pub use child::kill_children;
+
+use crate::exit::{Failure, Result};
+
+/// Where the server is. Exactly one member of the group `target` is given.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Server", group = clap::ArgGroup::new("target").required(true))]
+pub struct Target {
+    /// Connect to a server that speaks newline-framed MCP over TCP
+    #[arg(long, value_name = "HOST:PORT", group = "target")]
+    pub tcp: Option<String>,
+
+    /// Open a serial port, such as /dev/ttyACM0 or COM3
+    #[arg(long, value_name = "PORT", group = "target")]
+    pub serial: Option<String>,
+
+    /// The speed of the serial port [default: 115200]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tcp", "command"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub baud: Option<u32>,
+
+    /// Start this program, and speak to it over its standard input and output
+    #[arg(last = true, value_name = "SERVER", group = "target")]
+    pub command: Vec<OsString>,
+}
+
+impl Target {
+    /// Whether each [`open`](Self::open) starts a server of its own.
+    pub fn is_child(&self) -> bool {
+        !self.command.is_empty()
+    }
+
+    pub fn open(&self) -> Result<Link> {
+        match (&self.tcp, &self.serial, self.command.split_first()) {
+            (Some(address), ..) => tcp::open(address),
+            (_, Some(port), _) => serial::open(port, self.baud.unwrap_or(115_200)),
+            (.., Some((program, arguments))) => child::open(program, arguments),
+            _ => Err(Failure::usage("no server was named")),
+        }
+    }
+}
+
+/// An open link. Its parts may go to different threads.
+pub struct Link {
+    /// What the server writes. A read blocks until there is something, or the link ends.
+    pub reader: Box<dyn Read + Send>,
+    /// What the server reads. It is not buffered.
+    pub writer: Box<dyn Write + Send>,
+    /// Dropping it closes the link, and ends any read or write that is blocked.
+    pub guard: Box<dyn Guard>,
+}
+
+/// Keeps a link open. Dropping that of a child may block for a few seconds, until it has ended.
+pub trait Guard: Send {
+    /// Once the reader has ended: what became of the server, as in "exited with status 1".
+    fn fate(&mut self) -> String {
+        "closed the connection".into()
+    }
+}
