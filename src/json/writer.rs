@@ -1,8 +1,11 @@
 //! Writes JSON that is valid by construction, and always on one line.
 
+mod merge;
+
 use core::fmt;
 
-use super::{Kind, Str, Streamed, ToJson, Value};
+use self::merge::{Hook, Step};
+use super::{Kind, Object, Str, Streamed, ToJson, Value};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::scan::{self, MAX_DEPTH, Syntax};
@@ -55,6 +58,7 @@ pub struct Writer<'a> {
     hole: Option<(usize, Streamed)>,
     /// Tells typed messages which revision they are written for; zero leaves nothing out.
     pub(crate) dialect: u8,
+    hook: Option<Hook<'a>>,
 }
 
 impl<'a> Writer<'a> {
@@ -150,6 +154,7 @@ impl<'a> Writer<'a> {
 
     /// Closes the innermost string, object or array.
     pub fn end(&mut self) -> &mut Self {
+        self.announce(Step::End);
         let (closer, kind) = match self.next {
             Next::Text => (b'"', Kind::String),
             Next::FirstKey | Next::Key => (b'}', Kind::Object),
@@ -168,6 +173,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write_key(&mut self, key: Str<'_>) -> &mut Self {
+        self.announce(Step::Key(key));
         match self.next {
             Next::FirstKey => self.put(b"\""),
             Next::Key => self.put(b",\""),
@@ -251,6 +257,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn validated(&mut self, value: Value<'_>) -> &mut Self {
+        if Object::of(value).is_some_and(|object| self.announce(Step::Whole(object))) {
+            return self;
+        }
         self.before_value();
         self.put_compact(value.bytes());
         self.after_value(value.kind())
@@ -307,6 +316,7 @@ impl<'a> Writer<'a> {
             error: None,
             hole: None,
             dialect: 0,
+            hook: None,
         }
     }
 

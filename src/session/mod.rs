@@ -4,5 +4,8 @@
 //! buffer, so a caller can reply while it still holds the request.
 
 mod capabilities;
+mod client;
 
 pub use capabilities::Capabilities;
+pub use client::{Ask, AskId, AskSlot, Call, CallId, CallSlot, Change, ClientConfig, ClientEvent};
+pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
