@@ -159,6 +159,15 @@ impl<'b> Decoder<'b> {
         self.end_line(Ending::EndOfInput, &mut spill)
     }
 
+    /// [`end_input`](Self::end_input), for a line that must give no message however whole it looks.
+    pub(super) fn break_off(&mut self, spill: Option<&mut dyn Spill>) -> bool {
+        self.release();
+        if !self.line.scanner.is_blank() {
+            self.line.invalid.get_or_insert((Syntax::Unfinished, self.size));
+        }
+        self.end_input(spill)
+    }
+
     fn take(&mut self, mut part: &[u8], spill: &mut Option<&mut dyn Spill>) {
         if self.keeping == Keeping::Everything {
             let count = self.line.append(part);

@@ -1,4 +1,5 @@
-//! Bytes in, messages out, and the reverse. One message is one line.
+//! Bytes in, messages out, and the reverse. One message is one line or, over HTTP, one
+//! server-sent event.
 //!
 //! ```
 //! use mcpline::frame::{Decoder, Encoder};
@@ -21,6 +22,8 @@
 
 mod decoder;
 mod encoder;
+mod event_decoder;
+mod event_encoder;
 mod line;
 mod site;
 mod skeleton;
@@ -30,6 +33,8 @@ mod window;
 
 pub use decoder::Decoder;
 pub use encoder::{Encoder, Flow, Stream};
+pub use event_decoder::EventDecoder;
+pub use event_encoder::EventEncoder;
 pub use site::{Segment, Site};
 pub use source::{Pull, Source};
 pub(crate) use spill::Transcoder;

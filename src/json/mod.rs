@@ -29,6 +29,6 @@ pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};
-pub(crate) use value::STUB;
 pub use value::{Kind, Stub, Value};
+pub(crate) use value::{STUB, string_end};
 pub use writer::Writer;

@@ -155,7 +155,7 @@ impl Watch for Unwatched {
 
 /// The position after the closing quote of the string whose content starts at `at`.
 #[inline]
-pub(super) fn string_end(validated: &[u8], mut at: usize) -> usize {
+pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
     loop {
         at = Best.content(validated, at);
         match validated.get(at) {
