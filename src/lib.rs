@@ -13,6 +13,7 @@
 //! | [`frame`] | Bytes in, messages out, and the reverse |
 //! | [`mcp`] | Revisions, methods and typed messages |
 //! | [`session`] | The state machines of a client and a server |
+//! | [`http`] | Streamable HTTP's rules for headers and statuses |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -30,6 +31,7 @@ mod error;
 mod scan;
 
 pub mod frame;
+pub mod http;
 pub mod json;
 pub mod mcp;
 pub mod rpc;
