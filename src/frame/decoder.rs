@@ -212,6 +212,8 @@ impl<'b> Decoder<'b> {
                 matches!(stop, Stop::Paused(Boundary::KeyStart | Boundary::ValueStart, _));
             let before = count - usize::from(is_start);
             let opener = part.within(before..count);
+            // Should `spill` panic, what is kept will not be what was scanned: the line is lost.
+            self.line.invalid = Some((Syntax::Unfinished, self.size));
             self.reduce_bytes(part.head(before), spill);
             match (stop, &mut *spill) {
                 (Stop::Paused(boundary, depth), Some(spill))
@@ -220,13 +222,14 @@ impl<'b> Decoder<'b> {
                     self.skeleton.boundary(&mut self.line, boundary, depth, opener, *spill);
                 }
                 (Stop::Paused(boundary, depth), _) => self.line.salvage_boundary(boundary, depth),
-                (Stop::Invalid(syntax), _) => {
-                    self.line.invalid = Some((syntax, self.size.saturating_add(count)));
-                }
                 _ => {}
             }
             self.reduce_bytes(opener, spill);
             self.size = self.size.saturating_add(count);
+            self.line.invalid = match stop {
+                Stop::Invalid(syntax) => Some((syntax, self.size)),
+                _ => None,
+            };
             part = part.after(count);
         }
         self.size = self.size.saturating_add(part.len());
@@ -248,9 +251,11 @@ impl<'b> Decoder<'b> {
     /// Says whether the line gives an item.
     fn end_line(&mut self, ending: Ending, spill: &mut Option<&mut dyn Spill>) -> bool {
         self.ending = Some(ending);
-        let is_valid = self.line.invalid.is_none();
-        let is_whole = is_valid && self.keeping == Keeping::Everything;
-        if is_whole && spill.as_ref().is_some_and(|spill| spill.plans_every_line()) {
+        // A bad line that fits is not planned, so that its fault keeps its text and its offset.
+        if self.keeping == Keeping::Everything
+            && spill.as_ref().is_some_and(|spill| spill.plans_every_line())
+            && self.item().is_ok()
+        {
             self.make_room(false, spill);
         }
         if let Some(spill) = spill
@@ -258,7 +263,7 @@ impl<'b> Decoder<'b> {
         {
             spill.settle(self.item().is_ok());
         }
-        !(is_valid && self.line.scanner.is_blank())
+        self.line.invalid.is_some() || !self.line.scanner.is_blank()
     }
 
     /// The line that [`advance`](Self::advance) ended.

@@ -92,7 +92,6 @@ impl<'b> Encoder<'b> {
         source: &'m mut dyn Source,
     ) -> Result<Stream<'m>> {
         self.open_line()?;
-        self.serial = self.serial.wrapping_add(1);
         let (cursor, serial, dialect) = (Cursor::default(), self.serial, self.dialect);
         Ok(Stream { message, source, cursor, serial, dialect })
     }
@@ -176,6 +175,7 @@ impl Encoder<'_> {
             return Err(Error::busy());
         }
         self.wire = Wire::Unsent(self.end);
+        self.serial = self.serial.wrapping_add(1);
         Ok(())
     }
 

@@ -119,13 +119,13 @@ impl Iterator for Codes<'_> {
     type Item = u32;
 
     fn next(&mut self) -> Option<u32> {
-        let mut characters = scan::as_text(self.0.bytes).chars();
-        let character = characters.next()?;
-        if character == '\\' && self.0.has_escapes {
+        let lead = *self.0.bytes.first()?;
+        if lead == b'\\' && self.0.has_escapes {
             return Some(take_escape(&mut self.0.bytes));
         }
-        self.0.bytes = characters.as_str().as_bytes();
-        Some(character.into())
+        let (character, rest) = self.0.bytes.split_at_checked(scan::width(lead))?;
+        self.0.bytes = rest;
+        scan::as_text(character).chars().next().map(u32::from)
     }
 }
 

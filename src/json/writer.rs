@@ -78,6 +78,10 @@ impl<'a> Writer<'a> {
     /// The text written, if it is one whole value and all of it fitted.
     pub fn finish(mut self) -> Result<&'a str> {
         self.expect_finished();
+        // A `ToJson` can swap out the writer that it is lent, whose window may start anywhere.
+        if self.skipped != 0 {
+            self.misuse();
+        }
         let length = self.fitted()?;
         Ok(scan::as_text(self.window.head(length)))
     }

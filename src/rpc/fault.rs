@@ -116,7 +116,8 @@ impl<'a> Fault<'a> {
         self.shape
     }
 
-    /// The offset of the byte at fault, from the start of the line.
+    /// The offset of the byte at fault, from the start of the line. For a bad envelope in a line
+    /// that spilled, each spilled value counts as one byte.
     pub fn offset(&self) -> usize {
         self.offset
     }

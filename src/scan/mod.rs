@@ -24,7 +24,7 @@ pub use backend::Backend;
 pub(crate) use backend::{Best, Skip};
 pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Stop, Watch};
 pub use syntax::Syntax;
-pub(crate) use utf8::{valid_prefix, whole_characters};
+pub(crate) use utf8::{valid_prefix, whole_characters, width};
 
 /// Views bytes as text without checking them again.
 ///
