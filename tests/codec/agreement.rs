@@ -1,0 +1,103 @@
+//! Holds each back end against the plain loop. It needs no `std`, so that `tests/neon` can run it
+//! on a bare AArch64 target.
+
+use fastrand::Rng;
+use mcpline::frame::{Decoder, Encoder};
+use mcpline::json::{Array, Str, Value};
+use mcpline::rpc::FaultKind;
+use mcpline::unstable::Backend;
+
+#[rustfmt::skip]
+const VALID: &[&[u8]] = &[
+    b"a", b" ", b"!", b"#", b"u", b"n", b"{", b"]", b"\x7f", b"\\\"", b"\\\\", b"\\\\\\\\", b"\\/",
+    b"\\b", b"\\f", b"\\n", b"\\r", b"\\t", b"\\u09aF", b"\\uA0f9", b"\\ud83d\\ude00", b"\xc2\x80",
+    b"\xc2\x85", b"\xdf\xbf", b"\xe0\xa0\x80", b"\xe2\x80\xa8", b"\xe2\x80\xa9", b"\xe2\x80\x94",
+    b"\xed\x9f\xbf", b"\xef\xbf\xbf", b"\xf0\x90\x80\x80", b"\xf3\xbf\xbf\xbf", b"\xf4\x8f\xbf\xbf",
+];
+
+#[rustfmt::skip]
+const SUSPECT: &[&[u8]] = &[
+    b"\"", b"\",\"", b"\0", b"\x02", b"\t", b"\n", b"\x1f", b"\\", b"\\a", b"\\U0041", b"\\0", b"\\u",
+    b"\\u123", b"\\u/000", b"\\u0:00", b"\\u00@0", b"\\u000G", b"\\u`000", b"\\u0g00", b"\\u0\x1000",
+    b"\\u00\xc3\xa9", b"\\\xc3\xa9", b"\x80", b"\xbf", b"\xc0\x80", b"\xc1\xbf", b"\xc2", b"\xc2\xc2",
+    b"\xe0\x9f\xbf", b"\xe1\x80", b"\xed\xa0\x80", b"\xf0\x8f\xbf\xbf", b"\xf1\x80\x80",
+    b"\xf4\x90\x80\x80", b"\xf5\x80\x80\x80", b"\xf8\x88\x80\x80\x80", b"\xff",
+];
+
+const LONGEST: usize = 420;
+type Bytes = heapless::Vec<u8, { LONGEST + 64 }>;
+
+/// Each piece at every offset from a string's start and from a line's, then `rounds` random
+/// mixtures. `check` gets each as one line.
+pub fn for_each_line(rounds: u64, mut check: impl FnMut(&[u8])) {
+    let mut line = |parts: &[&[u8]]| {
+        let mut line = Bytes::new();
+        parts.iter().for_each(|part| line.extend_from_slice(part).unwrap());
+        check(&line);
+    };
+    for piece in VALID.iter().chain(SUSPECT) {
+        for offset in 0..136 {
+            let tail = if offset % 2 == 0 { 140 } else { offset % 7 };
+            line(&[b"[\"", &[b'x'; 136][..offset], piece, &[b'y'; 140][..tail], b"\"]\n"]);
+        }
+    }
+    for seed in 0..rounds {
+        let mut rng = Rng::with_seed(seed);
+        let kinds = [(); 3].map(|()| VALID[rng.usize(..VALID.len())]);
+        let (length, plain_share) = (rng.usize(..LONGEST - 20), rng.u8(..));
+        let mut content = Bytes::new();
+        while content.len() < length {
+            let piece = match rng.u8(..) {
+                0 => SUSPECT[rng.usize(..SUSPECT.len())],
+                1..6 => b"\",\"",
+                share if share < plain_share => b"z",
+                _ => kinds[rng.usize(..3)],
+            };
+            content.extend_from_slice(piece).unwrap();
+        }
+        if length > 0 && rng.u8(..4) == 0 {
+            content[rng.usize(..length)] = rng.u8(..);
+        }
+        line(&[b"[\"", &content, b"\"]\n"]);
+    }
+}
+
+fn verdict(line: &[u8], backend: Option<Backend>) -> (FaultKind, usize) {
+    let mut buffer = [0; LONGEST + 64];
+    let mut decoder = Decoder::new(&mut buffer);
+    if let Some(backend) = backend {
+        decoder = decoder.with_backend(backend);
+    }
+    let fault = decoder.decode(&mut { line }).unwrap().unwrap_err();
+    (fault.kind(), fault.offset())
+}
+
+/// Panics unless every back end treats `line`, an array of strings, as the plain loop does.
+pub fn check(line: &[u8]) {
+    let plain = Backend::available().next().unwrap();
+    let expected = verdict(line, Some(plain));
+    assert_eq!(verdict(line, None), expected, "default: {}", line.escape_ascii());
+    for backend in Backend::available().skip(1) {
+        let (name, shown) = (backend.name, line.escape_ascii());
+        assert_eq!(verdict(line, Some(backend)), expected, "{name}: {shown}");
+        assert_eq!((backend.verbatim)(line, 2), (plain.verbatim)(line, 2), "{name}: {shown}");
+    }
+    if let Ok(value) = Value::parse(line) {
+        walk_and_write(value.read().unwrap());
+    }
+}
+
+/// The views and the writer have vector code too.
+fn walk_and_write(array: Array<'_>) {
+    let mut covered = 1;
+    for item in array.items() {
+        covered += Value::parse(item.as_json()).unwrap().as_json().len() + 1;
+        let (mut text, mut output) = ([0; LONGEST], [0; 6 * LONGEST]);
+        let string = item.read::<Str>().unwrap();
+        let Ok(text) = string.unescape_into(&mut text) else { continue };
+        let mut encoder = Encoder::new(&mut output);
+        encoder.write(&text).unwrap();
+        assert_eq!(Value::parse(encoder.pending()).unwrap().read::<Str>().unwrap(), string);
+    }
+    assert_eq!(covered, array.as_value().as_json().len());
+}

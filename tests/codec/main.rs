@@ -1,0 +1,18 @@
+//! The scanner, the views, the writer, the decoder and the encoder, through the public API.
+//!
+//! Every random test is seeded. `scripts/check small` runs them all again on the build for size.
+
+mod agreement;
+mod backends;
+mod corpus;
+mod differential;
+mod encoder;
+mod envelope;
+mod framing;
+mod generate;
+mod limits;
+mod spill;
+mod support;
+mod tokens;
+mod views;
+mod writer;
