@@ -14,6 +14,7 @@
 //! | [`mcp`] | Revisions, methods and typed messages |
 //! | [`session`] | The state machines of a client and a server |
 //! | [`http`] | Streamable HTTP's rules for headers and statuses |
+//! | `io` | Loops over `std::io`, `embedded-io` and `embedded-io-async` |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -32,6 +33,8 @@ mod scan;
 
 pub mod frame;
 pub mod http;
+#[cfg(any(feature = "std", feature = "embedded-io", feature = "embedded-io-async"))]
+pub mod io;
 pub mod json;
 pub mod mcp;
 pub mod rpc;

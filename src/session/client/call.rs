@@ -14,7 +14,7 @@ use crate::mcp::{LogLevel, Method, meta_key};
 pub struct Call<'a> {
     pub(super) method: Str<'a>,
     params: Params<'a>,
-    pub(super) timeout: Option<u64>,
+    pub(crate) timeout: Option<u64>,
     pub(super) wants_progress: bool,
     pub(super) sequel: Option<Sequel<'a>>,
     responses: Option<&'a dyn ToJson>,

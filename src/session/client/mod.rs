@@ -194,6 +194,11 @@ impl<'a> ClientSession<'a> {
         self.write_whole(&Outgoing::notification(method).with(params), encoder)
     }
 
+    #[cfg(any(feature = "std", feature = "embedded-io", feature = "embedded-io-async"))]
+    pub(crate) fn timeout(&self) -> u64 {
+        self.config.timeout
+    }
+
     fn ready_revision(&self) -> Result<Revision> {
         self.revision().ok_or(match self.phase {
             Phase::Closed | Phase::Exited => error!(Stale, "the connection is closed"),

@@ -1,0 +1,327 @@
+//! Clients for `embedded-io` and `embedded-io-async`, in memory that the caller owns.
+
+use core::fmt;
+use core::ops::Range;
+
+use super::engine::{Engine, Goal, Step};
+use super::{ClientHandler, FailureKind};
+use crate::bytes::Clamped;
+use crate::frame::Source;
+use crate::json::{Object, Str, ToJson};
+use crate::session::{Call, CallId, ClientSession, Failure};
+
+/// The memory of an embedded client.
+#[derive(Debug)]
+pub struct ClientBuffers<'b> {
+    line: &'b mut [u8],
+    output: &'b mut [u8],
+    notes: &'b mut [u8],
+}
+
+impl<'b> ClientBuffers<'b> {
+    /// `line` limits a received line. `output` may be as small as 16 bytes. Half of `notes` holds a
+    /// cursor, or a `requestState` with the answers of its round; the other half holds answers to
+    /// the server's requests.
+    pub fn new(line: &'b mut [u8], output: &'b mut [u8], notes: &'b mut [u8]) -> Self {
+        Self { line, output, notes }
+    }
+}
+
+/// Why an embedded client has no result. Its handler has seen the whole [`Failure`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EmbeddedError<E> {
+    /// The link failed.
+    Io(E),
+    /// The call or the opening failed.
+    Failed(FailureKind),
+}
+
+impl<E> From<Failure<'_>> for EmbeddedError<E> {
+    fn from(failure: Failure<'_>) -> Self {
+        Self::Failed(failure.into())
+    }
+}
+
+impl<E: fmt::Debug> fmt::Display for EmbeddedError<E> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Io(error) => write!(formatter, "the link failed: {error:?}"),
+            Self::Failed(kind) => write!(formatter, "the request failed: {kind:?}"),
+        }
+    }
+}
+
+impl<E: fmt::Debug> core::error::Error for EmbeddedError<E> {}
+
+/// What both clients are made of, beside their link and clock.
+#[derive(Debug)]
+struct Core<'b, H> {
+    engine: Engine<'b>,
+    handler: H,
+    chunk: [u8; 64],
+    unread: Range<usize>,
+    has_opened: bool,
+}
+
+impl<'b, H: ClientHandler> Core<'b, H> {
+    fn new(session: ClientSession<'b>, buffers: ClientBuffers<'b>, handler: H) -> Self {
+        let engine = Engine::new(session, buffers.line, buffers.output, buffers.notes);
+        Self { engine, handler, chunk: [0; 64], unread: 0..0, has_opened: false }
+    }
+
+    fn begin(&mut self, goal: &Goal<'_>) {
+        if matches!(goal, Goal::Open) && core::mem::replace(&mut self.has_opened, true) {
+            self.engine.reconnect(&mut self.handler);
+            self.unread = 0..0;
+        }
+        self.engine.begin(goal);
+    }
+
+    /// How many milliseconds the loop may wait, or `None` once the goal is reached.
+    fn step<E>(
+        &mut self,
+        goal: &mut Goal<'_>,
+        clock: &mut dyn FnMut() -> u64,
+    ) -> Result<Option<u64>, EmbeddedError<E>> {
+        let mut input = self.chunk.within(self.unread.clone());
+        let step = self.engine.step::<EmbeddedError<E>>(goal, &mut input, &mut self.handler, clock);
+        self.unread.start = self.unread.end - input.len();
+        match step? {
+            Step::Wait(limit) => Ok(Some(limit)),
+            Step::Done => Ok(None),
+            Step::Restart => Err(Failure::Closed.into()),
+        }
+    }
+
+    fn received(&mut self, count: usize) {
+        self.unread = 0..count.min(self.chunk.len());
+        if count == 0 {
+            self.engine.end_input();
+        }
+    }
+
+    fn sent(&mut self, count: usize) {
+        self.engine.sent(count, &mut self.handler);
+    }
+}
+
+/// The methods of both clients, over their own `run`.
+macro_rules! methods {
+    ($error:ty $(, $async:ident, $await:ident)?) => {
+        /// Opens the session or, called again, opens a new one on the same link.
+        pub $($async)? fn connect(&mut self) -> Result<(), EmbeddedError<$error>> {
+            self.run(Goal::Open)$(.$await)?.map(drop)
+        }
+
+        /// Makes any request, with all of its `input_required` rounds. Of a list it gives the
+        /// first page.
+        pub $($async)? fn request(
+            &mut self,
+            call: Call<'_>,
+        ) -> Result<Object<'_>, EmbeddedError<$error>> {
+            self.run(Goal::Call(call, None))$(.$await)?
+        }
+
+        /// Makes a request in which one string is [`Streamed`](crate::json::Streamed) from
+        /// `source`.
+        pub $($async)? fn request_streaming(
+            &mut self,
+            call: Call<'_>,
+            source: &mut dyn Source,
+        ) -> Result<Object<'_>, EmbeddedError<$error>> {
+            self.run(Goal::Call(call, Some(source)))$(.$await)?
+        }
+
+        /// The page after the one that `call` has just given, if there is one.
+        pub $($async)? fn next_page(
+            &mut self,
+            call: Call<'_>,
+        ) -> Result<Option<Object<'_>>, EmbeddedError<$error>> {
+            if !self.core.engine.has_more_pages() {
+                return Ok(None);
+            }
+            self.run(Goal::NextPage(call))$(.$await)?.map(Some)
+        }
+
+        /// Sends a notification.
+        pub $($async)? fn notify(
+            &mut self,
+            method: Str<'_>,
+            params: &dyn ToJson,
+        ) -> Result<(), EmbeddedError<$error>> {
+            self.run(Goal::Notify(method, params))$(.$await)?.map(drop)
+        }
+
+        /// Serves the connection until the handler has seen a change, a log message or another
+        /// notification, or for this many milliseconds.
+        pub $($async)? fn wait(&mut self, milliseconds: u64) -> Result<(), EmbeddedError<$error>> {
+            self.run(Goal::Wait(milliseconds))$(.$await)?.map(drop)
+        }
+
+        /// The subscription that the last request opened, if it was one.
+        pub fn subscription(&self) -> Option<CallId> {
+            self.core.engine.subscription()
+        }
+
+        /// The session, for its revision, its log level and the calls that listen.
+        pub fn session(&mut self) -> &mut ClientSession<'b> {
+            &mut self.core.engine.session
+        }
+
+        /// The last call's result once more, beside the handler that holds its spilled values.
+        pub fn last_result(&mut self) -> (Object<'_>, &mut H) {
+            (self.core.engine.result(), &mut self.core.handler)
+        }
+    };
+}
+
+/// A blocking client over an `embedded-io` link, such as a buffered UART.
+///
+/// It reads and writes only what the link is ready for, so it keeps its timeouts and reads while
+/// its output is blocked. It spins meanwhile; the clock may sleep until the next interrupt. Output
+/// that the link had no room for when a call ended goes out during the next call or wait.
+#[cfg(feature = "embedded-io")]
+#[derive(Debug)]
+pub struct EmbeddedClient<'b, L, C, H = ()> {
+    core: Core<'b, H>,
+    link: L,
+    clock: C,
+}
+
+#[cfg(feature = "embedded-io")]
+impl<'b, L, C, H> EmbeddedClient<'b, L, C, H>
+where
+    L: embedded_io::Read + embedded_io::ReadReady + embedded_io::Write + embedded_io::WriteReady,
+    C: FnMut() -> u64,
+    H: ClientHandler,
+{
+    /// A client that is yet to [`connect`](Self::connect). `clock` gives milliseconds.
+    pub fn new(
+        session: ClientSession<'b>,
+        buffers: ClientBuffers<'b>,
+        link: L,
+        clock: C,
+        handler: H,
+    ) -> Self {
+        Self { core: Core::new(session, buffers, handler), link, clock }
+    }
+
+    methods!(L::Error);
+
+    fn run(&mut self, mut goal: Goal<'_>) -> Result<Object<'_>, EmbeddedError<L::Error>> {
+        self.core.begin(&goal);
+        loop {
+            let step = self.core.step(&mut goal, &mut self.clock);
+            self.write().map_err(EmbeddedError::Io)?;
+            if step?.is_none() {
+                return Ok(self.core.engine.result());
+            }
+            if self.link.read_ready().map_err(EmbeddedError::Io)? {
+                let count = self.link.read(&mut self.core.chunk).map_err(EmbeddedError::Io)?;
+                self.core.received(count);
+            }
+        }
+    }
+
+    fn write(&mut self) -> Result<(), L::Error> {
+        while !self.core.engine.encoder.pending().is_empty() && self.link.write_ready()? {
+            let count = self.link.write(self.core.engine.encoder.pending())?;
+            self.core.sent(count);
+        }
+        Ok(())
+    }
+}
+
+/// The clock of an [`AsyncClient`], in milliseconds.
+#[cfg(feature = "embedded-io-async")]
+pub trait Timer {
+    /// The time since any fixed moment.
+    fn now(&mut self) -> u64;
+
+    /// Waits for about this long.
+    fn sleep(&mut self, milliseconds: u64) -> impl Future<Output = ()>;
+}
+
+/// A client over the two halves of an `embedded-io-async` link, for any executor.
+///
+/// It waits for a read, a write and the timer at once, and drops those that lose; so both halves
+/// must be cancel-safe, as buffered UARTs and TCP sockets are. A call whose future is dropped is
+/// cancelled during the next call or wait.
+#[cfg(feature = "embedded-io-async")]
+#[derive(Debug)]
+pub struct AsyncClient<'b, R, W, T, H = ()> {
+    core: Core<'b, H>,
+    reader: R,
+    writer: W,
+    timer: T,
+}
+
+#[cfg(feature = "embedded-io-async")]
+impl<'b, R, W, T, H> AsyncClient<'b, R, W, T, H>
+where
+    R: embedded_io_async::Read,
+    W: embedded_io_async::Write<Error = R::Error>,
+    T: Timer,
+    H: ClientHandler,
+{
+    /// The longest sleep, which keeps a timer's arithmetic from overflowing.
+    const LONGEST_SLEEP: u64 = 60_000;
+
+    /// A client that is yet to [`connect`](Self::connect).
+    pub fn new(
+        session: ClientSession<'b>,
+        buffers: ClientBuffers<'b>,
+        (reader, writer): (R, W),
+        timer: T,
+        handler: H,
+    ) -> Self {
+        Self { core: Core::new(session, buffers, handler), reader, writer, timer }
+    }
+
+    methods!(R::Error, async, await);
+
+    async fn run(&mut self, mut goal: Goal<'_>) -> Result<Object<'_>, EmbeddedError<R::Error>> {
+        self.core.begin(&goal);
+        loop {
+            let step = self.core.step(&mut goal, &mut || self.timer.now());
+            let limit = step.as_ref().ok().copied().flatten();
+            self.exchange(limit).await.map_err(EmbeddedError::Io)?;
+            if step?.is_none() {
+                return Ok(self.core.engine.result());
+            }
+        }
+    }
+
+    /// Writes, reads or sleeps, whichever ends first. Without a limit, only writes what the link
+    /// takes at once.
+    async fn exchange(&mut self, limit: Option<u64>) -> Result<(), R::Error> {
+        use core::pin::pin;
+        use core::task::Poll;
+
+        let (sent, received) = {
+            let pending = self.core.engine.encoder.pending();
+            let mut write = pin!(self.writer.write(pending));
+            let mut read = pin!(self.reader.read(&mut self.core.chunk));
+            let mut sleep = pin!(self.timer.sleep(limit.unwrap_or(0).min(Self::LONGEST_SLEEP)));
+            core::future::poll_fn(|context| {
+                if !pending.is_empty()
+                    && let Poll::Ready(count) = write.as_mut().poll(context)
+                {
+                    Poll::Ready((count, None))
+                } else if limit.is_none() {
+                    Poll::Ready((Ok(0), None))
+                } else if let Poll::Ready(count) = read.as_mut().poll(context) {
+                    Poll::Ready((Ok(0), Some(count)))
+                } else {
+                    sleep.as_mut().poll(context).map(|()| (Ok(0), None))
+                }
+            })
+            .await
+        };
+        self.core.sent(sent?);
+        if let Some(count) = received.transpose()? {
+            self.core.received(count);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,6 @@
+//! Small loops that join the state machines to a link, each behind the feature of its name: `std`,
+//! `embedded-io` and `embedded-io-async`.
+
+mod client;
+
+pub use client::*;
