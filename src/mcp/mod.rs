@@ -1,14 +1,72 @@
 //! The vocabulary of MCP: revisions, methods, and typed views and builders for its messages.
+//!
+//! The five revisions are modelled once, as their union. A view, such as [`Tool`], is read from a
+//! [`Value`](crate::json::Value) and finds its members in one walk. Each accessor then reads one
+//! member, so one that is missing, mistyped or spilled spoils no other. The builder of the same
+//! name is in [`build`].
+//!
+//! ```
+//! use mcpline::json::Value;
+//! use mcpline::mcp::{CallToolResult, ContentBlock};
+//!
+//! let result = Value::parse(r#"{"content": [{"type": "text", "text": "21 °C"}]}"#)?;
+//! for block in result.read::<CallToolResult>()?.content()? {
+//!     if let ContentBlock::Text(block) = block? {
+//!         assert_eq!(block.text()?, "21 °C");
+//!     }
+//! }
+//! # Ok::<(), mcpline::Error>(())
+//! ```
 
+#[macro_use]
+mod macros;
+
+pub mod build;
+mod check;
 mod level;
+mod list;
 mod method;
 mod revision;
+mod table;
+mod values;
 
+// The field table, by topic.
+mod common;
+mod completion;
+mod content;
+mod elicitation;
+mod input;
+mod lifecycle;
+mod prompts;
+mod resources;
+mod roots;
+mod sampling;
+mod subscriptions;
+mod tasks;
+mod tools;
+mod utilities;
+
+pub use check::{ShapeFault, check_shape};
+pub use common::*;
+pub use completion::*;
+pub use content::*;
+pub use elicitation::*;
+pub use input::*;
 pub use level::LogLevel;
+pub use lifecycle::*;
+pub use list::{List, Map};
 pub use method::Method;
 pub(crate) use method::Sender;
+pub use prompts::*;
+pub use resources::*;
 pub use revision::Revision;
 pub(crate) use revision::Revisions;
+pub use roots::*;
+pub use sampling::*;
+pub use subscriptions::*;
+pub use tasks::*;
+pub use tools::*;
+pub use utilities::*;
 
 /// The keys that MCP reserves in `_meta`.
 pub(crate) mod meta_key {

@@ -74,6 +74,7 @@ impl ToJson for Revision {
 pub(crate) struct Revisions(u8);
 
 impl Revisions {
+    pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self::since(Revision::V2024_11_05);
     pub(crate) const LEGACY: Self = Self::ALL.until(Revision::NEWEST_LEGACY);
     pub(crate) const STATELESS: Self = Self::since(Revision::V2026_07_28);
