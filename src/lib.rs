@@ -13,6 +13,7 @@
 //! | [`frame`] | Bytes in, messages out, and the reverse |
 //! | [`mcp`] | Revisions, methods and typed messages |
 //! | [`session`] | The state machines of a client and a server |
+//! | [`server`] | A whole server: tables of tools, resources and prompts |
 //! | [`http`] | Streamable HTTP's rules for headers and statuses |
 //! | `io` | Loops over `std::io`, `embedded-io` and `embedded-io-async` |
 
@@ -38,6 +39,7 @@ pub mod io;
 pub mod json;
 pub mod mcp;
 pub mod rpc;
+pub mod server;
 pub mod session;
 
 pub use error::{Error, ErrorKind, Result};

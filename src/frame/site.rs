@@ -74,7 +74,7 @@ impl<'a> Site<'a> {
         if self.trail.arrays >> level & 1 != 0 {
             return Some(Segment::Index(step.saturating_sub(1)));
         }
-        Items(self.before.after(step)).next().and_then(Str::of).map(Segment::Key)
+        Items::of(self.before.after(step)).next().and_then(Str::of).map(Segment::Key)
     }
 
     /// Whether the path is `pattern`, in which `"*"` stands for any key or index.

@@ -2,5 +2,7 @@
 //! `embedded-io` and `embedded-io-async`.
 
 mod client;
+mod server;
 
 pub use client::*;
+pub use server::*;

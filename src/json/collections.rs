@@ -98,6 +98,18 @@ impl<'a> Object<'a> {
 #[derive(Clone, Debug)]
 pub struct Members<'a>(&'a [u8]);
 
+impl<'a> Members<'a> {
+    /// `validated` is members, with commas between them.
+    pub(crate) fn of(validated: &'a [u8]) -> Self {
+        Self(validated)
+    }
+
+    /// The text not yet passed.
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.0
+    }
+}
+
 impl<'a> Iterator for Members<'a> {
     type Item = (Str<'a>, Value<'a>);
 
@@ -141,7 +153,19 @@ impl<'a> Array<'a> {
 
 /// The items of an [`Array`].
 #[derive(Clone, Debug)]
-pub struct Items<'a>(pub(crate) &'a [u8]);
+pub struct Items<'a>(&'a [u8]);
+
+impl<'a> Items<'a> {
+    /// `validated` is values, with commas between them.
+    pub(crate) fn of(validated: &'a [u8]) -> Self {
+        Self(validated)
+    }
+
+    /// The text not yet passed.
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.0
+    }
+}
 
 impl<'a> Iterator for Items<'a> {
     type Item = Value<'a>;

@@ -3,10 +3,12 @@
 //! Besides what JSON demands, U+0085, U+2028 and U+2029 are escaped: some peers split lines on
 //! them.
 
+use core::fmt;
+
 use super::value::string_end;
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
-use crate::error::Error;
+use crate::error::{Error, error};
 use crate::scan::{Best, MAX_DEPTH, Skip, Syntax};
 
 impl Writer<'_> {
@@ -57,6 +59,22 @@ impl Writer<'_> {
             }
         };
         self.put(&[b'\\', letter]);
+    }
+
+    /// Writes formatted text as string content.
+    pub(crate) fn put_formatted(&mut self, arguments: fmt::Arguments<'_>) {
+        struct Parts<'w, 'a>(&'w mut Writer<'a>);
+
+        impl fmt::Write for Parts<'_, '_> {
+            fn write_str(&mut self, part: &str) -> fmt::Result {
+                self.0.put_text(part.into());
+                Ok(())
+            }
+        }
+
+        if fmt::write(&mut Parts(self), arguments).is_err() {
+            self.fail(error!(InvalidValue, "a `Display` implementation failed"));
+        }
     }
 
     /// Writes `bytes` in base64, without quotes. Only the last part of a string may have a length

@@ -93,6 +93,23 @@ impl<'a> Str<'a> {
         if rest.is_empty() { Ok(()) } else { take(Some(scan::as_text(rest))) }
     }
 
+    /// How many characters it has, unless it holds a lone surrogate.
+    pub(crate) fn count_chars(self) -> Option<usize> {
+        if cfg!(feature = "small") {
+            return self.codes().try_fold(0, |count, code| char::from_u32(code).map(|_| count + 1));
+        }
+        let mut count = 0;
+        let counted =
+            self.try_for_each_piece(|piece| piece.map(|it| count += it.chars().count()).ok_or(()));
+        counted.ok().map(|()| count)
+    }
+
+    /// The text up to where `rest`, which is the end of it, starts.
+    pub(crate) fn before(self, rest: Str<'_>) -> Self {
+        let bytes = self.bytes.head(self.bytes.len().saturating_sub(rest.bytes.len()));
+        if self.has_escapes { Self::escaped(bytes) } else { Self { bytes, ..self } }
+    }
+
     /// The code points, lone surrogates among them.
     pub(crate) fn codes(self) -> Codes<'a> {
         Codes(self)

@@ -288,19 +288,15 @@ impl Writer<'_> {
     }
 
     pub(super) fn formatted(&mut self, arguments: fmt::Arguments<'_>) -> &mut Self {
-        struct Parts<'w, 'a>(&'w mut Writer<'a>);
-
-        impl fmt::Write for Parts<'_, '_> {
-            fn write_str(&mut self, part: &str) -> fmt::Result {
-                self.0.text(part);
-                Ok(())
-            }
-        }
-
-        if fmt::write(&mut Parts(self.begin_string()), arguments).is_err() {
-            self.fail(error!(InvalidValue, "a `Display` implementation failed"));
-        }
+        self.begin_string().put_formatted(arguments);
         self.end()
+    }
+
+    /// Writes a value of `kind` through unchecked output, for which the caller vouches.
+    pub(crate) fn framed(&mut self, kind: Kind, put: impl FnOnce(&mut Self)) -> &mut Self {
+        self.before_value();
+        put(self);
+        self.after_value(kind)
     }
 }
 
@@ -370,6 +366,11 @@ impl<'a> Writer<'a> {
         if self.hole.replace((self.length, form)).is_some() {
             self.fail(error!(Misuse, "a message can stream only one string"));
         }
+    }
+
+    /// Takes the hole over, so that the output counts as whole.
+    pub(crate) fn take_hole(&mut self) -> Option<(usize, Streamed)> {
+        self.hole.take()
     }
 
     /// Writes one whole value amid unchecked output, as if `depth` brackets were open.

@@ -93,10 +93,6 @@ impl OwnedId {
         id.is_none_or(|id| self.0.extend_from_slice(id.0.bytes()).is_ok())
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.0.clear();
-    }
-
     pub(crate) fn get(&self) -> Option<Id<'_>> {
         (!self.0.is_empty()).then(|| Id(Value::new(&self.0)))
     }

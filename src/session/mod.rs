@@ -5,7 +5,10 @@
 
 mod capabilities;
 mod client;
+mod server;
 
 pub use capabilities::Capabilities;
 pub use client::{Ask, AskId, AskSlot, Call, CallId, CallSlot, Change, ClientConfig, ClientEvent};
 pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
+pub use server::{Admitted, Progress, Refusal, ServerEvent, ServerSession, ServerSlot, Ticket};
+pub(crate) use server::{Calls, Detail, Note, Problem, Purpose, Stage, Terms, put_response_head};

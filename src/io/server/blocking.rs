@@ -1,0 +1,135 @@
+//! A server over `std::io`.
+
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::vec::Vec;
+use std::{format, thread, vec};
+
+use crate::bytes::Clamped;
+use crate::server::Server;
+
+const CHUNK: usize = 1 << 16;
+
+/// Runs `server` until its input has ended and its replies are out.
+///
+/// The input is read on a thread of its own, so that a cancellation is seen while a reply streams.
+/// A mistake in the service's tables is an error at once.
+pub fn serve<S>(
+    server: &mut Server<'_, S>,
+    input: impl Read + Send + 'static,
+    output: impl Write,
+) -> io::Result<()> {
+    run(server, input, output, None)
+}
+
+/// [`serve`], for a server that defers calls or announces changes.
+///
+/// `work` is called at least every `interval`, and after each reply, with the wire free: the
+/// first [`finish`](Server::finish) or [`progress`](Server::progress) that it makes is never busy
+/// unless a reply is streaming. The loop ends only when no call is left deferred.
+pub fn serve_with<S>(
+    server: &mut Server<'_, S>,
+    input: impl Read + Send + 'static,
+    output: impl Write,
+    interval: Duration,
+    mut work: impl FnMut(&mut Server<'_, S>),
+) -> io::Result<()> {
+    run(server, input, output, Some((interval, &mut work)))
+}
+
+type Work<'w, S> = (Duration, &'w mut dyn FnMut(&mut Server<'_, S>));
+
+fn run<S>(
+    server: &mut Server<'_, S>,
+    input: impl Read + Send + 'static,
+    output: impl Write,
+    mut work: Option<Work<'_, S>>,
+) -> io::Result<()> {
+    let mistake =
+        |(name, error)| io::Error::new(ErrorKind::InvalidInput, format!("{name}: {error}"));
+    server.service().check().map_err(mistake)?;
+
+    let mut input = Input { chunks: Some(read_in_background(input)?), chunk: Vec::new(), taken: 0 };
+    let mut output = BufWriter::with_capacity(CHUNK, output);
+    let start = Instant::now();
+    loop {
+        input.offer(server, Duration::ZERO)?;
+        if let Some((_, work)) = &mut work {
+            work(server);
+        }
+        let pending = server.pending();
+        if !pending.is_empty() {
+            let count = pending.len();
+            output.write_all(pending)?;
+            server.sent(count);
+            continue;
+        }
+        // A request that wrote nothing may have left input behind it.
+        if input.offer(server, Duration::ZERO)? {
+            continue;
+        }
+        output.flush()?;
+        server.tick(start.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
+        let is_sending = server.is_sending();
+        if input.chunks.is_none() && !is_sending && (work.is_none() || server.is_idle()) {
+            return Ok(());
+        }
+        // A reader that said "not yet" has no way to say when.
+        let longest = if is_sending { Duration::from_millis(1) } else { Duration::from_secs(1) };
+        input
+            .offer(server, work.as_ref().map_or(longest, |(interval, _)| longest.min(*interval)))?;
+    }
+}
+
+struct Input {
+    /// `None` once the input has ended.
+    chunks: Option<Receiver<io::Result<Vec<u8>>>>,
+    chunk: Vec<u8>,
+    taken: usize,
+}
+
+impl Input {
+    /// Gives the server what input it will take, waiting up to `patience` for some. Says whether
+    /// anything happened.
+    fn offer<S>(&mut self, server: &mut Server<'_, S>, patience: Duration) -> io::Result<bool> {
+        if let Some(chunks) = self.chunks.as_ref().filter(|_| self.taken == self.chunk.len()) {
+            match chunks.recv_timeout(patience) {
+                Ok(chunk) => (self.chunk, self.taken) = (chunk?, 0),
+                Err(RecvTimeoutError::Timeout) => return Ok(false),
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.chunks = None;
+                    server.end_input();
+                    return Ok(true);
+                }
+            }
+        }
+        let count = server.feed(self.chunk.after(self.taken));
+        self.taken += count;
+        if count == 0 && !patience.is_zero() {
+            thread::sleep(patience);
+        }
+        Ok(count > 0)
+    }
+}
+
+fn read_in_background(
+    mut input: impl Read + Send + 'static,
+) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let mut buffer = vec![0; CHUNK];
+    thread::Builder::new().name("mcpline input".into()).spawn(move || {
+        loop {
+            let chunk = match input.read(&mut buffer) {
+                Ok(0) => return,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                read => read.map(|count| buffer.head(count).to_vec()),
+            };
+            let has_failed = chunk.is_err();
+            if sender.send(chunk).is_err() || has_failed {
+                return;
+            }
+        }
+    })?;
+    Ok(receiver)
+}

@@ -1,0 +1,99 @@
+//! A server over `embedded-io` and `embedded-io-async`. Both read through `BufRead`, so input that
+//! the server cannot take yet stays in the driver's own buffer.
+
+use crate::server::Server;
+
+/// Moves as many bytes as `link` takes and gives without blocking. Call it from the main loop.
+/// Returns false once the input has ended.
+#[cfg(feature = "embedded-io")]
+pub fn poll_embedded<S, L>(server: &mut Server<'_, S>, link: &mut L) -> Result<bool, L::Error>
+where
+    L: embedded_io::BufRead + embedded_io::ReadReady + embedded_io::Write + embedded_io::WriteReady,
+{
+    let mut is_open = true;
+    if link.read_ready()? {
+        let input = link.fill_buf()?;
+        is_open = !input.is_empty();
+        let count = server.feed(input);
+        link.consume(count);
+        if !is_open {
+            server.end_input();
+        }
+    }
+    let pending = server.pending();
+    if !pending.is_empty() && link.write_ready()? {
+        let count = link.write(pending)?;
+        server.sent(count);
+    }
+    Ok(is_open)
+}
+
+/// Runs `server` until its input has ended and it owes nothing.
+///
+/// `work` is called whenever the wire may be free, to finish deferred calls and the like. `wake`
+/// must complete when `work` or a reader that said "not yet" may have something new: a timer or a
+/// signal. It is raced against `fill_buf`, and the loser is dropped, so both must be cancel-safe.
+#[cfg(feature = "embedded-io-async")]
+pub async fn serve_async<S, L>(
+    server: &mut Server<'_, S>,
+    link: &mut L,
+    mut wake: impl AsyncFnMut(),
+    mut work: impl FnMut(&mut Server<'_, S>),
+) -> Result<(), L::Error>
+where
+    L: embedded_io_async::BufRead + embedded_io_async::Write,
+{
+    use core::future::{poll_fn, ready};
+    use core::pin::pin;
+    use core::task::Poll;
+
+    async fn unless<T>(
+        wanted: impl Future<Output = T>,
+        other: impl Future<Output = ()>,
+    ) -> Option<T> {
+        let (mut wanted, mut other) = (pin!(wanted), pin!(other));
+        poll_fn(|context| match wanted.as_mut().poll(context) {
+            Poll::Ready(output) => Poll::Ready(Some(output)),
+            Poll::Pending => other.as_mut().poll(context).map(|()| None),
+        })
+        .await
+    }
+
+    let mut is_open = true;
+    loop {
+        work(server);
+        let pending = server.pending();
+        let has_written = !pending.is_empty();
+        if has_written {
+            let count = link.write(pending).await?;
+            server.sent(count);
+        } else {
+            link.flush().await?;
+        }
+        // Between writes it only looks for input, so that a cancellation can stop a stream.
+        let input = match (is_open, has_written) {
+            (true, true) => unless(link.fill_buf(), ready(())).await,
+            (true, false) => unless(link.fill_buf(), wake()).await,
+            (false, true) => continue,
+            (false, false) if server.is_idle() => return Ok(()),
+            (false, false) => {
+                wake().await;
+                continue;
+            }
+        };
+        match input.transpose()? {
+            Some([]) => {
+                is_open = false;
+                server.end_input();
+            }
+            Some(input) => {
+                let count = server.feed(input);
+                link.consume(count);
+                if count == 0 && !has_written {
+                    wake().await;
+                }
+            }
+            None => {}
+        }
+    }
+}

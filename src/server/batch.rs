@@ -1,0 +1,38 @@
+//! A server's place in a batch, whose replies make one array on one line.
+
+use crate::bytes::Clamped;
+use crate::json::{Items, Value};
+use crate::rpc::Batch;
+
+/// Offsets in the batch's line.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Place {
+    first: usize,
+    next: usize,
+    end: usize,
+    /// The requests before this have run, but their replies were lost with an abandoned line.
+    lost_before: usize,
+    /// Whether the array has been opened.
+    pub(super) has_replies: bool,
+}
+
+impl Place {
+    pub(super) fn new(batch: Batch<'_>, line: &[u8]) -> Self {
+        let items = line.locate(batch.items().rest()).unwrap_or_default();
+        Self { first: items.start, next: items.start, end: items.end, ..Self::default() }
+    }
+
+    /// The next item, and whether its reply was lost.
+    pub(super) fn next<'l>(&mut self, line: &'l [u8]) -> Option<(Value<'l>, bool)> {
+        let is_lost = self.next < self.lost_before;
+        let mut items = Items::of(line.within(self.next..self.end));
+        let item = items.next()?;
+        self.next = self.end - items.rest().len();
+        Some((item, is_lost))
+    }
+
+    /// Goes back to the start, so that every request so far gets an error in a new array.
+    pub(super) fn start_again(&mut self) {
+        (self.lost_before, self.next, self.has_replies) = (self.next, self.first, false);
+    }
+}

@@ -1,0 +1,371 @@
+//! What a handler is given, and what becomes of the call when the handler returns.
+
+use super::changes::Watchers;
+use super::content::Origin;
+use super::draft::{Body, Draft};
+use super::job::Job;
+use super::{Changes, Service, resources, turn};
+use crate::bytes::Clamped;
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::frame::{Cursor, Encoder};
+use crate::json::{FromJson, Object, Str, ToJson, Writer};
+use crate::mcp::Revision;
+use crate::rpc::{Id, code};
+use crate::session::{Admitted, Calls, Capabilities, Problem, Progress, Purpose, Terms, Ticket};
+
+/// Serves one call. When it returns `Ok`, what it added to the [`Call`] is the reply.
+///
+/// An error discards all that. From a tool, [`Error::failed`] or an error in reading a value
+/// becomes an `isError` result, which the model sees; any other becomes a JSON-RPC error.
+pub type Handler<S = ()> = fn(&mut S, &mut Call<'_, S>) -> Result;
+
+/// One request to a tool, a resource, a prompt or a completion, and its reply in the making.
+///
+/// A handler adds content, or [`fail`](Self::fail)s, [`defer`](Self::defer)s or
+/// [`ask`](Self::ask)s. What it writes must fit in the server's output buffer, less ten bytes;
+/// a string that streams takes no room there.
+pub struct Call<'c, S = ()> {
+    pub(super) service: &'c Service<'c, S>,
+    pub(super) job: &'c mut Job<S>,
+    changes: Changes<'c, S>,
+    pub(super) terms: Terms,
+    pub(super) purpose: Purpose,
+    pub(super) entry: usize,
+    /// `None` while a deferred call is being finished.
+    pub(super) request: Option<&'c Admitted<'c>>,
+    pub(super) line: &'c [u8],
+    pub(super) arguments: Object<'c>,
+    pub(super) subject: Str<'c>,
+    pub(super) progress_token: Option<Id<'c>>,
+    pub(super) progress: u64,
+    pub(super) rounds: u8,
+    pub(super) calls: Calls<'c>,
+    pub(super) notes: &'c mut [u8],
+    /// Whole lines that go before the reply, and then the draft.
+    buffer: &'c mut [u8],
+    lines: usize,
+    pub(super) is_assistant: bool,
+    pub(super) ticket: Option<Ticket>,
+    /// Whether the job is a refusal already.
+    pub(super) is_refused: bool,
+    /// Work that a method has left until the handler returns.
+    pub(super) on_return: Option<fn(&mut Call<'_, S>) -> Result>,
+}
+
+/// What a call has left in the spare part of the encoder.
+pub(super) struct Written {
+    lines: usize,
+    draft: usize,
+}
+
+impl Written {
+    pub(super) fn keep_in(self, encoder: &mut Encoder<'_>) {
+        encoder.queue(self.lines);
+        encoder.hold(self.draft);
+    }
+}
+
+/// The request.
+impl<'c, S> Call<'c, S> {
+    /// The arguments of a tool or a prompt, checked already, or the parameters of a method that
+    /// reached the fallback. Empty while a deferred call is being finished.
+    pub fn arguments(&self) -> Object<'c> {
+        self.arguments
+    }
+
+    /// One argument, or its parameter's default.
+    pub fn argument<T: FromJson<'c>>(&self, name: &'static str) -> Result<T> {
+        let given = self.arguments.get(name);
+        let param =
+            self.service.signature(self.purpose, self.entry).iter().find(|it| it.name == name);
+        match param.map_or(given, |param| param.resolve(given)) {
+            // Only a type that takes `null`, such as an `Option`, can stand for nothing.
+            None => crate::json::Value::new(b"null").read().or(Object::read_required(None, name)),
+            value => Object::read_required(value, name),
+        }
+    }
+
+    /// The URI being read, or the prompt's name or the template being completed.
+    pub fn subject(&self) -> Str<'c> {
+        self.subject
+    }
+
+    /// The place of the tool, resource or prompt in its table, for a handler that serves many.
+    pub fn index(&self) -> usize {
+        self.entry
+    }
+
+    /// The whole request, unless a deferred call is being finished.
+    pub fn request(&self) -> Option<crate::rpc::Request<'c>> {
+        self.request.map(Admitted::request)
+    }
+
+    /// The revision of the reply.
+    pub fn revision(&self) -> Revision {
+        self.terms.revision
+    }
+
+    /// What the client has declared.
+    pub fn capabilities(&self) -> Capabilities {
+        self.terms.client
+    }
+
+    /// Switches tools, and announces changes. Their notifications follow the reply.
+    pub fn changes(&mut self) -> &mut Changes<'c, S> {
+        &mut self.changes
+    }
+}
+
+/// Replies other than content.
+impl<'c, S> Call<'c, S> {
+    /// Replaces the reply with a failure: an `isError` result from a tool, and otherwise an
+    /// internal error.
+    pub fn fail<'t>(&mut self, message: impl Into<Str<'t>>) -> Result {
+        if self.purpose != Purpose::Tool {
+            return self.refuse(code::INTERNAL_ERROR, message, None);
+        }
+        self.restart(Body::Items);
+        self.job.draft.is_error = true;
+        self.text(message)
+    }
+
+    /// Replaces the reply with a JSON-RPC error.
+    pub fn refuse<'t>(
+        &mut self,
+        code: i32,
+        message: impl Into<Str<'t>>,
+        data: Option<&dyn ToJson>,
+    ) -> Result {
+        let message = message.into();
+        self.restart(Body::Error);
+        self.append(&|json| {
+            json.put(br#""code":"#);
+            json.put_signed(code.into());
+            json.put(br#","message":"#);
+            json.put_value(&message, 2);
+            if let Some(data) = data {
+                json.put(br#","data":"#);
+                json.put_value(data, 2);
+            }
+        })
+    }
+
+    /// Replaces the reply with the revision's error for a resource, or a method, that does not
+    /// exist.
+    pub fn not_found(&mut self) -> Result {
+        let problem = match (self.purpose, self.request()) {
+            (Purpose::Resource, Some(_)) => resources::not_found(self.subject, self.terms.revision),
+            (Purpose::Resource, None) => Problem::new(
+                resources::not_found(self.subject, self.terms.revision).code,
+                "resource not found",
+            ),
+            (Purpose::Other, Some(request)) => turn::unknown_method(request.method()),
+            _ => Problem::invalid_params("not found"),
+        };
+        self.refuse_with(problem);
+        Ok(())
+    }
+
+    /// Leaves the reply for later: give the ticket to [`Server::finish`](super::Server::finish).
+    /// Meanwhile other requests are served, and the client may cancel. Copy from the request what
+    /// the work needs. Takes one of the server's [slots](super::Server::with_slots).
+    pub fn defer(&mut self) -> Result<Ticket> {
+        let request = self.request.filter(|_| self.ticket.is_none());
+        let ticket =
+            self.calls.defer(request.ok_or(error!(Misuse, "the call is deferred already"))?)?;
+        self.ticket = Some(ticket);
+        let is_template = self.purpose == Purpose::Resource
+            && self.service.resource(self.entry).is_some_and(|resource| resource.is_template);
+        let uri = if is_template { self.subject.source().0 } else { &[] };
+        let share = super::desk::share(self.notes.len(), self.calls.slots().len(), ticket.slot());
+        if self.notes.get_mut(share).unwrap_or_default().fill_from(uri) < uri.len() {
+            return Err(error!(Full, "the server's notes have no room for the URI"));
+        }
+        let slot = self.calls.deferred(ticket)?;
+        (slot.purpose, slot.entry, slot.note.length) = (self.purpose, self.entry, uri.len() as u32);
+        Ok(ticket)
+    }
+
+    /// Reports progress ahead of the reply, if the client asked for that. The report must fit in
+    /// the output buffer beside the reply, and is sent when the handler returns; slow work should
+    /// [`defer`](Self::defer).
+    pub fn progress(&mut self, progress: Progress<'_>) -> Result {
+        let rank = progress.rank_after(self.progress)?;
+        if let Some(token) = self.progress_token {
+            let revision = self.terms.revision;
+            self.send_ahead(&|json| {
+                Progress::put_head(json, token);
+                progress.put_rest(json, revision);
+            })?;
+        }
+        self.progress = rank;
+        Ok(())
+    }
+}
+
+impl<'c, S> Call<'c, S> {
+    /// A call with no request. The job is addressed already.
+    pub(super) fn new(
+        service: &'c Service<'c, S>,
+        job: &'c mut Job<S>,
+        watchers: &'c mut Watchers<'_, S>,
+        buffer: &'c mut [u8],
+        terms: Terms,
+        purpose: Purpose,
+        entry: usize,
+    ) -> Self {
+        (job.draft, job.entry) = (Draft::of(purpose), entry);
+        Self {
+            service,
+            job,
+            changes: watchers.changes(service),
+            terms,
+            purpose,
+            entry,
+            request: None,
+            line: &[],
+            arguments: Object::EMPTY,
+            subject: Str::new(""),
+            progress_token: None,
+            progress: 0,
+            rounds: 0,
+            calls: Calls::default(),
+            notes: &mut [],
+            buffer,
+            lines: 0,
+            is_assistant: false,
+            ticket: None,
+            is_refused: false,
+            on_return: None,
+        }
+    }
+
+    /// Discards the draft.
+    pub(super) fn restart(&mut self, body: Body) {
+        self.job.draft = Draft { body, ..Draft::of(self.purpose) };
+        (self.job.origin, self.job.quote) = (Origin::None, 0..0);
+        (self.is_refused, self.on_return) = (false, None);
+    }
+
+    pub(super) fn refuse_with(&mut self, problem: Problem<'_>) {
+        self.restart(Body::Error);
+        self.job.refuse(problem, self.line);
+        self.is_refused = true;
+    }
+
+    pub(super) fn draft(&self) -> &[u8] {
+        self.buffer.after(self.lines).head(self.job.draft.length)
+    }
+
+    /// The draft, and the room after it.
+    pub(super) fn draft_and_room(&mut self) -> (&mut [u8], &mut [u8]) {
+        let limit = self.buffer.len().saturating_sub(Cursor::MIN_ROOM);
+        self.buffer.head_mut(limit).after_mut(self.lines).halves_mut(self.job.draft.length)
+    }
+
+    /// Runs `render` on the room after the draft. An overflow names the buffer size needed.
+    pub(super) fn write_ahead<T>(
+        &mut self,
+        render: impl FnOnce(&mut Writer<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (used, revision) = (self.lines + self.job.draft.length, self.terms.revision);
+        let mut json = Writer::new(self.draft_and_room().1);
+        render(json.set_revision(revision)).map_err(|error| match error.needed() {
+            Some(needed) => Error::overflow(needed.saturating_add(used + Cursor::MIN_ROOM)),
+            None => error,
+        })
+    }
+
+    /// Adds to the draft, or changes nothing.
+    pub(super) fn append(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
+        self.job.draft.length += self.write_ahead(|json| {
+            render(json);
+            json.fitted()
+        })?;
+        Ok(())
+    }
+
+    /// Queues a whole line ahead of the reply.
+    pub(super) fn send_ahead(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
+        let drafted = self.job.draft.length;
+        let length = self.write_ahead(|json| {
+            render(json);
+            json.put(b"\n");
+            json.fitted()
+        })?;
+        rotate_left(self.buffer.after_mut(self.lines).head_mut(drafted + length), drafted);
+        self.lines += length;
+        Ok(())
+    }
+
+    /// Turns what the handler did and returned into a job.
+    pub(super) fn conclude(&mut self, result: Result) -> Written {
+        let result = result.and_then(|()| self.on_return.take().map_or(Ok(()), |work| work(self)));
+        let slot = self.ticket.and_then(|ticket| self.calls.slot(ticket.slot()));
+        let mut draft = 0;
+        match (result.and_then(|()| check_draft(self.service, self.job, slot.is_some())), slot) {
+            (Ok(()), Some(slot)) if !self.is_refused => slot.progress = self.progress,
+            (result, slot) => {
+                if let Some(slot) = slot {
+                    slot.stage = crate::session::Stage::Free;
+                }
+                match result {
+                    _ if self.is_refused => {}
+                    Err(error) => self.answer_error(error),
+                    Ok(()) => {
+                        self.job.start_draft();
+                        draft = self.job.draft.length;
+                    }
+                }
+            }
+        }
+        Written { lines: self.lines, draft }
+    }
+
+    fn answer_error(&mut self, error: Error) {
+        use ErrorKind::{Failed, InvalidValue, Missing, WrongType};
+        if self.purpose == Purpose::Tool
+            && matches!(error.kind(), Failed | Missing | WrongType | InvalidValue)
+        {
+            self.job.fail_tool(error.into(), &[]);
+        } else {
+            self.job.refuse(error.into(), &[]);
+        }
+    }
+}
+
+/// Holds a handler that returned `Ok` to what it declared.
+fn check_draft<S>(service: &Service<'_, S>, job: &Job<S>, is_deferred: bool) -> Result {
+    let Draft { purpose, body, length, items, is_error, is_structured, .. } = job.draft;
+    if is_deferred {
+        let is_blank = length == 0 && items == 0;
+        return if is_blank {
+            Ok(())
+        } else {
+            Err(error!(Misuse, "a deferred call was also answered"))
+        };
+    }
+    let is_plain_success =
+        matches!(body, Body::Items | Body::ItemsAndMembers) && !is_error && !is_structured;
+    let has_schema = || service.tool(job.entry).is_some_and(|tool| !tool.output_schema.is_empty());
+    if purpose == Purpose::Tool && is_plain_success && has_schema() {
+        return Err(error!(Misuse, "a tool with an output schema must give a structured result"));
+    }
+    Ok(())
+}
+
+/// `rotate_left` by three reversals, which is a tenth of the standard one's code and cannot panic.
+pub(super) fn rotate_left(bytes: &mut [u8], count: usize) {
+    let (front, back) = bytes.halves_mut(count);
+    if !front.is_empty() {
+        front.reverse();
+        back.reverse();
+        bytes.reverse();
+    }
+}
+
+impl<S> core::fmt::Debug for Call<'_, S> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        formatter.debug_struct("Call").field("arguments", &self.arguments).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,318 @@
+//! The ways in which a handler adds to its result.
+
+use core::ops::Range;
+
+use super::Call;
+use super::call::rotate_left;
+use super::draft::{Body, MOST_COMPLETIONS, Splice};
+use super::item::{Item, put_message_closing, put_message_opening};
+use super::job::Extras;
+use crate::bytes::Clamped;
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::frame::Pull;
+use crate::json::{Kind, Object, Str, Streamed, ToJson, Value, Writer};
+use crate::mcp::Revision;
+use crate::session::Purpose;
+
+/// Gives a streamed reply its bytes, a few at a time, after the handler has returned.
+///
+/// It gets the application's state, how many bytes it has given so far, and a buffer to fill. No
+/// byte is asked for twice. No other handler runs until it ends, fails or is abandoned.
+pub type Reader<S = ()> = fn(&mut S, u64, &mut [u8]) -> Result<Pull>;
+
+/// Where the rest of a reply's streamed string is.
+pub(super) enum Origin<S> {
+    None,
+    Reader(Reader<S>, u64),
+    Constant(&'static [u8]),
+    /// In the request's line. The flag says that it has escapes, which must not be escaped again.
+    Line(Range<usize>, bool),
+}
+
+impl<S> Origin<S> {
+    pub(super) fn pull(&mut self, state: &mut S, line: &[u8], buffer: &mut [u8]) -> Result<Pull> {
+        let pull = match self {
+            Self::None => Pull::End,
+            Self::Reader(read, offset) => read(state, *offset, buffer)?,
+            Self::Constant(rest) => Pull::from_slice(rest, buffer),
+            Self::Line(rest, _) => Pull::from_slice(line.within(rest.clone()), buffer),
+        };
+        match (self, pull) {
+            (Self::Reader(_, offset), Pull::Bytes(count)) => {
+                *offset = offset.wrapping_add(count as u64)
+            }
+            (Self::Constant(rest), Pull::Bytes(count)) => *rest = rest.after(count),
+            (Self::Line(rest, _), Pull::Bytes(count)) => rest.start += count,
+            _ => {}
+        }
+        Ok(pull)
+    }
+}
+
+/// Content. An item is a block of a tool's result, one of a resource's contents, a prompt's
+/// message, or a completion's value. A method that fails adds nothing.
+impl<'c, S> Call<'c, S> {
+    /// Adds text. Text from the request itself may be of any length: it streams from there.
+    pub fn text<'t>(&mut self, text: impl Into<Str<'t>>) -> Result {
+        self.add_text(text.into())
+    }
+
+    /// Adds formatted text: `call.text_fmt(format_args!("{volts} V"))`.
+    pub fn text_fmt(&mut self, text: core::fmt::Arguments<'_>) -> Result {
+        self.add_string(Streamed::Text, "", &|json| json.put_formatted(text))
+    }
+
+    /// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
+    /// resource being read, `""` stands for its declared type.
+    pub fn blob(&mut self, mime_type: &str, bytes: &[u8]) -> Result {
+        self.add_string(Streamed::Base64, mime_type, &|json| json.put_base64(bytes))
+    }
+
+    /// Adds any item, such as one of the builders in [`mcp`](crate::mcp).
+    pub fn item(&mut self, item: &dyn ToJson) -> Result {
+        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
+        self.add(&|json| put_item(json, item, purpose, is_assistant))
+    }
+
+    /// Makes a prompt's next messages the assistant's, or the user's again.
+    pub fn set_assistant(&mut self, is_assistant: bool) {
+        self.is_assistant = is_assistant;
+    }
+
+    /// Adds text of any length. A reply can stream one string.
+    pub fn stream_text(&mut self, read: Reader<S>) -> Result {
+        self.add_stream(Streamed::Text, "", Origin::Reader(read, 0))
+    }
+
+    /// Adds a [`blob`](Self::blob) of any length.
+    pub fn stream_blob(&mut self, mime_type: &'static str, read: Reader<S>) -> Result {
+        self.add_stream(Streamed::Base64, mime_type, Origin::Reader(read, 0))
+    }
+
+    /// Adds any [`item`](Self::item) in which one string is [`Streamed`].
+    pub fn stream_item(&mut self, item: &dyn ToJson, read: Reader<S>) -> Result {
+        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
+        self.add_with_hole(
+            &|json| put_item(json, item, purpose, is_assistant),
+            Origin::Reader(read, 0),
+        )
+    }
+
+    /// Gives a tool's `structuredContent`, where the revision has a place for it. If no content
+    /// has been added, the same JSON is added as text, for the clients that read nothing else.
+    pub fn structured(&mut self, value: &dyn ToJson) -> Result {
+        if self.purpose != Purpose::Tool || self.job.draft.body != Body::Items {
+            return Err(error!(Misuse, "a structured result comes once, after a tool's content"));
+        }
+        let (before, revision) = (self.job.draft, self.terms.revision);
+        self.append(&|json| json.put_value(value, 2))?;
+        let (draft, room) = self.draft_and_room();
+        let written = Value::new(draft.after(before.length));
+        let has_place = revision.is_stateless()
+            || revision >= Revision::V2025_06_18 && written.kind() == Kind::Object;
+
+        // What goes before the value is written after it, from it, and then the two change places.
+        let mut json = Writer::new(room);
+        if before.items == 0 {
+            json.put(br#"{"type":"text","text":""#);
+            json.put_text(written.as_json().into());
+            json.put(b"\"}");
+        }
+        json.put(if has_place { br#"],"structuredContent":"# } else { b"]" });
+        let (value_length, fitted) = (written.bytes().len(), json.fitted());
+        self.job.draft = before;
+        let lead = fitted.or_else(|error| {
+            let needed = error.needed().unwrap_or(0) + value_length;
+            self.write_ahead(|_| Err(Error::overflow(needed)))
+        })?;
+        rotate_left(self.draft_and_room().1.head_mut(value_length + lead), value_length);
+        let draft = &mut self.job.draft;
+        draft.length += lead + if has_place { value_length } else { 0 };
+        (draft.body, draft.is_structured) = (Body::ItemsAndMembers, true);
+        Ok(())
+    }
+
+    /// Adds a member to the result, after all its items: a prompt's `description`, say, or
+    /// `_meta`.
+    pub fn member<'k>(&mut self, key: impl Into<Str<'k>>, value: &dyn ToJson) -> Result {
+        let key = key.into();
+        let draft = self.job.draft;
+        let (lead, body): (&[u8], _) = match draft.body {
+            Body::Items if self.purpose != Purpose::Completion => (b"],\"", Body::ItemsAndMembers),
+            Body::Members if draft.length == 0 => (b"\"", draft.body),
+            Body::Members | Body::ItemsAndMembers => (b",\"", draft.body),
+            _ => return Err(error!(Misuse, "the reply has no place for a member")),
+        };
+        let extra = extra_named(key);
+        if extra & !Extras::META != 0 && !self.terms.revision.is_stateless() {
+            return Ok(());
+        }
+        self.append(&|json| {
+            json.put(lead);
+            json.put_text(key);
+            json.put(b"\":");
+            json.put_value(value, 2);
+        })?;
+        let draft = &mut self.job.draft;
+        (draft.body, draft.given) = (body, draft.given | extra);
+        draft.is_structured |= key == "structuredContent";
+        Ok(())
+    }
+
+    /// Lets a stateless client keep a resource's contents for `ttl_ms`, and if `is_public`, share
+    /// them among users. It comes after the contents.
+    pub fn cache(&mut self, ttl_ms: u32, is_public: bool) -> Result {
+        self.member("ttlMs", &ttl_ms)?;
+        self.member("cacheScope", &if is_public { "public" } else { "private" })
+    }
+
+    /// Replaces the reply with a whole result. What the stateless revision requires is added
+    /// where it is missing.
+    pub fn result(&mut self, result: &dyn ToJson) -> Result {
+        self.restart(Body::Members);
+        self.append(&|json| json.put_value(result, 1))?;
+        let written = self.draft_and_room().0;
+        let members = Value::new(written).read::<Object<'_>>().map(Object::members);
+        let given =
+            members.map(|members| members.fold(0, |given, (key, _)| given | extra_named(key)));
+        // The framing has the braces.
+        let length = written.len().saturating_sub(2);
+        written.shift(1..length + 1, 0);
+        self.job.draft.length = 0;
+        (self.job.draft.given, self.job.draft.length) = (given?, length);
+        Ok(())
+    }
+
+    pub(super) fn stream_constant(&mut self, form: Streamed, bytes: &'static [u8]) -> Result {
+        self.add_stream(form, "", Origin::Constant(bytes))
+    }
+
+    fn add_text(&mut self, text: Str<'_>) -> Result {
+        let place = self.line.locate(text.source().0).filter(|_| self.job.draft.splice.is_none());
+        let is_too_long = text.max_len() > self.draft_and_room().1.len();
+        let added = match place {
+            Some(_) if is_too_long => Err(Error::overflow(0)),
+            _ => self.add_string(Streamed::Text, "", &|json| json.put_text(text)),
+        };
+        match (added, place) {
+            (Err(error), Some(place)) if error.kind() == ErrorKind::Overflow => {
+                self.add_stream(Streamed::Text, "", Origin::Line(place, text.source().1))
+            }
+            (added, _) => added,
+        }
+    }
+
+    fn framing<'m>(&self, form: Streamed, mime_type: &'m str) -> Result<Item<'m>>
+    where
+        'c: 'm,
+    {
+        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
+        let mime_type = self.service.mime_type(purpose, self.entry, mime_type);
+        let item = Item { purpose, form, mime_type, uri: self.subject, is_assistant };
+        match item.media() {
+            _ if purpose == Purpose::Completion && form != Streamed::Text => {
+                Err(error!(Misuse, "a completion is text"))
+            }
+            Some("audio") if self.terms.revision < Revision::V2025_03_26 => {
+                Err(error!(Unsupported, "2024-11-05 has no audio"))
+            }
+            _ => Ok(item),
+        }
+    }
+
+    fn add_string(
+        &mut self,
+        form: Streamed,
+        mime_type: &str,
+        content: &dyn Fn(&mut Writer<'_>),
+    ) -> Result {
+        let item = self.framing(form, mime_type)?;
+        self.add(&|json| {
+            item.put_opening(json);
+            content(json);
+            item.put_closing(json);
+        })
+    }
+
+    fn add_stream(&mut self, form: Streamed, mime_type: &'static str, origin: Origin<S>) -> Result {
+        let item = self.framing(form, mime_type)?;
+        let uri =
+            self.line.locate(self.subject.source().0).filter(|_| self.purpose == Purpose::Resource);
+        // The framing can find a resource's URI only in the request's line.
+        if self.purpose == Purpose::Resource && uri.is_none() {
+            let render = |json: &mut Writer<'_>| {
+                item.put_opening(json);
+                json.put_hole(form);
+                item.put_closing(json);
+            };
+            return self.add_with_hole(&render, origin);
+        }
+        self.check_can_stream()?;
+        self.add(&|_| {})?;
+        let (at, is_assistant) = (self.job.draft.length, self.is_assistant);
+        self.job.draft.splice = Some(Splice { at, form, is_bare: true, mime_type, is_assistant });
+        (self.job.origin, self.job.quote) = (origin, uri.unwrap_or_default());
+        Ok(())
+    }
+
+    fn add_with_hole(&mut self, render: &dyn Fn(&mut Writer<'_>), origin: Origin<S>) -> Result {
+        self.check_can_stream()?;
+        let hole = core::cell::Cell::new(None);
+        let before = self.job.draft;
+        self.add(&|json| {
+            render(json);
+            hole.set(json.take_hole());
+        })?;
+        let Some((offset, form)) = hole.get() else {
+            self.job.draft = before;
+            return Err(error!(Misuse, "the item has no streamed string"));
+        };
+        let at = before.length + offset;
+        self.job.draft.splice =
+            Some(Splice { at, form, is_bare: false, mime_type: "", is_assistant: false });
+        self.job.origin = origin;
+        Ok(())
+    }
+
+    fn check_can_stream(&self) -> Result {
+        match self.job.draft.splice {
+            None if self.job.draft.items < MOST_COMPLETIONS
+                || self.purpose != Purpose::Completion =>
+            {
+                Ok(())
+            }
+            _ => Err(error!(Misuse, "a reply can stream only one string")),
+        }
+    }
+
+    fn add(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
+        let draft = self.job.draft;
+        if draft.body != Body::Items {
+            return Err(error!(Misuse, "the reply has no place for an item"));
+        }
+        if self.purpose != Purpose::Completion || draft.items < MOST_COMPLETIONS {
+            self.append(&|json| {
+                json.put(if draft.items > 0 { b"," } else { b"" });
+                render(json);
+            })?;
+        }
+        self.job.draft.items = draft.items.saturating_add(1);
+        Ok(())
+    }
+}
+
+fn put_item(json: &mut Writer<'_>, item: &dyn ToJson, purpose: Purpose, is_assistant: bool) {
+    put_message_opening(json, purpose, is_assistant);
+    json.put_value(item, 4);
+    put_message_closing(json, purpose);
+}
+
+fn extra_named(key: Str<'_>) -> u8 {
+    const NAMES: [(&str, u8); 4] = [
+        ("resultType", Extras::RESULT_TYPE),
+        ("_meta", Extras::META),
+        ("ttlMs", Extras::TTL),
+        ("cacheScope", Extras::SCOPE),
+    ];
+    NAMES.into_iter().find(|(name, _)| key == *name).map_or(0, |(_, extra)| extra)
+}

@@ -1,0 +1,162 @@
+//! A handler's reply: the bytes that it wrote, and the framing that goes around them.
+//!
+//! A handler runs once, so what it writes is held at the back of the output buffer. The framing
+//! is not: it is written window by window, and so is the one item that streams.
+
+use super::item::Item;
+use super::job::{Extras, Job, Scene};
+use super::param::Flaw;
+use crate::bytes::Clamped;
+use crate::json::{Str, Streamed, Writer};
+use crate::session::{Purpose, put_response_head};
+
+/// A completion may carry no more values.
+pub(super) const MOST_COMPLETIONS: u32 = 100;
+
+/// What the held bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Body {
+    /// Items of the result's list.
+    Items,
+    /// Items, the list's closing bracket, and more members.
+    ItemsAndMembers,
+    /// All the members of the result.
+    Members,
+    /// The members of an error.
+    Error,
+    /// The members of an `input_required` result. The flag says that `inputRequests` is open.
+    Input(bool),
+}
+
+/// The string of a reply that streams.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Splice {
+    /// Where it belongs among the held bytes.
+    pub(super) at: usize,
+    pub(super) form: Streamed,
+    /// Whether the JSON around it is left to be written with the framing.
+    pub(super) is_bare: bool,
+    pub(super) mime_type: &'static str,
+    pub(super) is_assistant: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Draft {
+    pub(super) purpose: Purpose,
+    pub(super) body: Body,
+    pub(super) length: usize,
+    pub(super) items: u32,
+    pub(super) splice: Option<Splice>,
+    /// The [`Extras`] that the handler has written itself.
+    pub(super) given: u8,
+    pub(super) is_error: bool,
+    pub(super) is_structured: bool,
+    /// In a request for input: whether it has `requestState`, and where its requests start.
+    pub(super) has_state: bool,
+    pub(super) requests_at: u32,
+    /// For a call whose handler never ran, what was wrong with its argument.
+    pub(super) flaw: Flaw,
+}
+
+impl Draft {
+    pub(super) const EMPTY: Self = Self::of(Purpose::Other);
+
+    pub(super) const fn of(purpose: Purpose) -> Self {
+        Self {
+            purpose,
+            body: if matches!(purpose, Purpose::Other) { Body::Members } else { Body::Items },
+            length: 0,
+            items: 0,
+            splice: None,
+            given: 0,
+            is_error: false,
+            is_structured: false,
+            has_state: false,
+            requests_at: 0,
+            flaw: Flaw::Missing,
+        }
+    }
+}
+
+impl<S> Job<S> {
+    /// Answers with the draft.
+    pub(super) fn start_draft(&mut self) {
+        self.start(render_head);
+        if self.draft.splice.is_some() {
+            self.then = Some(|desk| (desk.job.render, desk.job.then) = (render_tail, None));
+        }
+    }
+
+    /// Says that the streamed string has been reached, so the text before it is not needed again.
+    pub(super) fn pass_head(&mut self) {
+        self.render = |_, _| {};
+        self.quote = 0..0;
+    }
+}
+
+fn bare_item<'s, S>(scene: &Scene<'s, '_, S>, splice: Splice) -> Item<'s> {
+    let Job { draft, entry, .. } = scene.job();
+    let mime_type = scene.desk.service.mime_type(draft.purpose, *entry, splice.mime_type);
+    let Splice { form, is_assistant, .. } = splice;
+    Item { purpose: draft.purpose, form, mime_type, uri: Str::new(""), is_assistant }
+}
+
+/// Writes up to the streamed string, or everything if there is none.
+fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    let draft = &scene.job().draft;
+    if draft.body == Body::Error {
+        put_response_head(json, scene.id());
+        json.put(br#""error":{"#);
+        json.put(scene.held);
+        return json.put(b"}}");
+    }
+    scene.put_result_head(json);
+    json.put(match (draft.body, draft.purpose) {
+        (Body::Input(_), _) => br#""resultType":"input_required","#,
+        (Body::Members, _) => b"",
+        (_, Purpose::Resource) => br#""contents":["#,
+        (_, Purpose::Prompt) => br#""messages":["#,
+        (_, Purpose::Completion) => br#""completion":{"values":["#,
+        _ => br#""content":["#,
+    });
+    let Some(splice) = draft.splice else { return render_tail(scene, json) };
+    json.put(scene.held.head(splice.at));
+    if splice.is_bare {
+        Item { uri: scene.quote(), ..bare_item(scene, splice) }.put_opening(json);
+    }
+    json.put_hole(splice.form);
+}
+
+fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    let draft = &scene.job().draft;
+    if let Some(splice) = draft.splice.filter(|splice| splice.is_bare) {
+        bare_item(scene, splice).put_closing(json);
+    }
+    json.put(scene.held.after(draft.splice.map_or(0, |splice| splice.at)));
+    if draft.body == Body::Items {
+        json.put(b"]");
+        if draft.purpose == Purpose::Completion {
+            json.put(br#","total":"#);
+            json.put_unsigned(draft.items.into());
+            json.put(if draft.items > MOST_COMPLETIONS { br#","hasMore":true}"# } else { b"}" });
+        }
+    }
+    if draft.is_error {
+        json.put(br#","isError":true"#);
+    }
+    let extras = match (draft.body, draft.purpose) {
+        (Body::Input(_), _) => Extras::META,
+        (_, Purpose::Resource) => Extras::UNCACHED,
+        _ => Extras::ALWAYS,
+    };
+    let has_members = draft.body != Body::Members || draft.length > 0;
+    scene.put_result_tail(json, extras & !draft.given, has_members);
+}
+
+impl<'a, S> super::Service<'a, S> {
+    /// The type of an item: the one given, or else that of the resource being read.
+    pub(super) fn mime_type(&self, purpose: Purpose, entry: usize, given: &'a str) -> &'a str {
+        let declared = || self.resource(entry).map_or("", |resource| resource.mime_type);
+        if given.is_empty() && purpose == Purpose::Resource { declared() } else { given }
+    }
+}

@@ -1,0 +1,421 @@
+//! Moves a server's bytes: lines in through the decoder, one job at a time out through the encoder.
+
+use core::fmt;
+
+use super::batch::Place;
+use super::content::Origin;
+use super::desk::Desk;
+use super::job::{Progression, Scene};
+use super::staging::Planner;
+use super::turn::Turn;
+use super::{Event, ServerSlot, Service, opening};
+use crate::error::{Error, ErrorKind, error};
+use crate::frame::{Cursor, Decoder, Encoder, Flow};
+use crate::json::Writer;
+use crate::mcp::{Method, Revision};
+use crate::rpc::{Envelope, FaultKind, Id, Message};
+use crate::session::{Calls, Detail, Problem, ServerEvent, Ticket};
+
+/// What the decoder's buffer is being used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Input {
+    Receiving,
+    /// It holds a line that needs the wire.
+    Waiting,
+    /// The job is being written from it.
+    Lent,
+    Batch,
+}
+
+/// A [`Service`] running over one connection.
+///
+/// It takes bytes through [`feed`](Self::feed) and gives them through [`pending`](Self::pending)
+/// and [`sent`](Self::sent), in any amounts. While its output is blocked it goes on reading, so
+/// that it sees a cancellation, and stops at the next request.
+pub struct Server<'a, S = ()> {
+    pub(super) state: S,
+    pub(super) desk: Desk<'a, S>,
+    pub(super) encoder: Encoder<'a>,
+    decoder: Decoder<'a>,
+    cursor: Cursor,
+    input: Input,
+    batch: Place,
+    has_input_ended: bool,
+}
+
+impl<'a, S> Server<'a, S> {
+    /// A server with `state` for its handlers.
+    ///
+    /// `line` limits what it keeps of a request; long values that it has no use for do not count.
+    /// `output` limits only what a handler writes at once, and should have 64 bytes or more:
+    /// lists and streams of any length pass through it.
+    pub fn new(
+        service: &'a Service<'a, S>,
+        state: S,
+        line: &'a mut [u8],
+        output: &'a mut [u8],
+    ) -> Self {
+        Self {
+            state,
+            desk: Desk::new(service),
+            encoder: Encoder::new(output),
+            decoder: Decoder::new(line),
+            cursor: Cursor::default(),
+            input: Input::Receiving,
+            batch: Place::default(),
+            has_input_ended: false,
+        }
+    }
+
+    /// Lets as many calls be [deferred](super::Call::defer), or wait for input, as there are slots.
+    #[must_use]
+    pub fn with_slots(mut self, slots: &'a mut [ServerSlot]) -> Self {
+        self.desk.session.calls = Calls::new(slots);
+        self
+    }
+
+    /// Speaks only the revisions from `oldest` to `newest`.
+    #[must_use]
+    pub fn with_revisions(mut self, oldest: Revision, newest: Revision) -> Self {
+        self.desk.session.set_revisions(oldest, newest);
+        self
+    }
+
+    /// See [`ServerSession::set_answers_noise`](crate::session::ServerSession::set_answers_noise).
+    #[must_use]
+    pub fn answering_noise(mut self) -> Self {
+        self.desk.session.set_answers_noise(true);
+        self
+    }
+
+    /// Starts the output with a line feed, which ends whatever noise a device made while it
+    /// booted. Only for a serial line: a pipe must not get one.
+    #[must_use]
+    pub fn on_serial_line(mut self) -> Self {
+        self.encoder.write_line(&|_| {}).ok();
+        self
+    }
+
+    /// The application's state.
+    pub fn state(&mut self) -> &mut S {
+        &mut self.state
+    }
+
+    /// Takes input, and says how much. It stops after a request until that has been dealt with:
+    /// send what is [`pending`](Self::pending), and then offer the rest again.
+    pub fn feed(&mut self, input: &[u8]) -> usize {
+        let mut rest = input;
+        while self.input == Input::Receiving && self.read_line(Some(&mut rest)) {}
+        input.len() - rest.len()
+    }
+
+    /// Says that no more input will come. The server still sends the replies that it owes, until
+    /// it [is idle](Self::is_idle).
+    pub fn end_input(&mut self) {
+        self.has_input_ended = true;
+    }
+
+    /// The bytes to send next. This is where handlers and readers run. Empty means that there is
+    /// nothing to send for now.
+    pub fn pending(&mut self) -> &[u8] {
+        while self.step() {}
+        self.encoder.pending()
+    }
+
+    /// Says that the link took the first `count` of the pending bytes.
+    pub fn sent(&mut self, count: usize) {
+        self.encoder.sent(count);
+    }
+
+    /// Whether the server owes nothing: no bytes are pending, no reply waits for its reader, and
+    /// no call is deferred.
+    pub fn is_idle(&mut self) -> bool {
+        self.pending().is_empty()
+            && !self.desk.job.is_active()
+            && self.desk.session.in_flight() == 0
+    }
+
+    /// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go
+    /// stale.
+    pub fn reset(&mut self) {
+        self.abandon_stream();
+        self.decoder.end_input(None);
+        self.encoder.clear();
+        let desk = &mut self.desk;
+        desk.staging.abort(&mut self.state);
+        desk.session.reset();
+        desk.forget_client();
+        (desk.job.progression, desk.is_closing) = (Progression::Idle, false);
+        (self.input, self.has_input_ended) = (Input::Receiving, false);
+    }
+
+    /// Whether the wire is promised to a job or a batch.
+    pub(super) fn is_occupied(&self) -> bool {
+        self.desk.job.is_active() || self.input == Input::Batch
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn is_sending(&mut self) -> bool {
+        !self.pending().is_empty() || self.desk.job.is_active()
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn service(&self) -> &'a Service<'a, S> {
+        self.desk.service
+    }
+}
+
+/// Input.
+impl<S> Server<'_, S> {
+    /// Reads up to the end of a line or, with no input, ends the last. Says whether one ended.
+    fn read_line(&mut self, input: Option<&mut &[u8]>) -> bool {
+        let Self { state, desk, decoder, .. } = self;
+        let limit = decoder.limit();
+        let mut planner =
+            Planner { state, service: desk.service, staging: &mut desk.staging, limit };
+        let has_ended = match input {
+            Some(input) => decoder.advance(input, Some(&mut planner)),
+            None => decoder.end_input(Some(&mut planner)),
+        };
+        if has_ended {
+            let item = decoder.item();
+            let restarts =
+                matches!(item, Ok(Message::Request(it)) if it.method() == Method::Initialize);
+            if desk.session.may_answer(&item) {
+                self.input = Input::Waiting;
+            } else {
+                self.dispatch();
+            }
+            // A stream may be endless, and its reader gone with the last client.
+            if restarts {
+                self.abandon_stream();
+            }
+        }
+        has_ended
+    }
+
+    /// Deals with the decoder's line, or with the next item of its batch.
+    fn dispatch(&mut self) {
+        let Self { state, desk, encoder, decoder, .. } = self;
+        let (line, is_batched) = (decoder.kept(), self.input == Input::Batch);
+        let (item, is_lost) = match is_batched.then(|| self.batch.next(line)) {
+            None => (decoder.item(), false),
+            Some(Some((item, is_lost))) => (Envelope::of_item(item), is_lost),
+            Some(None) => return self.end_batch(),
+        };
+        let revision = desk.session.revision().unwrap_or(Revision::NEWEST_LEGACY);
+        match item {
+            Ok(Message::Request(request)) if is_lost => {
+                desk.job.address(Some(request.id()), revision, line);
+                let lost = Error::failed(
+                    "a reply in the batch failed midway, and the whole array was lost",
+                );
+                return desk.job.refuse(Problem::internal(lost), line);
+            }
+            Ok(_) if is_lost => return,
+            Err(fault) if !is_lost => desk.service.tell(state, Event::Fault(fault)),
+            _ => {}
+        }
+        let mut cancelled = None;
+        match desk.session.receive_from(item, is_batched) {
+            ServerEvent::Initialize(request) => {
+                desk.forget_client();
+                desk.service.tell(state, Event::Initialize(request));
+                desk.job.address(Some(request.request.id()), request.revision(), line);
+                desk.job.start(opening::render);
+            }
+            ServerEvent::Request(request) => {
+                let id = request.request.id();
+                desk.job.address(Some(id), request.revision(), line);
+                if desk.watchers.subscriptions.iter().any(|it| it.answers_to(id)) {
+                    desk.job.refuse(Problem::ID_IN_FLIGHT, line);
+                } else if let Err(problem) = (Turn { request, line, state, desk, encoder }).route()
+                {
+                    // The problem borrows from the turn, and so from the desk.
+                    let (problem, quote) = problem.detached(line);
+                    desk.job.refuse(problem, &[]);
+                    desk.job.quote = quote;
+                }
+                desk.rounds.resumed = (0, 0);
+            }
+            ServerEvent::Refuse(refusal) => {
+                desk.job.address(refusal.id, revision, line);
+                desk.job.refuse(refusal.problem, line);
+            }
+            ServerEvent::Batch(batch) => {
+                (self.batch, self.input) = (Place::new(batch, line), Input::Batch);
+                return;
+            }
+            ServerEvent::Cancelled(id, ticket) => {
+                cancelled = Some(desk.job.is_reply && desk.job.id.get() == Some(id));
+                desk.cancel(state, id, ticket);
+            }
+            ServerEvent::Notification(it) => desk.service.tell(state, Event::Notification(it)),
+            ServerEvent::Unanswered(item) => {
+                let is_awaited =
+                    desk.rounds.hooks.is_some_and(|hooks| (hooks.take_response)(desk, &item));
+                if let (Ok(message), false) = (item, is_awaited) {
+                    desk.service.tell(state, Event::Stray(message));
+                }
+            }
+        }
+        desk.staging.abort(state);
+        if self.input != Input::Receiving {
+            self.explain_spill();
+        }
+        if cancelled == Some(true) {
+            self.abandon_stream();
+        }
+        if !is_batched {
+            self.release_line();
+        }
+    }
+
+    /// A request that needed a value which was dropped is a request that is too long.
+    fn explain_spill(&mut self) {
+        let problem = &mut self.desk.job.problem;
+        if matches!(problem.detail, Detail::Error(error) if error.kind() == ErrorKind::Spilled) {
+            let (offset, length) = (self.decoder.limit(), self.decoder.size());
+            problem.detail = Detail::Fault { kind: FaultKind::TooLong, offset, length };
+        }
+    }
+
+    /// Frees the decoder's buffer, unless the job or a call that has all its input needs it.
+    fn release_line(&mut self) {
+        let Self { desk, decoder, .. } = self;
+        self.input = if desk.job.needs_line() {
+            Input::Lent
+        } else if desk.rounds.hooks.is_some_and(|hooks| (hooks.resume)(desk, decoder)) {
+            Input::Waiting
+        } else {
+            Input::Receiving
+        };
+    }
+
+    fn end_batch(&mut self) {
+        if self.batch.has_replies {
+            let job = &mut self.desk.job;
+            job.start_notice(None, Revision::V2025_03_26, |_, json| json.put(b"]"));
+            job.progression = Progression::LaterPart;
+            self.cursor = Cursor::default();
+        }
+        self.release_line();
+    }
+}
+
+/// Output.
+impl<S> Server<'_, S> {
+    /// Does one piece of work, and says whether there may be more to do now.
+    fn step(&mut self) -> bool {
+        if self.desk.job.is_active() {
+            return self.write_job();
+        }
+        // A handler gets the whole output buffer, so whether its reply fits never depends on the link.
+        if !self.encoder.pending().is_empty() {
+            return false;
+        }
+        match self.input {
+            Input::Batch => self.dispatch(),
+            _ if self.desk.start_owed() => {}
+            Input::Waiting => self.dispatch(),
+            _ if self.has_input_ended && !self.desk.is_closing => {
+                self.desk.is_closing = !self.read_line(None);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn write_job(&mut self) -> bool {
+        let Self { state, desk, encoder, decoder, cursor, .. } = self;
+        let is_batched = self.input == Input::Batch;
+        let continues_batch = is_batched && self.batch.has_replies;
+        if desk.job.progression == Progression::Ready {
+            if !continues_batch && encoder.open_line().is_err() {
+                return false;
+            }
+            (desk.job.progression, *cursor) = (Progression::FirstPart, Cursor::default());
+            cursor.is_escaped = matches!(desk.job.origin, Origin::Line(_, true));
+        }
+        let line = decoder.kept();
+        let mut origin = core::mem::replace(&mut desk.job.origin, Origin::None);
+        let job = &desk.job;
+        let render = |json: &mut Writer<'_>, held: &[u8]| {
+            if is_batched && job.progression == Progression::FirstPart {
+                json.put(if continues_batch { b"," } else { b"[" });
+            }
+            (job.render)(&Scene { desk, line, held }, json.set_revision(job.revision));
+            if !is_batched && job.then.is_none() {
+                json.put(b"\n");
+            }
+        };
+        let flow = encoder
+            .pump(cursor, &render, &mut |buffer: &mut [u8]| origin.pull(state, line, buffer));
+        desk.job.origin = origin;
+
+        match (flow, desk.job.then) {
+            (Ok(Flow::Done), Some(next_part)) => {
+                (desk.job.progression, *cursor) = (Progression::LaterPart, Cursor::default());
+                desk.job.origin = Origin::None;
+                next_part(desk);
+            }
+            (Ok(Flow::Done), None) => {
+                desk.job.progression = Progression::Idle;
+                self.batch.has_replies = is_batched;
+                if is_batched { encoder.hold(0) } else { encoder.close_line() }
+            }
+            (Ok(_), _) if cursor.has_reached_source() => desk.job.pass_head(),
+            (Ok(_), _) => {}
+            (Err(error), _) => self.fail_job(error),
+        }
+        if self.input == Input::Lent {
+            self.release_line();
+        }
+        !matches!(flow, Ok(Flow::More | Flow::Waiting))
+    }
+
+    /// Ends a line that cannot be completed, and tells the client in a line of its own.
+    fn fail_job(&mut self, error: Error) {
+        self.stop_job(error);
+        if self.input == Input::Batch {
+            self.batch.start_again();
+        } else if self.desk.job.is_reply {
+            self.desk.job.refuse(Problem::internal(error), &[]);
+        }
+    }
+
+    /// Stops a reply whose string is still streaming. Any other will soon end by itself.
+    fn abandon_stream(&mut self) {
+        if self.desk.job.is_active() && !matches!(self.desk.job.origin, Origin::None) {
+            self.stop_job(error!(Stale, "the client no longer wants the reply"));
+        }
+    }
+
+    fn stop_job(&mut self, error: Error) {
+        self.encoder.abandon();
+        self.desk.job.progression = Progression::Idle;
+        self.desk.service.tell(&mut self.state, Event::Abandoned(error));
+    }
+}
+
+impl<S> Desk<'_, S> {
+    fn cancel(&mut self, state: &mut S, id: Id<'_>, ticket: Option<Ticket>) {
+        for subscription in self.watchers.subscriptions.iter_mut().filter(|it| it.answers_to(id)) {
+            subscription.end();
+        }
+        match ticket.and_then(|ticket| Some((ticket, self.session.calls.slot(ticket.slot())?))) {
+            Some((_, slot)) if slot.note.rounds > 0 => self.rounds.withdraw(&mut slot.note),
+            Some((ticket, _)) => self.service.tell(state, Event::Cancelled(ticket)),
+            None => {}
+        }
+    }
+}
+
+impl<S> fmt::Debug for Server<'_, S> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Server")
+            .field("session", &self.desk.session)
+            .finish_non_exhaustive()
+    }
+}

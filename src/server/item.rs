@@ -1,0 +1,87 @@
+//! The JSON around one text or blob, which depends on what the call is for.
+
+use crate::json::{Str, Streamed, Writer};
+use crate::session::Purpose;
+
+/// Stands as the URI of a blob that is neither an image nor audio, where no resource was read.
+const BLOB_URI: &str = "blob:result";
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Item<'a> {
+    pub(super) purpose: Purpose,
+    pub(super) form: Streamed,
+    pub(super) mime_type: &'a str,
+    /// The resource being read.
+    pub(super) uri: Str<'a>,
+    pub(super) is_assistant: bool,
+}
+
+impl Item<'_> {
+    /// `image` or `audio`, for a blob that has a content kind of its own.
+    pub(super) fn media(&self) -> Option<&'static str> {
+        let is_content = self.form == Streamed::Base64 && self.purpose != Purpose::Resource;
+        match self.mime_type.as_bytes().first_chunk() {
+            Some(b"image/") if is_content => Some("image"),
+            Some(b"audio/") if is_content => Some("audio"),
+            _ => None,
+        }
+    }
+
+    fn is_embedded(&self) -> bool {
+        self.form == Streamed::Base64 && self.purpose != Purpose::Resource && self.media().is_none()
+    }
+
+    /// Writes up to the opening quote of the content.
+    pub(super) fn put_opening(&self, json: &mut Writer<'_>) {
+        if self.purpose == Purpose::Completion {
+            return json.put(b"\"");
+        }
+        put_message_opening(json, self.purpose, self.is_assistant);
+        if let Some(media) = self.media() {
+            json.put(br#"{"type":""#);
+            json.put(media.as_bytes());
+        } else if self.is_embedded() {
+            json.put(br#"{"type":"resource","resource":{"uri":""#);
+            json.put(BLOB_URI.as_bytes());
+        } else if self.purpose == Purpose::Resource {
+            json.put(br#"{"uri":""#);
+            json.put_text(self.uri);
+        } else {
+            json.put(br#"{"type":"text"#);
+        }
+        if !self.mime_type.is_empty() {
+            json.put(br#"","mimeType":""#);
+            json.put_text(self.mime_type.into());
+        }
+        json.put(match self.form {
+            Streamed::Text => br#"","text":""#,
+            Streamed::Base64 if self.media().is_some() => br#"","data":""#,
+            Streamed::Base64 => br#"","blob":""#,
+        });
+    }
+
+    /// Writes from the closing quote of the content on.
+    pub(super) fn put_closing(&self, json: &mut Writer<'_>) {
+        json.put(match self.purpose {
+            Purpose::Completion => b"\"",
+            _ if self.is_embedded() => b"\"}}",
+            _ => b"\"}",
+        });
+        put_message_closing(json, self.purpose);
+    }
+}
+
+/// A prompt's items are messages, each around one piece of content.
+pub(super) fn put_message_opening(json: &mut Writer<'_>, purpose: Purpose, is_assistant: bool) {
+    if purpose == Purpose::Prompt {
+        json.put(br#"{"role":""#);
+        json.put(if is_assistant { b"assistant" } else { b"user" });
+        json.put(br#"","content":"#);
+    }
+}
+
+pub(super) fn put_message_closing(json: &mut Writer<'_>, purpose: Purpose) {
+    if purpose == Purpose::Prompt {
+        json.put(b"}");
+    }
+}

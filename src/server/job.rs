@@ -1,0 +1,236 @@
+//! The one message that a server is writing.
+//!
+//! A job borrows nothing. It holds a function that writes its current part, and the few numbers
+//! that the function needs; the function runs again for each window of the output buffer.
+
+use core::ops::Range;
+
+use super::content::Origin;
+use super::desk::Desk;
+use super::draft::Draft;
+use super::list::Listing;
+use crate::bytes::Clamped;
+use crate::json::{Str, Value, Writer};
+use crate::mcp::Revision;
+use crate::mcp::meta_key::SERVER_INFO;
+use crate::rpc::{Id, OwnedId};
+use crate::session::{Problem, put_response_head};
+
+/// Writes one part of a message, the same on every call.
+pub(super) type Render<S> = fn(&Scene<'_, '_, S>, &mut Writer<'_>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progression {
+    /// There is no job.
+    Idle,
+    /// None of it is in the encoder.
+    Ready,
+    FirstPart,
+    LaterPart,
+}
+
+pub(super) struct Job<S> {
+    pub(super) progression: Progression,
+    pub(super) render: Render<S>,
+    /// Sets up the next part, if there is one.
+    pub(super) then: Option<fn(&mut Desk<'_, S>)>,
+    pub(super) revision: Revision,
+    /// Whether a failure must be answered with an error.
+    pub(super) is_reply: bool,
+    /// A reply's id, or a notification's token or subscription.
+    pub(super) id: OwnedId,
+    /// Places in the request's line: an id too long to copy, and other text that is repeated.
+    pub(super) long_id: Range<usize>,
+    pub(super) quote: Range<usize>,
+    pub(super) problem: Problem<'static>,
+    /// A place in a table, and a number whose meaning is the renderer's.
+    pub(super) entry: usize,
+    pub(super) count: usize,
+    pub(super) listing: Option<Listing<S>>,
+    pub(super) draft: Draft,
+    pub(super) origin: Origin<S>,
+}
+
+impl<S> Job<S> {
+    pub(super) fn new() -> Self {
+        Self {
+            progression: Progression::Idle,
+            render: |_, _| {},
+            then: None,
+            revision: Revision::NEWEST,
+            is_reply: false,
+            id: OwnedId::none(),
+            long_id: 0..0,
+            quote: 0..0,
+            problem: Problem::new(0, ""),
+            entry: 0,
+            count: 0,
+            listing: None,
+            draft: Draft::EMPTY,
+            origin: Origin::None,
+        }
+    }
+
+    /// Says whom the next job is for. An id too long to copy must lie in `line`.
+    pub(super) fn address(&mut self, id: Option<Id<'_>>, revision: Revision, line: &[u8]) {
+        let is_copied = self.id.set(id);
+        let place = id.filter(|_| !is_copied).and_then(|id| line.locate(id.as_value().bytes()));
+        (self.long_id, self.quote) = (place.unwrap_or_default(), 0..0);
+        (self.revision, self.is_reply, self.origin) = (revision, true, Origin::None);
+    }
+
+    pub(super) fn start(&mut self, render: Render<S>) {
+        (self.progression, self.render, self.then) = (Progression::Ready, render, None);
+    }
+
+    pub(super) fn start_notice(
+        &mut self,
+        id: Option<Id<'_>>,
+        revision: Revision,
+        render: Render<S>,
+    ) {
+        self.address(id, revision, &[]);
+        self.is_reply = false;
+        self.start(render);
+    }
+
+    pub(super) fn answer_empty(&mut self) {
+        self.start(|scene, json| scene.put_result(json, Extras::ALWAYS, &|_| {}));
+    }
+
+    /// Answers with a JSON-RPC error.
+    pub(super) fn refuse(&mut self, problem: Problem<'_>, line: &[u8]) {
+        (self.problem, self.quote) = problem.detached(line);
+        self.origin = Origin::None;
+        self.start(|scene, json| {
+            put_response_head(json, scene.id());
+            scene.problem().put_error(json, scene.desk.session.offered());
+        });
+    }
+
+    /// Answers a tool call with an `isError` result.
+    pub(super) fn fail_tool(&mut self, problem: Problem<'_>, line: &[u8]) {
+        self.refuse(problem, line);
+        self.render =
+            |scene, json| scene.put_tool_error(json, &|json| scene.problem().put_message(json));
+    }
+
+    pub(super) fn is_active(&self) -> bool {
+        self.progression != Progression::Idle
+    }
+
+    /// Whether the request's line must stay in the decoder's buffer.
+    pub(super) fn needs_line(&self) -> bool {
+        let streams_line = matches!(self.origin, Origin::Line(..));
+        self.is_active() && (!self.long_id.is_empty() || !self.quote.is_empty() || streams_line)
+    }
+}
+
+/// The members that the stateless revision adds to a result, as bits.
+pub(super) struct Extras;
+
+impl Extras {
+    pub(super) const RESULT_TYPE: u8 = 1;
+    pub(super) const META: u8 = 2;
+    pub(super) const TTL: u8 = 4;
+    pub(super) const SCOPE: u8 = 8;
+    /// Takes the last two from the service, and not the cautious defaults.
+    const FROM_SERVICE: u8 = 16;
+
+    pub(super) const ALWAYS: u8 = Self::RESULT_TYPE | Self::META;
+    pub(super) const UNCACHED: u8 = Self::ALWAYS | Self::TTL | Self::SCOPE;
+    pub(super) const CACHED: u8 = Self::UNCACHED | Self::FROM_SERVICE;
+}
+
+/// All that a job is written from.
+pub(super) struct Scene<'s, 'a, S> {
+    pub(super) desk: &'s Desk<'a, S>,
+    pub(super) line: &'s [u8],
+    /// What a handler wrote.
+    pub(super) held: &'s [u8],
+}
+
+impl<'s, S> Scene<'s, '_, S> {
+    pub(super) fn job(&self) -> &'s Job<S> {
+        &self.desk.job
+    }
+
+    pub(super) fn id(&self) -> Option<Id<'s>> {
+        self.job()
+            .id
+            .get()
+            .or_else(|| Id::of(Value::new(self.line.get(self.job().long_id.clone())?)))
+    }
+
+    pub(super) fn quote(&self) -> Str<'s> {
+        Str::escaped(self.line.within(self.job().quote.clone()))
+    }
+
+    fn problem(&self) -> Problem<'s> {
+        let problem = self.job().problem;
+        if self.job().quote.is_empty() {
+            problem
+        } else {
+            Problem { quote: self.quote(), ..problem }
+        }
+    }
+
+    pub(super) fn put_result(
+        &self,
+        json: &mut Writer<'_>,
+        extras: u8,
+        members: &dyn Fn(&mut Writer<'_>),
+    ) {
+        self.put_result_head(json);
+        let start = json.length();
+        members(json);
+        self.put_result_tail(json, extras, json.length() > start);
+    }
+
+    pub(super) fn put_result_head(&self, json: &mut Writer<'_>) {
+        put_response_head(json, self.id());
+        json.put(br#""result":{"#);
+    }
+
+    pub(super) fn put_result_tail(&self, json: &mut Writer<'_>, extras: u8, has_members: bool) {
+        let service = self.desk.service;
+        let extras = if self.job().revision.is_stateless() { extras } else { 0 };
+        let from_service = extras & Extras::FROM_SERVICE != 0;
+        let mut skipped_commas = usize::from(!has_members);
+        let mut begins = |json: &mut Writer<'_>, extra: u8, text: &[u8]| {
+            if extras & extra != 0 {
+                json.put(text.after(core::mem::take(&mut skipped_commas)));
+            }
+            extras & extra != 0
+        };
+        begins(json, Extras::RESULT_TYPE, br#","resultType":"complete""#);
+        if begins(json, Extras::TTL, br#","ttlMs":"#) {
+            json.put_unsigned(if from_service { service.ttl_ms.into() } else { 0 });
+        }
+        if begins(json, Extras::SCOPE, br#","cacheScope":"#) {
+            json.put(if from_service && service.is_public {
+                br#""public""#
+            } else {
+                br#""private""#
+            });
+        }
+        if begins(json, Extras::META, br#","_meta":{""#) {
+            json.put(SERVER_INFO.as_bytes());
+            json.put(br#"":{"name":""#);
+            json.put_text(service.label.name.into());
+            json.put(br#"","version":""#);
+            json.put_text(service.version.into());
+            json.put(b"\"}}");
+        }
+        json.put(b"}}");
+    }
+
+    /// `message` writes the content of a string.
+    pub(super) fn put_tool_error(&self, json: &mut Writer<'_>, message: &dyn Fn(&mut Writer<'_>)) {
+        self.put_result(json, Extras::ALWAYS, &|json| {
+            json.put(br#""content":[{"type":"text","text":""#);
+            message(json);
+            json.put(br#""}],"isError":true"#);
+        });
+    }
+}

@@ -1,0 +1,77 @@
+//! Sends a table as a list, an entry at a time, and cuts it into pages.
+
+use super::Service;
+use super::desk::Desk;
+use super::job::{Extras, Scene};
+use super::turn::{Routed, Turn};
+use crate::json::{Str, Writer, from_fn};
+use crate::session::{Detail, Problem};
+
+/// One kind of list.
+pub(super) struct Listing<S> {
+    pub(super) key: &'static str,
+    /// Whether the entry at an index belongs in the list, or `None` past the last.
+    pub(super) shows: fn(&Desk<'_, S>, usize) -> Option<bool>,
+    pub(super) write: fn(&Service<'_, S>, usize, &mut Writer<'_>),
+}
+
+impl<'t, S> Turn<'t, '_, S> {
+    /// A cursor is the index of the page's first entry, so it stays good while tools are switched.
+    pub(super) fn list(&mut self, listing: Listing<S>) -> Routed<'t> {
+        let cursor: Str<'t> = self.params().optional("cursor")?.unwrap_or_default();
+        let first = cursor.codes().try_fold(0_usize, |index, code| {
+            let digit = code.checked_sub(b'0'.into()).filter(|&digit| digit < 10)?;
+            (index < usize::MAX / 10).then(|| index * 10 + digit as usize)
+        });
+        let first =
+            first.filter(|&first| first == 0 || (listing.shows)(self.desk, first).is_some());
+        let job = &mut self.desk.job;
+        job.entry = first.ok_or_else(|| {
+            Problem::invalid_params("unknown cursor: ").quoting(Detail::Name, cursor)
+        })?;
+        (job.count, job.listing) = (0, Some(listing));
+        job.start(|scene, json| {
+            scene.put_result_head(json);
+            json.put(b"\"");
+            json.put(scene.job().listing.as_ref().map_or("", |listing| listing.key).as_bytes());
+            json.put(b"\":[");
+        });
+        job.then = Some(next_entry);
+        Ok(true)
+    }
+}
+
+fn next_entry<S>(desk: &mut Desk<'_, S>) {
+    let Some(&Listing { shows, .. }) = desk.job.listing.as_ref() else { return };
+    let mut index = desk.job.entry + usize::from(desk.job.count > 0);
+    while shows(desk, index) == Some(false) {
+        index += 1;
+    }
+    let has_more = shows(desk, index).is_some();
+    let job = &mut desk.job;
+    if has_more && job.count < desk.service.page_size {
+        (job.entry, job.count, job.render) = (index, job.count + 1, render_entry);
+    } else {
+        (job.entry, job.then, job.render) = (if has_more { index } else { 0 }, None, render_tail);
+    }
+}
+
+fn render_entry<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    let job = scene.job();
+    if job.count > 1 {
+        json.put(b",");
+    }
+    if let Some(listing) = &job.listing {
+        json.put_value(&from_fn(|json| (listing.write)(scene.desk.service, job.entry, json)), 3);
+    }
+}
+
+fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    json.put(b"]");
+    if scene.job().entry > 0 {
+        json.put(br#","nextCursor":""#);
+        json.put_unsigned(scene.job().entry as u64);
+        json.put(b"\"");
+    }
+    scene.put_result_tail(json, Extras::CACHED, true);
+}

@@ -1,0 +1,100 @@
+//! `prompts/list` and `prompts/get`.
+
+use super::label::{Label, labelled};
+use super::list::Listing;
+use super::param::{Presence, Signature};
+use super::service::{Feature, Table};
+use super::turn::{Routed, Turn};
+use super::{Catalog, Handler, Param, Params, Service};
+use crate::error::{Result, error};
+use crate::json::Writer;
+use crate::mcp::Method;
+use crate::session::{Capabilities, Detail, Problem, Purpose};
+
+/// One prompt. Each item that its handler adds is a message. [`prompt!`](super::prompt) makes one
+/// with typed arguments.
+pub struct Prompt<'a, S = ()> {
+    pub(super) label: Label<'a>,
+    pub(super) signature: Signature<'a>,
+    handler: Handler<S>,
+}
+
+labelled!(Prompt);
+
+impl<'a, S> Prompt<'a, S> {
+    /// A prompt that has no parameters yet.
+    pub const fn new(name: &'a str, description: &'a str, handler: Handler<S>) -> Self {
+        Self { label: Label::new(name, description), signature: Signature::EMPTY, handler }
+    }
+
+    /// The parameters, all strings, which are checked before the handler runs.
+    #[must_use]
+    pub const fn params(mut self, params: &'a [Param<'a>]) -> Self {
+        self.signature = Signature::Slice(params);
+        self
+    }
+
+    /// [`params`](Self::params), from a table that is not a slice.
+    #[must_use]
+    pub const fn params_from(mut self, params: &'a dyn Params) -> Self {
+        self.signature = Signature::Table(params);
+        self
+    }
+
+    pub(super) fn check(&self) -> Result {
+        let is_string =
+            |it: Param<'_>| it.of.name == "string" && it.items.is_none() && it.streamed.is_none();
+        if !self.signature.iter().all(is_string) {
+            return Err(error!(WrongType, "a prompt's parameters must be plain strings"));
+        }
+        self.signature.check()
+    }
+
+    fn write(&self, json: &mut Writer<'_>) {
+        self.label.begin(json);
+        json.key("arguments").begin_array();
+        for param in self.signature.iter() {
+            Label::new(param.name, param.description).begin(json);
+            json.member("required", param.presence == Presence::Required).end();
+        }
+        json.end().end();
+    }
+}
+
+impl<'a, S> Service<'a, S> {
+    /// Offers these prompts.
+    #[must_use]
+    pub const fn prompts(mut self, prompts: &'a [Prompt<'a, S>]) -> Self {
+        self.prompts = Table::Slice(prompts);
+        self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
+    }
+
+    /// Offers a catalog's prompts.
+    #[must_use]
+    pub const fn prompts_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
+        self.prompts = Table::Catalog(catalog);
+        self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
+    }
+}
+
+pub(super) fn unknown(name: crate::json::Str<'_>) -> Problem<'_> {
+    Problem::invalid_params("unknown prompt: ").quoting(Detail::Name, name)
+}
+
+fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+    if turn.is(Method::GetPrompt) {
+        let (name, arguments) = turn.name_and_arguments()?;
+        let (index, prompt) = turn.desk.service.prompt_named(name).ok_or_else(|| unknown(name))?;
+        turn.run_checked(Purpose::Prompt, index, prompt.handler, arguments)
+    } else if turn.is(Method::ListPrompts) {
+        turn.list(Listing {
+            key: "prompts",
+            shows: |desk, index| desk.service.prompt(index).map(|_| true),
+            write: |service, index, json| {
+                _ = service.prompt(index).map(|prompt| prompt.write(json))
+            },
+        })
+    } else {
+        Ok(false)
+    }
+}

@@ -1,0 +1,186 @@
+//! `resources/list`, `resources/templates/list` and `resources/read`.
+
+use super::label::{Label, Shared, labelled};
+use super::list::Listing;
+use super::service::{Feature, Table, entries};
+use super::turn::{Routed, Turn};
+use super::{Call, Catalog, Handler, Service, template};
+use crate::error::{Result, error};
+use crate::json::{Object, Str, Streamed, ToJson, Writer};
+use crate::mcp::{Method, Revision};
+use crate::rpc::code;
+use crate::session::{Capabilities, Detail, Problem, Purpose};
+
+/// One resource, or a template that stands for many.
+pub struct Resource<'a, S = ()> {
+    pub(super) label: Label<'a>,
+    pub(super) uri: &'a str,
+    pub(super) is_template: bool,
+    pub(super) mime_type: &'a str,
+    annotations: Option<Shared<'a>>,
+    meta: Option<Shared<'a>>,
+    constant: Option<(Streamed, &'static [u8])>,
+    handler: Handler<S>,
+}
+
+labelled!(Resource);
+
+impl<'a, S> Resource<'a, S> {
+    /// A resource whose handler gives its contents.
+    pub const fn new(uri: &'a str, name: &'a str, handler: Handler<S>) -> Self {
+        Self {
+            label: Label::new(name, ""),
+            uri,
+            is_template: false,
+            mime_type: "",
+            annotations: None,
+            meta: None,
+            constant: None,
+            handler,
+        }
+    }
+
+    /// A resource that is constant text, of any length.
+    pub const fn text(uri: &'a str, name: &'a str, text: &'static str) -> Self {
+        Self {
+            constant: Some((Streamed::Text, text.as_bytes())),
+            ..Self::new(uri, name, read_constant)
+        }
+    }
+
+    /// A resource that is constant bytes, of any length.
+    pub const fn blob(uri: &'a str, name: &'a str, bytes: &'static [u8]) -> Self {
+        Self { constant: Some((Streamed::Base64, bytes)), ..Self::new(uri, name, read_constant) }
+    }
+
+    /// A family of resources. In `template`, `{name}` matches one or more characters other than
+    /// `/`, `?` and `#`, and `{+name}` matches one or more of any; the handler reads them with
+    /// [`variable`](Call::variable). A fixed resource wins over a template, and an earlier
+    /// template over a later one.
+    pub const fn template(template: &'a str, name: &'a str, handler: Handler<S>) -> Self {
+        Self { is_template: true, ..Self::new(template, name, handler) }
+    }
+
+    /// Tells the model what the resource holds.
+    #[must_use]
+    pub const fn description(mut self, description: &'a str) -> Self {
+        self.label.description = description;
+        self
+    }
+
+    /// The type that lists show, and that text contents carry.
+    #[must_use]
+    pub const fn mime_type(mut self, mime_type: &'a str) -> Self {
+        self.mime_type = mime_type;
+        self
+    }
+
+    /// Its audience, priority and time of last change.
+    #[must_use]
+    pub const fn annotations(mut self, annotations: &'a (dyn ToJson + Sync)) -> Self {
+        self.annotations = Some(annotations);
+        self
+    }
+
+    /// The resource's `_meta`, from 2025-06-18 on.
+    #[must_use]
+    pub const fn meta(mut self, meta: &'a (dyn ToJson + Sync)) -> Self {
+        self.meta = Some(meta);
+        self
+    }
+
+    pub(super) fn check(&self) -> Result {
+        if self.is_template { template::check(self.uri) } else { Ok(()) }
+    }
+
+    fn write(&self, json: &mut Writer<'_>) {
+        self.label.begin(json);
+        json.member(if self.is_template { "uriTemplate" } else { "uri" }, self.uri);
+        json.unless_empty("mimeType", self.mime_type);
+        json.optional("size", self.constant.map(|(_, bytes)| bytes.len()));
+        json.optional("annotations", self.annotations);
+        if json.is_since(Revision::V2025_06_18) {
+            json.optional("_meta", self.meta);
+        }
+        json.end();
+    }
+}
+
+fn read_constant<S>(_: &mut S, call: &mut Call<'_, S>) -> Result {
+    match call.service.resource(call.entry).and_then(|resource| resource.constant) {
+        Some((form, bytes)) => call.stream_constant(form, bytes),
+        None => call.not_found(),
+    }
+}
+
+impl<'a, S> Service<'a, S> {
+    /// Offers these resources and templates.
+    #[must_use]
+    pub const fn resources(mut self, resources: &'a [Resource<'a, S>]) -> Self {
+        self.resources = Table::Slice(resources);
+        self.offering(Feature::Resources, Capabilities::RESOURCES, route)
+    }
+
+    /// Offers a catalog's resources and templates.
+    #[must_use]
+    pub const fn resources_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
+        self.resources = Table::Catalog(catalog);
+        self.offering(Feature::Resources, Capabilities::RESOURCES, route)
+    }
+
+    fn resource_at(&self, uri: Str<'_>) -> Option<(usize, Resource<'a, S>)> {
+        let all = || entries(|index| self.resource(index));
+        all().find(|(_, it)| !it.is_template && uri == it.uri).or_else(|| {
+            all().find(|(_, it)| it.is_template && template::matches(it.uri, uri, |_, _| {}))
+        })
+    }
+}
+
+impl<S> Call<'_, S> {
+    /// A variable of the template that the URI matched, percent-decoded into `buffer`. It is the
+    /// peer's text, and once decoded may hold `/` and `..`: check it before it goes near a path.
+    pub fn variable<'b>(&self, name: &'static str, buffer: &'b mut [u8]) -> Result<&'b str> {
+        let mut found = None;
+        if let Some(resource) =
+            self.service.resource(self.entry).filter(|_| self.purpose == Purpose::Resource)
+        {
+            template::matches(resource.uri, self.subject, |variable, value| {
+                found = found.or((variable == name).then_some(value));
+            });
+        }
+        found
+            .ok_or(error!(Missing, "the template has no such variable"))
+            .and_then(|value| template::decode(value, buffer))
+            .map_err(|error| error.in_member(name))
+    }
+}
+
+pub(super) fn not_found(uri: Str<'_>, revision: Revision) -> Problem<'_> {
+    let code =
+        if revision.is_stateless() { code::INVALID_PARAMS } else { code::RESOURCE_NOT_FOUND };
+    Problem::new(code, "resource not found: ").quoting(Detail::Uri, uri)
+}
+
+fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+    let write = |service: &Service<'_, S>, index, json: &mut Writer<'_>| {
+        service.resource(index).inspect(|resource| resource.write(json));
+    };
+    if turn.is(Method::ReadResource) {
+        let uri = turn.params().required("uri")?;
+        let found = turn.desk.service.resource_at(uri);
+        let (index, resource) = found.ok_or_else(|| not_found(uri, turn.request.revision()))?;
+        turn.run(Purpose::Resource, index, resource.handler, Object::EMPTY, uri)
+    } else if turn.is(Method::ListResources) {
+        let shows = |desk: &super::desk::Desk<'_, S>, index| {
+            Some(!desk.service.resource(index)?.is_template)
+        };
+        turn.list(Listing { key: "resources", shows, write })
+    } else if turn.is(Method::ListResourceTemplates) {
+        let shows = |desk: &super::desk::Desk<'_, S>, index| {
+            Some(desk.service.resource(index)?.is_template)
+        };
+        turn.list(Listing { key: "resourceTemplates", shows, write })
+    } else {
+        Ok(false)
+    }
+}

@@ -1,0 +1,204 @@
+//! Decides what leaves a line that is longer than the buffer, and stages streamed arguments.
+
+use super::param::Flaw;
+use super::service::entries;
+use super::turn::Turn;
+use super::{Param, Server, Service};
+use crate::error::Result;
+use crate::frame::{Plan, Segment, Site, Spill, Transcoder};
+use crate::json::{Kind, Object, Str, Streamed, Stub};
+
+/// What a server's staging sink is told. Each `Begin` is followed by any number of `Data`, and
+/// then by `Commit` or `Abort`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Staged<'a> {
+    /// An argument starts, for the parameter of this name. Which tool it is for is not known yet.
+    Begin(Str<'a>),
+    /// Its next bytes: whole characters of text, or decoded base64. They are provisional.
+    Data(&'a [u8]),
+    /// The line was valid and the arguments have passed: the tool's handler runs next.
+    Commit,
+    /// Discard it. No handler will run on it.
+    Abort,
+}
+
+type Sink<S> = fn(&mut S, Staged<'_>) -> Result;
+
+pub(super) struct Hooks<S> {
+    sink: Sink<S>,
+    form_of: fn(&Service<'_, S>, Str<'_>) -> Option<Streamed>,
+    /// Commits a streamed argument, or says what is wrong with it.
+    pub(super) bind: fn(&mut Turn<'_, '_, S>, &Param<'_>, Object<'_>) -> Result<Option<Flaw>>,
+}
+
+impl<S> Clone for Hooks<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Hooks<S> {}
+
+pub(super) struct Staging<S> {
+    pub(super) hooks: Option<Hooks<S>>,
+    /// Whether the sink awaits its commit or abort.
+    is_open: bool,
+    /// The spilled string that the sink holds, and the form that it was given in.
+    stub: Option<Stub>,
+    form: Streamed,
+    is_well_formed: bool,
+    outcome: Result,
+}
+
+impl<S> Staging<S> {
+    pub(super) fn new() -> Self {
+        Self {
+            hooks: None,
+            is_open: false,
+            stub: None,
+            form: Streamed::Text,
+            is_well_formed: true,
+            outcome: Ok(()),
+        }
+    }
+
+    /// Aborts whatever no handler has been given.
+    pub(super) fn abort(&mut self, state: &mut S) {
+        self.stub = None;
+        if let Some(hooks) = self.hooks.filter(|_| core::mem::take(&mut self.is_open)) {
+            // The argument is lost already, so a second failure has no one to be told to.
+            (hooks.sink)(state, Staged::Abort).ok();
+        }
+    }
+
+    fn begin(&mut self, state: &mut S, name: Str<'_>) {
+        self.abort(state);
+        (self.is_open, self.outcome) = (true, Ok(()));
+        self.tell(state, Staged::Begin(name));
+    }
+
+    fn tell(&mut self, state: &mut S, staged: Staged<'_>) {
+        if let (Some(hooks), Ok(())) = (self.hooks, self.outcome) {
+            self.outcome = (hooks.sink)(state, staged);
+        }
+    }
+}
+
+impl<S> Server<'_, S> {
+    /// Receives [streamed](Param::streamed) arguments, however long, while their line arrives.
+    ///
+    /// If `sink` returns an error, the rest of the argument is passed over, `sink` is told to
+    /// abort, and the call gets the error as its result. `sink` may be called while an earlier
+    /// reply is still streaming.
+    #[must_use]
+    pub fn with_staging(mut self, sink: fn(&mut S, Staged<'_>) -> Result) -> Self {
+        self.desk.staging.hooks = Some(Hooks { sink, form_of, bind });
+        self
+    }
+}
+
+fn form_of<S>(service: &Service<'_, S>, name: Str<'_>) -> Option<Streamed> {
+    let mut params =
+        entries(|index| service.tool(index)).flat_map(|(_, tool)| tool.signature.iter());
+    params.find_map(|param| param.streamed.filter(|_| name == param.name))
+}
+
+fn plan_for(form: Streamed) -> Plan {
+    if form == Streamed::Text { Plan::TEXT } else { Plan::BASE64 }
+}
+
+fn bind<S>(
+    turn: &mut Turn<'_, '_, S>,
+    param: &Param<'_>,
+    arguments: Object<'_>,
+) -> Result<Option<Flaw>> {
+    let (state, staging) = (&mut *turn.state, &mut turn.desk.staging);
+    let (Some(form), Some(value)) = (param.streamed, param.resolve(arguments.get(param.name)))
+    else {
+        staging.abort(state);
+        return Ok(None);
+    };
+    if let Some(text) = Str::of(value) {
+        // It fitted in the line, so the sink has not seen it yet.
+        staging.begin(state, param.name.into());
+        let mut transcoder = Transcoder::new(plan_for(form));
+        transcoder
+            .feed(text.source().0, true, &mut |bytes| staging.tell(state, Staged::Data(bytes)));
+        staging.is_well_formed = transcoder.finish().is_ok();
+    } else if value.stub() != staging.stub || form != staging.form {
+        return Ok(Some(Flaw::Spilled));
+    }
+    staging.outcome?;
+    if !staging.is_well_formed {
+        return Ok(Some(if form == Streamed::Text { Flaw::LoneSurrogate } else { Flaw::Unfit }));
+    }
+    staging.tell(state, Staged::Commit);
+    staging.outcome?;
+    staging.is_open = false;
+    Ok(None)
+}
+
+/// A server's plans for a line that is longer than its buffer.
+pub(super) struct Planner<'p, S> {
+    pub(super) state: &'p mut S,
+    pub(super) service: &'p Service<'p, S>,
+    pub(super) staging: &'p mut Staging<S>,
+    pub(super) limit: usize,
+}
+
+/// Nothing that a server reads from the client's self-description is longer.
+const LONGEST_DECORATION: usize = 72;
+
+impl<S> Spill for Planner<'_, S> {
+    fn plan(&mut self, site: &Site<'_>) -> Plan {
+        // A batch is answered as a whole or not at all.
+        if !matches!(site.segment(0), Some(Segment::Key(_))) {
+            return Plan::KEEP;
+        }
+        let is_under = |key| site.is_within(&["params", key]);
+        if let Some(hooks) = self.staging.hooks
+            && let Some(Segment::Key(name)) = site.segment(2)
+            && site.kind() == Kind::String
+            && site.depth() == 3
+            && is_under("arguments")
+            && let Some(form) = (hooks.form_of)(self.service, name)
+        {
+            // A short one stays, in case it is for a tool that takes it as an ordinary string.
+            return plan_for(form).if_longer_than(self.limit / 4);
+        }
+        let is_decoration = is_under("_meta") || is_under("clientInfo") || is_under("capabilities");
+        let is_payload = site.is_within(&["params"]) || site.is_within(&["result"]);
+        match site.kind() {
+            // These are the objects that hold what a server reads.
+            Kind::Object if is_payload && site.depth() <= 2 + usize::from(is_decoration) => {
+                Plan::KEEP
+            }
+            _ if is_decoration || !is_payload => Plan::DROP.if_longer_than(LONGEST_DECORATION),
+            // It may be needed, so it stays while it can. If it was, reading its stub says so.
+            _ => Plan::DROP.if_longer_than(usize::MAX),
+        }
+    }
+
+    fn begin(&mut self, site: &Site<'_>) {
+        if let (Some(hooks), Some(Segment::Key(name))) = (self.staging.hooks, site.segment(2)) {
+            self.staging.begin(self.state, name);
+            self.staging.stub = Some(site.stub());
+            self.staging.form = (hooks.form_of)(self.service, name).unwrap_or(Streamed::Text);
+        }
+    }
+
+    fn fragment(&mut self, bytes: &[u8]) {
+        self.staging.tell(self.state, Staged::Data(bytes));
+    }
+
+    fn end(&mut self, outcome: Result) {
+        self.staging.is_well_formed = outcome.is_ok();
+    }
+
+    fn settle(&mut self, is_valid: bool) {
+        if !is_valid {
+            self.staging.abort(self.state);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! `tools/list` and `tools/call`.
+
+use super::label::{Label, Shared, labelled};
+use super::list::Listing;
+use super::param::Signature;
+use super::service::{Feature, Table};
+use super::turn::{Routed, Turn};
+use super::{Catalog, Handler, Param, Params, Service};
+use crate::error::{Result, error};
+use crate::json::{Object, Str, ToJson, Value, Writer};
+use crate::mcp::{Method, Revision};
+use crate::session::{Capabilities, Detail, Problem, Purpose};
+
+/// One tool. [`tool!`](super::tool) makes one with typed arguments.
+pub struct Tool<'a, S = ()> {
+    pub(super) label: Label<'a>,
+    pub(super) signature: Signature<'a>,
+    input_schema: &'a str,
+    pub(super) output_schema: &'a str,
+    annotations: Option<Shared<'a>>,
+    meta: Option<Shared<'a>>,
+    handler: Handler<S>,
+}
+
+labelled!(Tool);
+
+impl<'a, S> Tool<'a, S> {
+    /// A tool that has no parameters yet.
+    pub const fn new(name: &'a str, description: &'a str, handler: Handler<S>) -> Self {
+        Self {
+            label: Label::new(name, description),
+            signature: Signature::EMPTY,
+            input_schema: "",
+            output_schema: "",
+            annotations: None,
+            meta: None,
+            handler,
+        }
+    }
+
+    /// The parameters, which give the `inputSchema` and are checked before the handler runs.
+    /// Arguments that are not declared are passed over.
+    #[must_use]
+    pub const fn params(mut self, params: &'a [Param<'a>]) -> Self {
+        self.signature = Signature::Slice(params);
+        self
+    }
+
+    /// [`params`](Self::params), from a table that is not a slice.
+    #[must_use]
+    pub const fn params_from(mut self, params: &'a dyn Params) -> Self {
+        self.signature = Signature::Table(params);
+        self
+    }
+
+    /// Shows this JSON Schema in place of the one that the parameters yield. What it asks beyond
+    /// them is for the handler to check.
+    #[must_use]
+    pub const fn input_schema(mut self, json: &'a str) -> Self {
+        self.input_schema = json;
+        self
+    }
+
+    /// The JSON Schema of the [structured](super::Call::structured) result, which every success
+    /// must then have.
+    #[must_use]
+    pub const fn output_schema(mut self, json: &'a str) -> Self {
+        self.output_schema = json;
+        self
+    }
+
+    /// Hints such as `readOnlyHint`, from 2025-03-26 on.
+    #[must_use]
+    pub const fn annotations(mut self, annotations: &'a (dyn ToJson + Sync)) -> Self {
+        self.annotations = Some(annotations);
+        self
+    }
+
+    /// The tool's `_meta`, from 2025-06-18 on.
+    #[must_use]
+    pub const fn meta(mut self, meta: &'a (dyn ToJson + Sync)) -> Self {
+        self.meta = Some(meta);
+        self
+    }
+
+    pub(super) fn check(&self) -> Result {
+        if !self.input_schema.is_empty() && !describes_object(self.input_schema)? {
+            return Err(error!(InvalidValue, "an input schema must have the type \"object\""));
+        }
+        if !self.output_schema.is_empty() {
+            describes_object(self.output_schema)?;
+        }
+        self.signature.check()
+    }
+
+    fn write(&self, json: &mut Writer<'_>) {
+        self.label.begin(json);
+        match self.input_schema {
+            "" => self.signature.write_schema(json.key("inputSchema")),
+            schema => _ = json.key("inputSchema").raw(schema),
+        }
+        if json.is_since(Revision::V2025_03_26) {
+            json.optional("annotations", self.annotations);
+        }
+        if json.is_since(Revision::V2025_06_18) {
+            // Until 2026-07-28, a structured result could only be an object.
+            if !self.output_schema.is_empty()
+                && (json.is_since(Revision::V2026_07_28)
+                    || describes_object(self.output_schema) != Ok(false))
+            {
+                json.key("outputSchema").raw(self.output_schema);
+            }
+            json.optional("_meta", self.meta);
+        }
+        json.end();
+    }
+}
+
+fn describes_object(schema: &str) -> Result<bool> {
+    let schema: Object<'_> = Value::parse(schema)?.read()?;
+    Ok(schema.get("type").and_then(Str::of).is_some_and(|name| name == "object"))
+}
+
+impl<'a, S> Service<'a, S> {
+    /// Offers these tools.
+    #[must_use]
+    pub const fn tools(mut self, tools: &'a [Tool<'a, S>]) -> Self {
+        self.tools = Table::Slice(tools);
+        self.offering(Feature::Tools, Capabilities::TOOLS, route)
+    }
+
+    /// Offers a catalog's tools.
+    #[must_use]
+    pub const fn tools_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
+        self.tools = Table::Catalog(catalog);
+        self.offering(Feature::Tools, Capabilities::TOOLS, route)
+    }
+}
+
+fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+    if turn.is(Method::CallTool) {
+        call(turn)
+    } else if turn.is(Method::ListTools) {
+        turn.list(Listing {
+            key: "tools",
+            shows: |desk, index| desk.service.tool(index).map(|_| desk.watchers.is_enabled(index)),
+            write: |service, index, json| _ = service.tool(index).map(|tool| tool.write(json)),
+        })
+    } else {
+        Ok(false)
+    }
+}
+
+fn call<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+    let (name, arguments) = turn.name_and_arguments()?;
+    let found = turn
+        .desk
+        .service
+        .tool_named(name)
+        .filter(|(index, _)| turn.desk.watchers.is_enabled(*index));
+    let (index, tool) = found
+        .ok_or_else(|| Problem::invalid_params("unknown tool: ").quoting(Detail::Name, name))?;
+    // A raw schema may ask for arguments that no parameter names.
+    if !tool.input_schema.is_empty() {
+        for (name, value) in arguments.members() {
+            let is_streamed =
+                || tool.signature.iter().any(|it| it.streamed.is_some() && name == it.name);
+            if let Some(stub) = value.stub().filter(|_| !is_streamed()) {
+                return Err(crate::Error::spilled(stub).into());
+            }
+        }
+    }
+    turn.run_checked(Purpose::Tool, index, tool.handler, arguments)
+}

@@ -1,0 +1,187 @@
+//! The table of calls that are waiting for their reply.
+
+use super::{Admitted, Terms};
+use crate::error::{Error, Result, error};
+use crate::rpc::{Id, OwnedId};
+
+/// Names a deferred call. Once the call has ended, however it ended, its ticket is harmless.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ticket {
+    slot: u8,
+    /// 24 bits, and never zero.
+    generation: u32,
+}
+
+impl Ticket {
+    /// The ticket as a number, which is never zero, to keep where a `Ticket` cannot go.
+    pub const fn to_bits(self) -> u32 {
+        self.generation << 8 | self.slot as u32
+    }
+
+    /// The ticket with these [bits](Self::to_bits). Any other number gives a stale one.
+    pub const fn from_bits(bits: u32) -> Self {
+        Self { slot: bits as u8, generation: bits >> 8 }
+    }
+
+    /// Which of the slots the call is in: an index for the application's own table of work.
+    pub const fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Free,
+    /// The application holds the ticket.
+    Deferred,
+    /// The server is gathering the client's input, and will run the handler again.
+    Asking,
+}
+
+/// What a call is for, which decides the shape of its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Tool,
+    Resource,
+    Prompt,
+    Completion,
+    Other,
+}
+
+/// Room for one deferred call. At most 256 are used.
+#[derive(Clone, Debug)]
+pub struct ServerSlot {
+    pub(crate) stage: Stage,
+    generation: u32,
+    pub(crate) id: OwnedId,
+    pub(crate) progress_token: OwnedId,
+    /// The rank of the last progress sent.
+    pub(crate) progress: u64,
+    pub(crate) terms: Terms,
+    pub(crate) purpose: Purpose,
+    /// The place of the tool, resource or prompt in its table.
+    pub(crate) entry: usize,
+    pub(crate) note: Note,
+}
+
+/// What a slot's share of the server's notes holds; see [`Stage::Asking`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Note {
+    pub(crate) length: u32,
+    /// Where the requests that are still unanswered start and end.
+    pub(crate) next: u32,
+    pub(crate) requests_end: u32,
+    /// The id of the request that is out, or zero.
+    pub(crate) awaited: u32,
+    /// When that request times out; zero until the time is known.
+    pub(crate) deadline: u64,
+    /// How many times the handler has asked.
+    pub(crate) rounds: u8,
+    pub(crate) failure: Option<&'static str>,
+}
+
+impl Note {
+    pub(crate) const EMPTY: Self = Self {
+        length: 0,
+        next: 0,
+        requests_end: 0,
+        awaited: 0,
+        deadline: 0,
+        rounds: 0,
+        failure: None,
+    };
+}
+
+impl ServerSlot {
+    /// A slot with no call in it.
+    pub const EMPTY: Self = Self {
+        stage: Stage::Free,
+        generation: 0,
+        id: OwnedId::none(),
+        progress_token: OwnedId::none(),
+        progress: 0,
+        terms: Terms::BARE,
+        purpose: Purpose::Other,
+        entry: 0,
+        note: Note::EMPTY,
+    };
+}
+
+pub(super) const fn stale() -> Error {
+    error!(Stale, "the call has ended")
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Calls<'a>(&'a mut [ServerSlot]);
+
+impl<'a> Calls<'a> {
+    pub(crate) fn new(slots: &'a mut [ServerSlot]) -> Self {
+        let usable = slots.len().min(256);
+        let mut calls = Self(slots.get_mut(..usable).unwrap_or_default());
+        calls.clear();
+        calls
+    }
+
+    pub(crate) fn reborrow(&mut self) -> Calls<'_> {
+        Calls(self.0)
+    }
+
+    pub(crate) fn slots(&self) -> core::slice::Iter<'_, ServerSlot> {
+        self.0.iter()
+    }
+
+    pub(crate) fn slots_mut(&mut self) -> core::slice::IterMut<'_, ServerSlot> {
+        self.0.iter_mut()
+    }
+
+    pub(crate) fn slot(&mut self, index: usize) -> Option<&mut ServerSlot> {
+        self.0.get_mut(index)
+    }
+
+    pub(super) fn clear(&mut self) {
+        for slot in &mut *self.0 {
+            slot.stage = Stage::Free;
+        }
+    }
+
+    pub(crate) fn defer(&mut self, request: &Admitted<'_>) -> Result<Ticket> {
+        if request.is_batched {
+            return Err(error!(Unsupported, "a call in a batch must be answered at once"));
+        }
+        let free = self.0.iter_mut().enumerate().find(|(_, slot)| slot.stage == Stage::Free);
+        let (index, slot) = free.ok_or(error!(Full, "too many calls are in flight"))?;
+        if !slot.id.set(Some(request.request.id()))
+            || !slot.progress_token.set(request.progress_token)
+        {
+            return Err(error!(Full, "an id or progress token of over 64 bytes cannot be kept"));
+        }
+        (slot.stage, slot.terms, slot.progress) = (Stage::Deferred, request.terms, 0);
+        slot.note = Note::EMPTY;
+        slot.generation = if slot.generation < 0xFF_FFFF { slot.generation + 1 } else { 1 };
+        Ok(Ticket { slot: index as u8, generation: slot.generation })
+    }
+
+    pub(crate) fn deferred(&mut self, ticket: Ticket) -> Result<&mut ServerSlot> {
+        self.slot(ticket.slot())
+            .filter(|slot| slot.stage == Stage::Deferred && slot.generation == ticket.generation)
+            .ok_or(stale())
+    }
+
+    /// The ticket of the call in a slot, if there is one.
+    fn ticket(&self, index: usize) -> Option<Ticket> {
+        let slot = self.0.get(index).filter(|slot| slot.stage != Stage::Free)?;
+        Some(Ticket { slot: index as u8, generation: slot.generation })
+    }
+
+    pub(super) fn find(&self, id: Id<'_>) -> Option<Ticket> {
+        self.ticket(
+            self.slots().position(|slot| slot.stage != Stage::Free && slot.id.get() == Some(id))?,
+        )
+    }
+
+    pub(super) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {
+        let ticket = self.find(id)?;
+        self.slot(ticket.slot())?.stage = Stage::Free;
+        Some(ticket)
+    }
+}

@@ -1,0 +1,294 @@
+//! The server's side of a connection: which messages may run, and on what terms.
+
+mod calls;
+mod progress;
+mod refusal;
+mod terms;
+
+pub(crate) use calls::{Calls, Note, Purpose, Stage};
+pub use calls::{ServerSlot, Ticket};
+pub use progress::Progress;
+pub use refusal::Refusal;
+pub(crate) use refusal::{Detail, Problem, put_response_head};
+pub use terms::Admitted;
+pub(crate) use terms::Terms;
+
+use super::Capabilities;
+use crate::error::Result;
+use crate::json::{Object, Str};
+use crate::mcp::{LogLevel, Method, Revision, Revisions};
+use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Request, Shape};
+
+/// How far the `initialize` handshake has come. Stateless requests neither need nor change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    /// Only `ping` and `initialize` are served.
+    New,
+    /// Requests are served, but the server's own must wait.
+    Initializing(Revision),
+    Ready(Revision),
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Initialize(Revision),
+    Initialized,
+    Reconnect,
+}
+
+impl Phase {
+    /// The lifecycle.
+    const fn after(self, step: Step) -> Self {
+        match (self, step) {
+            (_, Step::Initialize(revision)) => Self::Initializing(revision),
+            (Self::Initializing(revision), Step::Initialized) => Self::Ready(revision),
+            (Self::New | Self::Ready(_), Step::Initialized) => self,
+            (_, Step::Reconnect) => Self::New,
+        }
+    }
+}
+
+/// What a received line means to a [`ServerSession`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum ServerEvent<'m> {
+    /// A handshake has begun, and whatever was in flight is dropped. Answer with the request's
+    /// [`revision`](Admitted::revision).
+    Initialize(Admitted<'m>),
+    /// A request to be answered, at once or after [`defer`](ServerSession::defer).
+    Request(Admitted<'m>),
+    /// Nothing may run: write this error.
+    Refuse(Refusal<'m>),
+    /// Pass each message to [`receive_batched`](ServerSession::receive_batched), and answer with
+    /// one array.
+    Batch(Batch<'m>),
+    /// The client has withdrawn a request, and gets no reply to it. If it had been deferred, this
+    /// was its ticket.
+    Cancelled(Id<'m>, Option<Ticket>),
+    /// Any other notification.
+    Notification(Notification<'m>),
+    /// A response, or a batch or a bad line that has no valid answer. Nothing is written.
+    Unanswered(Result<Message<'m>, Fault<'m>>),
+}
+
+/// A server's state machine, for both eras at once.
+///
+/// It decides what may run and keeps track of deferred calls, and leaves the answers to its
+/// caller. [`Server`](crate::server::Server) builds on it, and is what most programs want.
+#[derive(Debug)]
+pub struct ServerSession<'a> {
+    phase: Phase,
+    offered: Revisions,
+    answers_noise: bool,
+    /// What the last `initialize` declared, and what `logging/setLevel` has set since.
+    client: Capabilities,
+    log_level: LogLevel,
+    pub(crate) calls: Calls<'a>,
+}
+
+impl<'a> ServerSession<'a> {
+    /// A session that speaks every revision, and can have a call deferred in each of `slots`.
+    pub fn new(slots: &'a mut [ServerSlot]) -> Self {
+        Self {
+            phase: Phase::New,
+            offered: Revisions::ALL,
+            answers_noise: false,
+            client: Capabilities::NONE,
+            log_level: LogLevel::Info,
+            calls: Calls::new(slots),
+        }
+    }
+
+    /// Speaks only the revisions from `oldest` to `newest`.
+    pub fn set_revisions(&mut self, oldest: Revision, newest: Revision) {
+        self.offered = Revisions::since(oldest.min(newest)).until(newest);
+    }
+
+    /// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. It is off
+    /// by default: a peer that logs what it receives would be answered for ever.
+    pub fn set_answers_noise(&mut self, answers: bool) {
+        self.answers_noise = answers;
+    }
+
+    /// The revision that `initialize` agreed on, if there has been one.
+    pub fn revision(&self) -> Option<Revision> {
+        match self.phase {
+            Phase::New => None,
+            Phase::Initializing(revision) | Phase::Ready(revision) => Some(revision),
+        }
+    }
+
+    /// Whether the handshake is complete, so that the server may send requests of its own.
+    pub fn is_ready(&self) -> bool {
+        matches!(self.phase, Phase::Ready(_))
+    }
+
+    /// Forgets the handshake and every deferred call, for a new connection.
+    pub fn reset(&mut self) {
+        self.phase = self.phase.after(Step::Reconnect);
+        self.calls.clear();
+    }
+
+    /// Takes an item from a [`Decoder`](crate::frame::Decoder).
+    pub fn receive<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
+        self.receive_from(item, false)
+    }
+
+    /// Takes an item of a [`Batch`](ServerEvent::Batch).
+    pub fn receive_batched<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
+        self.receive_from(item, true)
+    }
+
+    /// Keeps a request open for a later reply, so that it can be cancelled and its id is not used
+    /// again meanwhile.
+    pub fn defer(&mut self, request: &Admitted<'_>) -> Result<Ticket> {
+        self.calls.defer(request)
+    }
+
+    /// Ends a deferred call, and gives the id and the revision of the reply that it is owed.
+    pub fn finish(&mut self, ticket: Ticket) -> Result<(Id<'_>, Revision)> {
+        let slot = self.calls.deferred(ticket)?;
+        slot.stage = Stage::Free;
+        Ok((slot.id.get().ok_or(calls::stale())?, slot.terms.revision))
+    }
+
+    /// How many calls are deferred.
+    pub fn in_flight(&self) -> usize {
+        self.calls.slots().filter(|slot| slot.stage != Stage::Free).count()
+    }
+
+    pub(crate) fn offered(&self) -> Revisions {
+        self.offered
+    }
+
+    pub(crate) fn set_log_level(&mut self, level: LogLevel) {
+        self.log_level = level;
+    }
+
+    /// The terms of requests that rely on the handshake.
+    pub(crate) fn legacy_terms(&self) -> Option<Terms> {
+        self.revision().map(|revision| self.terms_at(revision))
+    }
+
+    fn terms_at(&self, revision: Revision) -> Terms {
+        Terms { revision, client: self.client, log_level: Some(self.log_level) }
+    }
+
+    /// Whether [`receive`](Self::receive) may call for a reply to `item`.
+    pub(crate) fn may_answer(&self, item: &Result<Message<'_>, Fault<'_>>) -> bool {
+        match item {
+            Ok(message) => matches!(message, Message::Request(_) | Message::Batch(_)),
+            Err(fault) => self.answers(fault),
+        }
+    }
+
+    pub(crate) fn receive_from<'m>(
+        &mut self,
+        item: Result<Message<'m>, Fault<'m>>,
+        is_batched: bool,
+    ) -> ServerEvent<'m> {
+        let offered = self.offered;
+        let refuse = |id, problem| ServerEvent::Refuse(Refusal { id, problem, offered });
+        match item {
+            Ok(Message::Request(request)) => self
+                .admit(request, is_batched)
+                .unwrap_or_else(|problem| refuse(Some(request.id()), problem)),
+            Ok(Message::Notification(notification)) => self.note(notification),
+            Ok(Message::Batch(batch)) if self.revision() == Some(Revision::V2025_03_26) => {
+                ServerEvent::Batch(batch)
+            }
+            Ok(Message::Batch(batch)) if self.can_omit_id() && holds_request(batch) => {
+                refuse(None, Problem::invalid_request("only 2025-03-26 has batches"))
+            }
+            Err(fault) if self.answers(&fault) => {
+                let id = fault.id().filter(|_| fault.shape() == Shape::Request);
+                refuse(id, Problem::of_fault(&fault))
+            }
+            _ => ServerEvent::Unanswered(item),
+        }
+    }
+
+    /// Before 2025-11-25, an error has no valid form without an id.
+    fn can_omit_id(&self) -> bool {
+        self.revision().is_none_or(|revision| revision >= Revision::V2025_11_25)
+    }
+
+    fn answers(&self, fault: &Fault<'_>) -> bool {
+        let (has_id, is_json) = (fault.id().is_some(), !fault.kind().is_invalid_json());
+        match fault.shape() {
+            _ if fault.kind() == FaultKind::CutOff => false,
+            Shape::Request if has_id => true,
+            Shape::Request if is_json => self.can_omit_id(),
+            Shape::Response => false,
+            Shape::Request | Shape::Other => self.answers_noise && !is_json,
+        }
+    }
+
+    fn admit<'m>(
+        &mut self,
+        request: Request<'m>,
+        is_batched: bool,
+    ) -> Result<ServerEvent<'m>, Problem<'m>> {
+        let meta = terms::Meta::of(request)?;
+        let method = request.method();
+        let terms = match meta.stateless_terms(self.offered, self.revision())? {
+            Some(terms) => terms,
+            None if method == Method::Initialize && is_batched => {
+                return Err(Problem::invalid_request("initialize cannot be part of a batch"));
+            }
+            None if method == Method::Initialize => {
+                let terms = self.initialize(request.params())?;
+                return Ok(ServerEvent::Initialize(meta.admit(request, terms, false)));
+            }
+            None => match self.legacy_terms() {
+                Some(terms) => terms,
+                None if method == Method::Ping => Terms::BARE,
+                None => {
+                    return Err(Problem::invalid_params(
+                        "initialize must come first, or _meta must give the protocol version",
+                    ));
+                }
+            },
+        };
+        if self.calls.find(request.id()).is_some() {
+            return Err(Problem::ID_IN_FLIGHT);
+        }
+        Ok(ServerEvent::Request(meta.admit(request, terms, is_batched)))
+    }
+
+    fn initialize<'m>(&mut self, params: Object<'m>) -> Result<Terms, Problem<'m>> {
+        let [version, capabilities] = params.pick(["protocolVersion", "capabilities"]);
+        let asked: Str<'_> = Object::read_required(version, "protocolVersion")?;
+        let speaks =
+            |revision: &Revision| self.offered.contains(*revision) && !revision.is_stateless();
+        let revision = Revision::named(asked)
+            .filter(speaks)
+            .or_else(|| Revision::ALL.iter().copied().rfind(speaks))
+            .ok_or_else(|| Problem::unsupported_version(asked))?;
+        let declared =
+            Object::read_optional(capabilities, "capabilities")?.unwrap_or(Object::EMPTY);
+
+        self.calls.clear();
+        self.phase = self.phase.after(Step::Initialize(revision));
+        (self.client, self.log_level) = (Capabilities::read(declared, revision), LogLevel::Info);
+        Ok(self.terms_at(revision))
+    }
+
+    fn note<'m>(&mut self, notification: Notification<'m>) -> ServerEvent<'m> {
+        if notification.method() == Method::Initialized {
+            self.phase = self.phase.after(Step::Initialized);
+        } else if notification.method() == Method::Cancelled
+            && let Some(id) = notification.params().get("requestId").and_then(Id::of)
+        {
+            return ServerEvent::Cancelled(id, self.calls.cancel(id));
+        }
+        ServerEvent::Notification(notification)
+    }
+}
+
+fn holds_request(batch: Batch<'_>) -> bool {
+    batch.messages().any(|item| match item {
+        Ok(message) => matches!(message, Message::Request(_)),
+        Err(fault) => fault.shape() == Shape::Request,
+    })
+}
