@@ -17,12 +17,16 @@ mod collections;
 mod convert;
 mod escape;
 mod number;
+#[cfg(feature = "serde")]
+mod serde;
 mod string;
 mod tokens;
 pub(crate) mod unescape;
 mod value;
 mod writer;
 
+#[cfg(feature = "serde")]
+pub use self::serde::Serde;
 pub use crate::scan::Syntax;
 pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
