@@ -10,6 +10,9 @@ use crate::scan::{Boundary, Pause, Stop, Syntax};
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
 const REPLAY_STEP: usize = if cfg!(feature = "small") { 16 } else { 512 };
 
+/// The least that is copied at a time of a line that is split between chunks.
+const COPY_STEP: usize = 512;
+
 /// What the buffer holds of the current line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Keeping {
@@ -142,6 +145,7 @@ impl<'b> Decoder<'b> {
     pub(crate) fn advance(&mut self, chunk: &mut &[u8], mut spill: Option<&mut dyn Spill>) -> bool {
         while !chunk.is_empty() {
             self.release();
+            self.take_valid(chunk);
             let end = find(b'\n', chunk);
             let part = chunk.head(end.unwrap_or(usize::MAX));
             *chunk = chunk.after(part.len() + 1);
@@ -168,9 +172,24 @@ impl<'b> Decoder<'b> {
         self.end_input(spill)
     }
 
+    /// Takes bytes while they are valid and fit, which needs no search for the line feed. They are
+    /// copied before the scanner finds it, so in steps no longer than the line has proved to be.
+    fn take_valid(&mut self, chunk: &mut &[u8]) {
+        while self.keeping == Keeping::Everything && self.line.invalid.is_none() {
+            let step = chunk.head(self.size.max(COPY_STEP));
+            let count = self.line.append(step);
+            self.size += count;
+            *chunk = chunk.after(count);
+            if count < step.len() || chunk.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// Takes the part of a line that [`take_valid`](Self::take_valid) left.
     fn take(&mut self, mut part: &[u8], spill: &mut Option<&mut dyn Spill>) {
         if self.keeping == Keeping::Everything {
-            let count = self.line.append(part);
+            let count = self.line.keep(part);
             self.size = self.size.saturating_add(count);
             part = part.after(count);
             if !part.is_empty() && self.line.invalid.is_none() {

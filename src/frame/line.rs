@@ -46,17 +46,18 @@ impl<'b> Line<'b> {
         count
     }
 
-    /// Keeps and scans as much of `bytes` as fits, and says how much that was.
+    /// Keeps and scans as much of `bytes` as fits and is valid, up to a line feed, and says how
+    /// much that was.
     pub(super) fn append(&mut self, bytes: &[u8]) -> usize {
         let start = self.length;
-        let count = self.keep(bytes);
-        if self.invalid.is_none() {
-            let kept = self.buffer.head(self.length);
-            if let (at, Stop::Invalid(syntax)) = self.scanner.run(kept, start, &mut self.envelope) {
-                self.invalid = Some((syntax, at));
-            }
+        self.keep(bytes);
+        let (end, stop) =
+            self.scanner.run(self.buffer.head(self.length), start, &mut self.envelope);
+        if let Stop::Invalid(syntax) = stop {
+            self.invalid = Some((syntax, end));
         }
-        count
+        self.length = end;
+        end - start
     }
 
     /// Tells the envelope of a boundary that lies at the end of the bytes kept.

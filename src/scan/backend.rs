@@ -1,5 +1,6 @@
-//! The two searches that back ends speed up, and the choice among them.
+//! The searches that back ends speed up, and the choice among them.
 
+use super::Scanner;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use super::neon::Neon as Native;
 #[cfg(feature = "unstable")]
@@ -12,9 +13,17 @@ use super::word::Word as Native;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::x86::Native;
 
-/// Searches over the content of a string. Each returns a position from `at` to the end of
-/// `input`, and may stop early: the caller looks at the byte there, and calls again.
+/// Searches for the next byte that needs a closer look. Each returns a position from `at` to the
+/// end of `input`, and may stop early: the caller looks at the byte there, and calls again.
 pub(crate) trait Skip: Copy {
+    /// Whether [`structure`](Self::structure) is worth calling.
+    const HAS_STRUCTURE: bool = false;
+
+    /// Passes valid JSON that lies deeper than `floor`, and brings `scanner` along.
+    fn structure(self, _scanner: &mut Scanner, _floor: u8, _input: &[u8], at: usize) -> usize {
+        at
+    }
+
     /// Passes whole characters and escapes that are valid inside a JSON string.
     fn content(self, input: &[u8], at: usize) -> usize;
 
@@ -55,6 +64,13 @@ impl Skip for Plain {
 pub(crate) struct Best;
 
 impl Skip for Best {
+    const HAS_STRUCTURE: bool = Native::HAS_STRUCTURE && !cfg!(feature = "small");
+
+    #[inline(always)]
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        Native.structure(scanner, floor, input, at)
+    }
+
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         if cfg!(feature = "small") { Plain.content(input, at) } else { Native.content(input, at) }
@@ -76,6 +92,7 @@ pub struct Backend {
     pub content: fn(&[u8], usize) -> usize,
     /// The position after the bytes that certainly need no escape.
     pub verbatim: fn(&[u8], usize) -> usize,
+    structure: fn(&mut Scanner, u8, &[u8], usize) -> usize,
 }
 
 #[cfg(feature = "unstable")]
@@ -88,6 +105,9 @@ impl Backend {
                     name: $name,
                     content: |input, at| $skip.map_or(at, |skip| skip.content(input, at)),
                     verbatim: |input, at| $skip.map_or(at, |skip| skip.verbatim(input, at)),
+                    structure: |scanner, floor, input, at| {
+                        $skip.map_or(at, |skip| skip.structure(scanner, floor, input, at))
+                    },
                 }
             };
         }
@@ -112,6 +132,12 @@ impl Backend {
 
 #[cfg(feature = "unstable")]
 impl Skip for Backend {
+    const HAS_STRUCTURE: bool = true;
+
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        (self.structure)(scanner, floor, input, at)
+    }
+
     fn content(self, input: &[u8], at: usize) -> usize {
         (self.content)(input, at)
     }

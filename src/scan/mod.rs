@@ -1,13 +1,19 @@
 //! Resumable validation of JSON (RFC 8259) and UTF-8, and all of the crate's `unsafe`.
 //!
 //! [`Scanner`] is a byte-at-a-time state machine, and alone decides what is an error and where.
-//! A back end only lets it skip string content that is certainly valid, so every back end gives
-//! the same verdict at the same offset.
+//! A back end only lets it skip what is certainly valid, so every back end gives the same
+//! verdict at the same offset.
 
 mod backend;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
+mod number;
 mod scanner;
+#[cfg(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+))]
+mod structure;
 mod syntax;
 mod utf8;
 #[cfg(any(

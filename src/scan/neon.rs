@@ -2,13 +2,22 @@
 
 use core::arch::aarch64::*;
 
+use super::Scanner;
 use super::backend::Skip;
+use super::structure::structure;
 use super::vector::{self, Vector};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
 
 impl Skip for Neon {
+    const HAS_STRUCTURE: bool = true;
+
+    #[inline(never)]
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        structure(self, scanner, floor, input, at)
+    }
+
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         #[inline(never)]

@@ -1,6 +1,7 @@
 //! The grammar of JSON as a state machine that can stop after any byte.
 
 use super::backend::{Best, Skip};
+use super::number::Digits;
 use super::syntax::Syntax;
 use super::utf8::Tail;
 
@@ -60,7 +61,7 @@ pub(crate) enum Stop {
 
 /// What the next byte must be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+pub(super) enum State {
     LineStart,
     KeyOrClose,
     Key,
@@ -77,46 +78,13 @@ enum State {
     Number(Digits),
 }
 
-/// How far a number has come, named by the part last seen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Digits {
-    Minus,
-    Zero,
-    Integer,
-    Point,
-    Fraction,
-    E,
-    ExponentSign,
-    Exponent,
-}
-
-impl Digits {
-    #[inline(always)]
-    fn then(self, byte: u8) -> Option<Self> {
-        Some(match (self, byte) {
-            (Self::Minus, b'0') => Self::Zero,
-            (Self::Minus | Self::Integer, b'0'..=b'9') => Self::Integer,
-            (Self::Zero | Self::Integer, b'.') => Self::Point,
-            (Self::Point | Self::Fraction, b'0'..=b'9') => Self::Fraction,
-            (Self::Zero | Self::Integer | Self::Fraction, b'e' | b'E') => Self::E,
-            (Self::E, b'+' | b'-') => Self::ExponentSign,
-            (Self::E | Self::ExponentSign | Self::Exponent, b'0'..=b'9') => Self::Exponent,
-            _ => return None,
-        })
-    }
-
-    fn can_end(self) -> bool {
-        matches!(self, Self::Zero | Self::Integer | Self::Fraction | Self::Exponent)
-    }
-}
-
 /// Validates one JSON value that arrives in pieces.
 #[derive(Clone, Debug)]
 pub(crate) struct Scanner {
     /// A stack of bits, the innermost lowest: set for an object, clear for an array.
-    objects: u128,
-    depth: u8,
-    state: State,
+    pub(super) objects: u128,
+    pub(super) depth: u8,
+    pub(super) state: State,
     /// The string state that an escape or a multi-byte character interrupted.
     interrupted: State,
     /// Hex digits still to come, or a position in [`SPELLINGS`].
@@ -286,6 +254,11 @@ impl Scanner {
                 }};
             }
 
+            if S::HAS_STRUCTURE && self.depth > watch.depth() && input.len() >= at + 64 {
+                self.state = state;
+                at = skip.structure(self, watch.depth(), input, at);
+                state = self.state;
+            }
             if state == State::AfterValue {
                 let in_object = self.objects & 1 != 0;
                 match peek!() {
@@ -389,13 +362,10 @@ impl Scanner {
                 self.objects = self.objects << 1 | u128::from(byte == b'{');
                 if byte == b'{' { State::KeyOrClose } else { State::ValueOrClose }
             }
-            b'1'..=b'9' => State::Number(Digits::Integer),
-            b'0' => State::Number(Digits::Zero),
-            b'-' => State::Number(Digits::Minus),
             b't' => self.spell(TRUE),
             b'f' => self.spell(FALSE),
             b'n' => self.spell(NULL),
-            _ => return Err(Syntax::ExpectedValue),
+            _ => State::Number(Digits::starting_with(byte).ok_or(Syntax::ExpectedValue)?),
         })
     }
 

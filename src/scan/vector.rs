@@ -106,9 +106,9 @@ struct Survey {
     inside: u64,
 }
 
-/// 64 bytes of a string.
+/// 64 bytes, and the masks that can be had of them.
 #[derive(Clone, Copy)]
-struct Block<V: Vector> {
+pub(super) struct Block<V: Vector> {
     v: V,
     low: V::Lanes,
     high: V::Lanes,
@@ -116,7 +116,7 @@ struct Block<V: Vector> {
 
 impl<V: Vector> Block<V> {
     #[inline(always)]
-    fn load(v: V, input: &[u8]) -> Option<Self> {
+    pub(super) fn load(v: V, input: &[u8]) -> Option<Self> {
         let bytes = input.first_chunk::<64>()?;
         Some(Self { v, low: v.load(bytes.first_chunk()?), high: v.load(bytes.last_chunk()?) })
     }
@@ -127,15 +127,31 @@ impl<V: Vector> Block<V> {
     }
 
     #[inline(always)]
-    fn equal(self, byte: u8) -> u64 {
+    pub(super) fn equal(self, byte: u8) -> u64 {
         self.join(is(self.v, self.low, byte), is(self.v, self.high, byte))
     }
 
     /// The bytes that come before `limit` in the order 0x80 to 0xFF, then 0x00 to 0x7F.
     #[inline(always)]
-    fn before(self, limit: u8) -> u64 {
+    pub(super) fn before(self, limit: u8) -> u64 {
         let limit = self.v.splat(limit);
         self.join(self.v.less(self.low, limit), self.v.less(self.high, limit))
+    }
+
+    /// Backslashes, and everything but printable ASCII.
+    #[inline(always)]
+    pub(super) fn unusual(self) -> u64 {
+        let (v, space) = (self.v, self.v.splat(b' '));
+        let low = v.or(v.less(self.low, space), is(v, self.low, b'\\'));
+        self.join(low, v.or(v.less(self.high, space), is(v, self.high, b'\\')))
+    }
+
+    /// The opening and the closing brackets. Square and curly ones differ in one bit.
+    #[inline(always)]
+    pub(super) fn brackets(self) -> (u64, u64) {
+        let (v, bit) = (self.v, self.v.splat(b'[' ^ b'{'));
+        let curled = Self { v, low: v.or(self.low, bit), high: v.or(self.high, bit) };
+        (curled.equal(b'{'), curled.equal(b'}'))
     }
 
     #[inline(always)]

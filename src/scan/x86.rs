@@ -2,7 +2,9 @@
 
 use core::arch::x86_64::*;
 
+use super::Scanner;
 use super::backend::Skip;
+use super::structure::structure;
 use super::vector::{self, Vector};
 
 cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2");
@@ -12,6 +14,16 @@ cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2");
 pub(super) struct Native;
 
 impl Skip for Native {
+    const HAS_STRUCTURE: bool = true;
+
+    #[inline(always)]
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        match Avx2::detect() {
+            Some(avx2) => avx2.structure(scanner, floor, input, at),
+            None => Sse2.structure(scanner, floor, input, at),
+        }
+    }
+
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         #[inline(never)]
@@ -40,6 +52,13 @@ impl Skip for Native {
 pub(super) struct Sse2;
 
 impl Skip for Sse2 {
+    const HAS_STRUCTURE: bool = true;
+
+    #[inline(never)]
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        structure(self, scanner, floor, input, at)
+    }
+
     #[inline(never)]
     fn content(self, input: &[u8], at: usize) -> usize {
         vector::long_content(self, input, at)
@@ -109,6 +128,19 @@ impl Avx2 {
 }
 
 impl Skip for Avx2 {
+    const HAS_STRUCTURE: bool = true;
+
+    #[inline(always)]
+    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[inline(never)]
+        fn enabled(avx2: Avx2, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
+            structure(avx2, scanner, floor, input, at)
+        }
+        // SAFETY: `self` proves that the processor has these features.
+        unsafe { enabled(self, scanner, floor, input, at) }
+    }
+
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         #[target_feature(enable = "avx2,bmi1,bmi2")]

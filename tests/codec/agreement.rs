@@ -58,8 +58,70 @@ pub fn for_each_line(rounds: u64, mut check: impl FnMut(&[u8])) {
         if length > 0 && rng.u8(..4) == 0 {
             content[rng.usize(..length)] = rng.u8(..);
         }
-        line(&[b"[\"", &content, b"\"]\n"]);
+        line(&[b"[[\"", &content, b"\"]]\n"]);
     }
+}
+
+/// Random objects and arrays, dense in tokens, most of them with one thing wrong.
+pub fn for_each_structure(rounds: u64, mut check: impl FnMut(&[u8])) {
+    const STRAYS: &[u8] = b"{}[]:,\" \t\\0-.etx\x01\xc3;=_|";
+    for seed in 0..rounds {
+        let mut rng = Rng::with_seed(seed);
+        let mut line = Bytes::new();
+        let shell = if rng.u8(..8) == 0 { rng.usize(58..66) } else { 2 };
+        line.extend_from_slice(&[b'['; 66][..shell]).unwrap();
+        push_value(&mut rng, &mut line, 0);
+        line.extend_from_slice(&[b']'; 66][..shell]).unwrap();
+        let (at, stray) = (rng.usize(1..line.len()), STRAYS[rng.usize(..STRAYS.len())]);
+        match rng.u8(..5) {
+            0 => _ = line.remove(at),
+            1 => line.insert(at, stray).unwrap(),
+            2 => line[at] = stray,
+            3 => line[at] = line[rng.usize(..at)],
+            _ => {}
+        }
+        line.push(b'\n').unwrap();
+        line.extend_from_slice(&[b']'; 64][..rng.usize(..=64)]).unwrap();
+        check(&line);
+    }
+}
+
+fn push_value(rng: &mut Rng, line: &mut Bytes, depth: u8) {
+    const LEAVES: [&str; 10] = [
+        "0",
+        "-12.5e+3",
+        "77",
+        "true",
+        "false",
+        "null",
+        "\"\"",
+        "\"{a: [1, ]\"",
+        "\"\\\"\"",
+        "\"é\"",
+    ];
+    fn push(rng: &mut Rng, line: &mut Bytes, token: &str) {
+        line.extend_from_slice(token.as_bytes()).unwrap();
+        line.extend_from_slice(&b"  "[..rng.usize(..12).saturating_sub(9)]).unwrap();
+    }
+    if rng.u8(..6) < depth {
+        let leaf = LEAVES[rng.usize(..LEAVES.len())];
+        return push(rng, line, leaf);
+    }
+    let is_object = rng.bool();
+    push(rng, line, if is_object { "{" } else { "[" });
+    for index in 0..rng.u8(..6) {
+        if line.len() > LONGEST - 160 {
+            break;
+        }
+        push(rng, line, if index > 0 { "," } else { "" });
+        if is_object {
+            let key = LEAVES[rng.usize(6..10)];
+            push(rng, line, key);
+            push(rng, line, ":");
+        }
+        push_value(rng, line, depth + 1);
+    }
+    push(rng, line, if is_object { "}" } else { "]" });
 }
 
 fn verdict(line: &[u8], backend: Option<Backend>) -> (FaultKind, usize) {
@@ -72,7 +134,7 @@ fn verdict(line: &[u8], backend: Option<Backend>) -> (FaultKind, usize) {
     (fault.kind(), fault.offset())
 }
 
-/// Panics unless every back end treats `line`, an array of strings, as the plain loop does.
+/// Panics unless every back end treats `line`, which opens an array, as the plain loop does.
 pub fn check(line: &[u8]) {
     let plain = Backend::available().next().unwrap();
     let expected = verdict(line, Some(plain));
@@ -82,7 +144,10 @@ pub fn check(line: &[u8]) {
         assert_eq!(verdict(line, Some(backend)), expected, "{name}: {shown}");
         assert_eq!((backend.verbatim)(line, 2), (plain.verbatim)(line, 2), "{name}: {shown}");
     }
-    if let Ok(value) = Value::parse(line) {
+    let line = line.split(|&byte| byte == b'\n').next().unwrap();
+    let parsed = Value::parse(line);
+    assert_eq!(parsed.is_ok(), expected.0 == FaultKind::NotAMessage, "{}", line.escape_ascii());
+    if let Ok(value) = parsed {
         walk_and_write(value.read().unwrap());
     }
 }
@@ -90,14 +155,18 @@ pub fn check(line: &[u8]) {
 /// The views and the writer have vector code too.
 fn walk_and_write(array: Array<'_>) {
     let mut covered = 1;
+    let visible = |value: Value<'_>| value.as_json().bytes().filter(|&byte| byte > b' ').count();
     for item in array.items() {
-        covered += Value::parse(item.as_json()).unwrap().as_json().len() + 1;
+        covered += visible(Value::parse(item.as_json()).unwrap()) + 1;
+        if let Ok(inner) = item.read() {
+            walk_and_write(inner);
+        }
+        let Ok(string) = item.read::<Str>() else { continue };
         let (mut text, mut output) = ([0; LONGEST], [0; 6 * LONGEST]);
-        let string = item.read::<Str>().unwrap();
         let Ok(text) = string.unescape_into(&mut text) else { continue };
         let mut encoder = Encoder::new(&mut output);
         encoder.write(&text).unwrap();
         assert_eq!(Value::parse(encoder.pending()).unwrap().read::<Str>().unwrap(), string);
     }
-    assert_eq!(covered, array.as_value().as_json().len());
+    assert_eq!(covered.max(2), visible(array.as_value()));
 }

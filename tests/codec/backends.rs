@@ -11,6 +11,11 @@ fn every_back_end_gives_the_plain_loops_verdict_at_every_alignment() {
     agreement::for_each_line(3000, agreement::check);
 }
 
+#[test]
+fn every_back_end_gives_the_plain_loops_verdict_on_dense_structure() {
+    agreement::for_each_structure(20_000, agreement::check);
+}
+
 #[cfg(unix)]
 #[test]
 fn no_load_touches_an_unreadable_page_on_either_side() {
@@ -30,7 +35,7 @@ fn no_load_touches_an_unreadable_page_on_either_side() {
     };
     for piece in ["x", "\\n", "é", "\\u00e9", "\",\""] {
         for count in 0..200 / piece.len() {
-            let line = format!("[\"{}\"]\n", piece.repeat(count));
+            let line = format!("[[\"{}\"]]\n", piece.repeat(count));
             for start in [0, page.len() - line.len()] {
                 let placed = &mut page[start..][..line.len()];
                 placed.copy_from_slice(line.as_bytes());
