@@ -1,6 +1,8 @@
 //! The ways in which a command ends, and the exit status of each.
 
+use std::cell::RefCell;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::{fmt, io};
 
 use crate::terminal;
@@ -66,6 +68,34 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// The command's own errors say what they concern. One straight from the system comes of writing.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.raw_os_error() {
+            Some(_) => Self::output(error),
+            None => Self::protocol(error),
+        }
+    }
+}
+
+/// Keeps the first failure of callbacks that have no way to return one.
+#[derive(Clone, Debug, Default)]
+pub struct Halt(Rc<RefCell<Option<Failure>>>);
+
+impl Halt {
+    pub fn on<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|failure| _ = self.0.borrow_mut().get_or_insert(failure)).ok()
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.borrow().is_some()
+    }
+
+    pub fn take(&self) -> Option<Failure> {
+        self.0.take()
+    }
+}
 
 /// Tells the user of a failure, and gives the exit status.
 pub fn report(outcome: Result) -> ExitCode {

@@ -1,15 +1,22 @@
 //! The `mcpline` command: everything that needs an operating system.
-//!
-//! Each subcommand is a module with an `Arguments` and a `run`.
 
+mod client;
+mod commands;
+mod decode;
 mod exit;
 mod interrupt;
+mod json;
 mod link;
+mod revision;
+mod size;
+mod spool;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::commands::{demo, prompts, resources, server, tools};
 
 /// Call, inspect and bridge Model Context Protocol servers.
 #[derive(Debug, Parser)]
@@ -20,12 +27,44 @@ struct Arguments {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// Show a server's name, revision, capabilities and instructions
+    Info(client::Options),
+    /// List a server's tools and their parameters
+    Tools(client::Options),
+    /// Call a tool, and print the text of its result
+    Call(tools::CallArguments),
+    /// List a server's resources and resource templates
+    Resources(client::Options),
+    /// Print a resource
+    Read(resources::ReadArguments),
+    /// List a server's prompts and their arguments
+    Prompts(client::Options),
+    /// Print a prompt's messages
+    Prompt(prompts::GetArguments),
+    /// Make any request, and print its result
+    Request(server::RequestArguments),
+    /// Explain a capture line by line
+    Decode(decode::Arguments),
+    /// Ask the demo server a question, and show each line on the wire
+    Demo(demo::Arguments),
+}
 
 fn main() -> ExitCode {
     exit::report(run(Arguments::parse().command))
 }
 
 fn run(command: Command) -> exit::Result {
-    match command {}
+    match command {
+        Command::Info(options) => server::info(options),
+        Command::Tools(options) => tools::list(options),
+        Command::Call(arguments) => tools::call(arguments),
+        Command::Resources(options) => resources::list(options),
+        Command::Read(arguments) => resources::read(arguments),
+        Command::Prompts(options) => prompts::list(options),
+        Command::Prompt(arguments) => prompts::get(arguments),
+        Command::Request(arguments) => server::request(arguments),
+        Command::Decode(arguments) => decode::run(arguments),
+        Command::Demo(arguments) => demo::run(arguments),
+    }
 }

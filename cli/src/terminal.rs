@@ -30,8 +30,10 @@ pub struct Output<W: Write> {
     undecided: Vec<u8>,
 }
 
+pub type Stdout = Output<BufWriter<io::Stdout>>;
+
 /// Buffered standard output. Flush it to learn of errors.
-pub fn stdout() -> Output<BufWriter<io::Stdout>> {
+pub fn stdout() -> Stdout {
     Output::new(BufWriter::with_capacity(64 << 10, io::stdout()), io::stdout().is_terminal())
 }
 

@@ -3,11 +3,13 @@
 mod child;
 mod serial;
 mod tcp;
+mod transport;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
 
 pub use child::kill_children;
+pub use transport::Transport;
 
 use crate::exit::{Failure, Result};
 

@@ -1,0 +1,36 @@
+//! Lets the library's client open and close links.
+
+use std::io;
+
+use super::{Guard, Link, Target};
+use crate::exit::Halt;
+
+pub struct Transport {
+    target: Target,
+    guard: Option<Box<dyn Guard>>,
+    /// Keeps a failure to open, which has an exit status of its own.
+    halt: Halt,
+}
+
+impl Transport {
+    pub fn new(target: Target, halt: Halt) -> Self {
+        Self { target, guard: None, halt }
+    }
+}
+
+impl mcpline::io::Transport for Transport {
+    fn open(&mut self) -> io::Result<mcpline::io::Link> {
+        let link = self.halt.on(self.target.open());
+        let Link { reader, writer, guard } = link.ok_or(io::ErrorKind::NotConnected)?;
+        self.guard = Some(guard);
+        Ok(mcpline::io::Link::new(reader, writer))
+    }
+
+    fn close(&mut self) {
+        self.guard = None;
+    }
+
+    fn fate(&mut self) -> Option<String> {
+        self.guard.as_mut().map(|guard| guard.fate())
+    }
+}
