@@ -191,7 +191,8 @@ impl<'b> Engine<'b> {
         } else if !matches!(turn.goal, Goal::Open) && self.session.revision().is_none() {
             turn.fail(Failure::Closed);
         } else if let Goal::Wait(duration) = *turn.goal
-            && *self.task.until.get_or_insert(now.saturating_add(duration)) < now
+            // One tick more, so that even the shortest wait takes what has arrived.
+            && *self.task.until.get_or_insert(now.saturating_add(duration).saturating_add(1)) <= now
         {
             turn.succeed(Step::Done);
         }
