@@ -57,7 +57,10 @@ impl Clamped for [u8] {
     #[inline]
     fn fill_from(&mut self, source: &[u8]) -> usize {
         let count = self.len().min(source.len());
-        if let (Some(target), Some(source)) = (self.get_mut(..count), source.get(..count)) {
+        if cfg!(feature = "small") {
+            // Built for size, the standard copies are not inlined, and so keep their panics.
+            self.iter_mut().zip(source).for_each(|(target, &byte)| *target = byte);
+        } else if let (Some(target), Some(source)) = (self.get_mut(..count), source.get(..count)) {
             target.copy_from_slice(source);
         }
         count
@@ -65,11 +68,20 @@ impl Clamped for [u8] {
 
     #[inline]
     fn shift(&mut self, range: Range<usize>, to: usize) {
-        if range.start <= range.end
-            && range.end <= self.len()
-            && to <= self.len() - (range.end - range.start)
-        {
-            self.copy_within(range, to);
+        let Some(count) = self.get(range.clone()).map(<[u8]>::len) else { return };
+        if to > self.len() - count {
+            return;
+        }
+        if !cfg!(feature = "small") {
+            return self.copy_within(range, to);
+        }
+        for step in 0..count {
+            let offset = if to < range.start { step } else { count - 1 - step };
+            if let (Some(byte), Some(target)) =
+                (self.get(range.start + offset).copied(), self.get_mut(to + offset))
+            {
+                *target = byte;
+            }
         }
     }
 
