@@ -1,0 +1,6 @@
+/* The BBC micro:bit's nRF51822, a Cortex-M0. */
+MEMORY {
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 16K
+}
+INCLUDE sections.ld
