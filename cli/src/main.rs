@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod decode;
+mod demo_server;
 mod exit;
 mod interrupt;
 mod json;
@@ -48,6 +49,8 @@ enum Command {
     Decode(decode::Arguments),
     /// Ask the demo server a question, and show each line on the wire
     Demo(demo::Arguments),
+    /// Serve a few documents about a café on standard input and output
+    DemoServer,
 }
 
 fn main() -> ExitCode {
@@ -66,5 +69,6 @@ fn run(command: Command) -> exit::Result {
         Command::Request(arguments) => server::request(arguments),
         Command::Decode(arguments) => decode::run(arguments),
         Command::Demo(arguments) => demo::run(arguments),
+        Command::DemoServer => demo_server::run(),
     }
 }
