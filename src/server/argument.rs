@@ -60,6 +60,13 @@ impl<'a, T: Argument<'a>> Argument<'a> for Option<T> {
     const ABSENT: Option<Self> = Some(None);
 }
 
+/// A struct of your own, from an object. Show the model its members with
+/// [`schema`](Param::schema); what serde refuses is an `isError` result that names the field.
+#[cfg(feature = "serde")]
+impl<'a, T: serde::Deserialize<'a>> Argument<'a> for crate::json::Serde<T> {
+    const PARAM: Param<'static> = Param::object("");
+}
+
 /// An array argument, each of whose items is a `T`.
 #[derive(Clone, Debug)]
 pub struct ListOf<'a, T>(Items<'a>, PhantomData<T>);

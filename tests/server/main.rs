@@ -1,0 +1,15 @@
+//! The server, driven through its public API as a client on the wire would drive it.
+
+mod arguments;
+mod batches;
+mod changes;
+mod deferred;
+mod field_cases;
+mod input;
+mod lifecycle;
+mod loops;
+mod replies;
+mod staging;
+mod streams;
+mod support;
+mod tables;
