@@ -50,3 +50,8 @@ pub use error::{Error, ErrorKind, Result};
 pub mod unstable {
     pub use crate::scan::Backend;
 }
+
+/// Compiles the examples of the manual.
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/messages.md")]
+struct MessagesManual;

@@ -27,6 +27,8 @@ mod level;
 mod list;
 mod method;
 mod revision;
+#[cfg(test)]
+mod schema_tests;
 mod table;
 mod values;
 

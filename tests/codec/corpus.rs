@@ -1,24 +1,20 @@
 //! Nicolas Seriot's JSONTestSuite, and captures of the official clients and servers.
 
 use std::fs;
-use std::path::Path;
 
 use mcpline::json::{Token, Value};
 use mcpline::unstable::Backend;
 
 use crate::differential::expected_item;
+use crate::shared::shared;
 use crate::support::{Item, chunkings, decode_chunks, decode_line};
 use crate::tokens::tokenize;
 
 /// The names and contents of the files in a folder of reference data, if it is there.
 fn files(folder: &str, extension: &str) -> Vec<(String, Vec<u8>)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(folder);
-    let Ok(entries) = fs::read_dir(&folder) else {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "{folder:?} is missing");
-        eprintln!("skipped: {folder:?} is missing");
-        return Vec::new();
-    };
-    let files: Vec<_> = entries
+    let Some(folder) = shared(folder) else { return Vec::new() };
+    let files: Vec<_> = fs::read_dir(folder)
+        .unwrap()
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|it| it == extension))
         .map(|path| (path.file_name().unwrap().display().to_string(), fs::read(&path).unwrap()))

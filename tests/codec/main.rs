@@ -11,6 +11,8 @@ mod envelope;
 mod framing;
 mod generate;
 mod limits;
+#[path = "../support/shared.rs"]
+mod shared;
 mod spill;
 mod support;
 mod tokens;

@@ -212,7 +212,7 @@ impl ClientSession<'_> {
                 }
                 Some(listed) => (Signal::Refused, mismatch(listed.as_value())),
                 None if is_stateless_era(error)
-                    || error.code() == code::METHOD_NOT_FOUND.into() =>
+                    || error.code() == i64::from(code::METHOD_NOT_FOUND) =>
                 {
                     (Signal::StatelessOnly, answer)
                 }
