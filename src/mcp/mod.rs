@@ -19,6 +19,8 @@
 //! ```
 
 #[macro_use]
+mod kinds;
+#[macro_use]
 mod macros;
 
 pub mod build;
