@@ -23,6 +23,7 @@ mod string;
 mod tokens;
 pub(crate) mod unescape;
 mod value;
+mod walk;
 mod writer;
 
 #[cfg(feature = "serde")]
@@ -35,4 +36,5 @@ pub use string::Str;
 pub use tokens::{Token, Tokenizer};
 pub use value::{Kind, Stub, Value};
 pub(crate) use value::{STUB, string_end};
+pub use walk::{Visit, Walk};
 pub use writer::Writer;

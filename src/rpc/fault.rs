@@ -137,6 +137,13 @@ impl<'a> Fault<'a> {
     pub fn text(&self) -> &'a [u8] {
         self.text
     }
+
+    /// The same fault with copies of its [`id`](Self::id) and its [`text`](Self::text), so that it
+    /// can outlive its line.
+    pub fn with_copies<'c>(&self, id: Option<Id<'c>>, text: &'c [u8]) -> Fault<'c> {
+        let Self { kind, shape, offset, length, .. } = *self;
+        Fault { kind, shape, offset, length, id, text }
+    }
 }
 
 impl fmt::Display for Fault<'_> {

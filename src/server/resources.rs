@@ -139,7 +139,7 @@ impl<'a, S> Service<'a, S> {
 impl<S> Call<'_, S> {
     /// A variable of the template that the URI matched, percent-decoded into `buffer`. It is the
     /// peer's text, and once decoded may hold `/` and `..`: check it before it goes near a path.
-    pub fn variable<'b>(&self, name: &'static str, buffer: &'b mut [u8]) -> Result<&'b str> {
+    pub fn variable<'b>(&self, name: &str, buffer: &'b mut [u8]) -> Result<&'b str> {
         let mut found = None;
         if let Some(resource) =
             self.service.resource(self.entry).filter(|_| self.purpose == Purpose::Resource)
@@ -151,7 +151,6 @@ impl<S> Call<'_, S> {
         found
             .ok_or(error!(Missing, "the template has no such variable"))
             .and_then(|value| template::decode(value, buffer))
-            .map_err(|error| error.in_member(name))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use mcpline::ErrorKind::{InvalidValue, Missing, WrongType};
-use mcpline::json::{Array, FromJson, Number, Object, Str, Value};
+use mcpline::json::{Array, FromJson, Number, Object, Str, Value, Visit};
 
 fn read<'a, T: FromJson<'a>>(json: &'a str) -> Result<T, mcpline::ErrorKind> {
     Value::parse(json).unwrap().read().map_err(|error| error.kind())
@@ -97,4 +97,32 @@ fn members_are_picked_in_one_walk_and_errors_name_them() {
     let error = object.required::<u8>("z").unwrap_err();
     assert_eq!((error.kind(), error.member()), (Missing, Some("z")));
     assert!(read::<Object>("{ }").unwrap().is_empty() && !object.is_empty());
+}
+
+#[test]
+fn a_walk_visits_everything_once_and_in_order() {
+    let steps = |json: &str| {
+        let visits = Value::parse(json).unwrap().walk().map(|visit| match visit {
+            Visit::Begin(kind) => format!("{kind:?}"),
+            Visit::Leaf(value) => value.to_string(),
+            Visit::End => "End".into(),
+        });
+        visits.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        steps("{\"a]\\\"\" : [1,-2.5e3 ,[],\n{}, null], \"\":true}"),
+        r#"Object "a]\"" Array 1 -2.5e3 Array End Object End null End "" true End"#
+    );
+    assert_eq!(steps(" 12 "), "12");
+}
+
+#[test]
+fn a_fault_with_copies_outlives_its_line() {
+    let line = String::from(r#"{"id":7,"method":"ping",}"#);
+    let fault = mcpline::rpc::Message::parse(&line).unwrap_err();
+    let said = (fault.to_string(), fault.shape(), fault.length());
+    let kept = fault.with_copies(Some(read("7").unwrap()), b"copy");
+    drop(line);
+    assert_eq!((kept.to_string(), kept.shape(), kept.length()), said);
+    assert_eq!((kept.id().unwrap().as_counter(), kept.text()), (Some(7), &b"copy"[..]));
 }
