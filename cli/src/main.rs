@@ -1,5 +1,6 @@
 //! The `mcpline` command: everything that needs an operating system.
 
+mod bridge;
 mod client;
 mod commands;
 mod decode;
@@ -12,6 +13,7 @@ mod revision;
 mod size;
 mod spool;
 mod terminal;
+mod text;
 
 use std::process::ExitCode;
 
@@ -51,6 +53,8 @@ enum Command {
     Demo(demo::Arguments),
     /// Serve a few documents about a café on standard input and output
     DemoServer,
+    /// Serve a device or a child on standard input and output, or over HTTP
+    Bridge(bridge::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -70,5 +74,6 @@ fn run(command: Command) -> exit::Result {
         Command::Decode(arguments) => decode::run(arguments),
         Command::Demo(arguments) => demo::run(arguments),
         Command::DemoServer => demo_server::run(),
+        Command::Bridge(arguments) => bridge::run(arguments),
     }
 }

@@ -30,6 +30,8 @@ pub fn kill_children() {
 pub(super) fn open(program: &OsStr, arguments: &[OsString]) -> Result<Link> {
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+    // The bridge's secret is not its server's.
+    command.env_remove(crate::bridge::TOKEN_VARIABLE);
     if io::stderr().is_terminal() {
         command.stderr(Stdio::piped());
     }
@@ -95,6 +97,10 @@ impl Process {
 }
 
 impl Guard for Process {
+    fn has_ended(&mut self) -> bool {
+        self.has_exited()
+    }
+
     fn fate(&mut self) -> String {
         wait_until(MOMENT, || self.has_exited());
         match self.child.try_wait().ok().flatten().map(|status| (status, status.code())) {

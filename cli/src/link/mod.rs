@@ -36,11 +36,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// Whether each [`open`](Self::open) starts a server of its own.
-    pub fn is_child(&self) -> bool {
-        !self.command.is_empty()
-    }
-
     pub fn open(&self) -> Result<Link> {
         match (&self.tcp, &self.serial, self.command.split_first()) {
             (Some(address), ..) => tcp::open(address),
@@ -63,6 +58,11 @@ pub struct Link {
 
 /// Keeps a link open. Dropping that of a child may block for a few seconds, until it has ended.
 pub trait Guard: Send {
+    /// Whether the server is known to be gone, though its reader may not have ended.
+    fn has_ended(&mut self) -> bool {
+        false
+    }
+
     /// Once the reader has ended: what became of the server, as in "exited with status 1".
     fn fate(&mut self) -> String {
         "closed the connection".into()

@@ -1,0 +1,180 @@
+//! Takes each line of the server's to the one client that it belongs to.
+
+use mcpline::json::{Object, Value};
+use mcpline::mcp::Method;
+use mcpline::rpc::{Id, Message, Notification, Outgoing, Request, Shape, code};
+
+use super::{Call, Handshake, MAX_CALLS, Queued, Relay, key};
+use crate::bridge::call::{PROGRESS_TOKEN, SUBSCRIPTION_ID, meta};
+use crate::bridge::pipe::{BadLine, Line};
+use crate::json::to_json;
+use crate::{terminal, text};
+
+impl Relay {
+    pub fn take_from_server(&mut self, line: Line) {
+        match line {
+            Line::Message(text) => match Message::parse(&text) {
+                Ok(Message::Batch(batch)) => batch.messages().for_each(|it| self.take_item(it)),
+                item => self.take_item(item),
+            },
+            Line::Bad(line) => self.take_bad_line(&line),
+            Line::Empty if self.role.is_device => self.restarted(),
+            Line::Empty => {}
+        }
+        self.advance();
+    }
+
+    fn take_item(&mut self, item: Result<Message<'_>, mcpline::rpc::Fault<'_>>) {
+        match item {
+            Ok(Message::Request(request)) => self.take_request(request),
+            Ok(Message::Notification(notification)) => self.take_notification(notification),
+            Ok(response) => self.take_response(response),
+            Err(fault) => self.take_bad_line(&fault.into()),
+        }
+    }
+
+    fn take_bad_line(&mut self, line: &BadLine) {
+        let shown = if line.shown.is_empty() { &line.reason } else { &line.shown };
+        terminal::note(terminal::FAINT, self.noun(), shown);
+        if line.is_torn && self.role.is_device {
+            return self.restarted();
+        }
+        let Some(id) = &line.id else { return };
+        if line.shape == Shape::Request {
+            self.write(text::error(Some(id), line.code, &line.reason));
+        } else if line.shape == Shape::Response
+            && let Some(call) = Value::parse(id).ok().and_then(|id| self.calls.remove(&number(id)?))
+        {
+            call.fail(&format!("the {}'s reply is unusable: {}", self.noun(), line.reason));
+        }
+    }
+
+    fn take_response(&mut self, response: Message<'_>) {
+        let Some(id) = response.id() else {
+            let shown = terminal::escape(response.as_value().as_json().as_bytes());
+            return terminal::note(terminal::FAINT, self.noun(), shown);
+        };
+        // The answer to a call that was given up has nowhere to go.
+        let Some(call) = id.as_counter().and_then(|number| self.calls.remove(&number)) else {
+            return self.take_own_response(id, response);
+        };
+        match response {
+            Message::Response(response) => self.learn(&call, response.result()),
+            // A restart whose line feed ended some noise looks like a log line, and shows only now.
+            // The call did not run, so it can be made again.
+            Message::Error(error)
+                if self.role.is_device
+                    && self.handshake.is_some()
+                    && !(call.is_stateless || call.is_repeated)
+                    && error.code() == i64::from(code::INVALID_PARAMS)
+                    && error.message().is_ok_and(|it| demands_initialize(&it.to_string())) =>
+            {
+                self.queue.push_front(Queued::Call(Call { is_repeated: true, ..call }));
+                return self.restarted();
+            }
+            _ => {}
+        }
+        call.answer(response);
+    }
+
+    /// Keeps what a result means for the session.
+    fn learn(&mut self, call: &Call, result: Value<'_>) {
+        if !call.is_hosts || call.is_stateless {
+            return;
+        }
+        if call.is(Method::Initialize) {
+            (self.handshake, self.needs_handshake) = (Some(Handshake::new(call, result)), false);
+            for earlier in self.withdraw(|other| other.number < call.number, None) {
+                earlier.fail("a new `initialize` has made the server start afresh");
+            }
+        } else if let Some(handshake) = &mut self.handshake {
+            handshake.record(call);
+        }
+        if let Some(token) = &call.token
+            && result.read::<Object<'_>>().is_ok_and(|result| result.get("task").is_some())
+        {
+            self.task_tokens.insert(call.number, token.clone());
+            if self.task_tokens.len() > MAX_CALLS {
+                self.task_tokens.pop_first();
+            }
+        }
+    }
+
+    fn take_request(&mut self, request: Request<'_>) {
+        let id = request.id();
+        if self.tell_host(Message::Request(request).as_value(), &mut []) {
+            self.asked.insert(key(id));
+        } else if request.method() == Method::Ping {
+            self.write(to_json(&Outgoing::result(&id, &Object::EMPTY)));
+        } else {
+            let reason = "no client is there to answer";
+            self.write(to_json(&Outgoing::error(Some(&id), code::INTERNAL_ERROR, reason)));
+        }
+    }
+
+    fn take_notification(&mut self, notification: Notification<'_>) {
+        let (whole, params) =
+            (Message::Notification(notification).as_value(), notification.params());
+        let subscription = meta(params).get(SUBSCRIPTION_ID);
+        match (Method::named(notification.method()), subscription) {
+            (Some(Method::Progress), _) => {
+                let Some(token) = params.get(PROGRESS_TOKEN) else { return };
+                let Some(number) = number(token) else { return };
+                if let Some(theirs) = self.calls.get(&number).and_then(|call| call.token.as_ref()) {
+                    self.tell_call(number, text::edited(whole, &mut [(token, theirs)]));
+                } else if let Some(theirs) = self.task_tokens.get(&number) {
+                    self.tell_host(whole, &mut [(token, theirs)]);
+                }
+            }
+            (Some(Method::Cancelled), _) => {
+                let Ok(id) = params.required::<Id<'_>>("requestId") else { return };
+                if subscription.is_none() && self.asked.remove(&key(id)) {
+                    self.tell_host(whole, &mut []);
+                    return;
+                }
+                let is_meant =
+                    |it: &Call| it.is(Method::Listen) && id.as_counter() == Some(it.number);
+                for call in self.take_sent(is_meant) {
+                    let places = subscription.into_iter().chain([id.as_value()]);
+                    let mut edits: Vec<_> = places.map(|place| (place, call.id.as_str())).collect();
+                    call.sink.finish(Some(text::edited(whole, &mut edits)));
+                }
+            }
+            (_, Some(id)) => {
+                if let Some(call) = number(id).and_then(|number| self.calls.get(&number)) {
+                    self.tell_call(call.number, text::edited(whole, &mut [(id, &call.id)]));
+                }
+            }
+            (method, None) => {
+                let is_log = method == Some(Method::LoggingMessage) && self.role.is_shared;
+                let asker = self.running().find(|call| call.wants_logs).map(|call| call.number);
+                match asker.filter(|_| is_log) {
+                    Some(number) => self.tell_call(number, text::edited(whole, &mut [])),
+                    // These are the logs of a call that was given up.
+                    None if is_log && !self.is_ready() => {}
+                    None => _ = self.tell_host(whole, &mut []),
+                }
+            }
+        }
+    }
+
+    fn tell_call(&mut self, number: u64, line: String) {
+        if self.calls.get(&number).is_some_and(|call| !call.sink.send(line)) {
+            for call in self.withdraw(|call| call.number == number, None) {
+                call.fail("the call was cancelled: its client fell behind by over --max-backlog");
+            }
+        }
+    }
+
+    pub(super) fn tell_host(&self, whole: Value<'_>, edits: &mut [(Value<'_>, &str)]) -> bool {
+        self.host.as_ref().is_some_and(|host| host.send(text::edited(whole, edits)))
+    }
+}
+
+fn number(id: Value<'_>) -> Option<u64> {
+    id.read::<Id<'_>>().ok()?.as_counter()
+}
+
+fn demands_initialize(message: &str) -> bool {
+    message.contains("initialize") && message.contains("first")
+}

@@ -1,0 +1,165 @@
+//! Opens the link under a [`Relay`], feeds it, and opens the link again when that is due.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::task::{self, JoinHandle};
+use tokio::time::{self, MissedTickBehavior};
+
+use super::TICK;
+use super::pipe::{LineWriter, read_lines};
+use super::relay::{Relay, Role};
+use crate::exit::{Failure, Result};
+use crate::link::{Guard, Link, Target};
+use crate::terminal;
+
+/// How to reach the server.
+#[derive(Clone)]
+pub struct Server {
+    pub target: Target,
+    pub max_size: usize,
+}
+
+impl Server {
+    pub fn is_device(&self) -> bool {
+        self.target.serial.is_some() || self.target.tcp.is_some()
+    }
+
+    pub async fn open(&self) -> Result<Link> {
+        let target = self.target.clone();
+        task::spawn_blocking(move || target.open()).await.map_err(Failure::protocol)?
+    }
+}
+
+/// A relay with its server. Dropping it closes the link, which ends a child.
+pub struct Upstream {
+    shared: Rc<Shared>,
+    task: JoinHandle<()>,
+}
+
+struct Shared {
+    relay: RefCell<Relay>,
+    is_wanted: Notify,
+    server: Server,
+}
+
+impl Upstream {
+    /// A child that lives once, or a device that is reopened whenever it goes away.
+    pub fn new(server: Server, link: Link, is_shared: bool) -> Self {
+        let role = Role { is_device: server.is_device(), is_shared };
+        Self::start(server, role, async move |shared| {
+            shared.serve(link, None).await;
+            if role.is_device {
+                shared.reconnect_forever().await;
+            }
+        })
+    }
+
+    /// A child for stateless clients, which is started on demand and ended after `idle`.
+    pub fn on_demand(server: Server, idle: Duration) -> Self {
+        Self::start(server, Role { is_device: false, is_shared: true }, async move |shared| {
+            loop {
+                while !shared.relay.borrow().is_busy() {
+                    shared.is_wanted.notified().await;
+                }
+                match shared.server.open().await {
+                    Ok(link) => shared.serve(link, Some(idle)).await,
+                    Err(failure) => shared.report_loss(&failure.to_string()),
+                }
+            }
+        })
+    }
+
+    fn start(server: Server, role: Role, run: impl AsyncFnOnce(&Shared) + 'static) -> Self {
+        let relay = RefCell::new(Relay::new(role));
+        let shared = Rc::new(Shared { relay, is_wanted: Notify::new(), server });
+        let theirs = Rc::clone(&shared);
+        Self { shared, task: task::spawn_local(async move { run(&theirs).await }) }
+    }
+
+    /// The relay, which must not be held across an `await`.
+    pub fn relay(&self) -> RefMut<'_, Relay> {
+        self.shared.is_wanted.notify_one();
+        self.shared.relay.borrow_mut()
+    }
+}
+
+impl Drop for Upstream {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl Shared {
+    /// Runs one link to its end.
+    async fn serve(&self, link: Link, idle: Option<Duration>) {
+        let mut guard = Closing(Some(link.guard));
+        let mut lines = read_lines(link.reader, self.server.max_size);
+        self.relay.borrow_mut().link_opened(LineWriter::new(link.writer));
+        let mut ticks = time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut has_ended = false;
+        loop {
+            tokio::select! {
+                line = lines.recv() => match line {
+                    Some(line) => self.relay.borrow_mut().take_from_server(line),
+                    None => break,
+                },
+                _ = ticks.tick() => {
+                    // What a dead child had started may keep its output open.
+                    if has_ended && lines.is_empty() {
+                        break;
+                    }
+                    has_ended = guard.0.as_mut().is_some_and(|guard| guard.has_ended());
+                    let mut relay = self.relay.borrow_mut();
+                    relay.tick();
+                    if idle.is_some_and(|idle| relay.has_idled(idle)) {
+                        return relay.link_lost("the server was idle");
+                    }
+                }
+            }
+        }
+        let fate = task::spawn_blocking(move || guard.0.as_mut().map(|guard| guard.fate())).await;
+        let noun = if self.server.is_device() { "device" } else { "server" };
+        self.report_loss(&format!("the {noun} {}", fate.ok().flatten().unwrap_or_default()));
+    }
+
+    async fn reconnect_forever(&self) {
+        loop {
+            time::sleep(TICK).await;
+            let mut opening = std::pin::pin!(self.server.open());
+            let opened = loop {
+                self.relay.borrow_mut().tick();
+                if let Ok(opened) = time::timeout(TICK, &mut opening).await {
+                    break opened;
+                }
+            };
+            match opened {
+                Ok(link) => {
+                    terminal::note(terminal::FAINT, "bridge", "the link is open again");
+                    self.serve(link, None).await;
+                }
+                Err(failure) => self.relay.borrow_mut().link_lost(&failure.to_string()),
+            }
+        }
+    }
+
+    fn report_loss(&self, reason: &str) {
+        terminal::note(terminal::WARNING, "bridge", reason);
+        self.relay.borrow_mut().link_lost(reason);
+    }
+}
+
+/// Closes a link on another thread, since a child may take seconds to end.
+struct Closing(Option<Box<dyn Guard>>);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        let guard = self.0.take();
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn_blocking(|| drop(guard));
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Messages as owned lines, for the parts of the command that pass them between threads.
+
+use mcpline::json::Value;
+use mcpline::rpc::Outgoing;
+
+use crate::json::to_json;
+
+/// An error response. `id` is the JSON of the request's.
+pub fn error(id: Option<&str>, code: i32, reason: &str) -> String {
+    let id = id.and_then(|id| Value::parse(id).ok());
+    to_json(&Outgoing::error(id.as_ref().map(|id| id as _), code, reason))
+}
+
+/// The text of `whole` on one line, with other JSON in place of some values that lie within it.
+pub fn edited(whole: Value<'_>, edits: &mut [(Value<'_>, &str)]) -> String {
+    let text = whole.as_json();
+    let offset = |part: Value<'_>| part.as_json().as_ptr().addr() - text.as_ptr().addr();
+    edits.sort_by_key(|(part, _)| offset(*part));
+    let (mut line, mut at) = (String::with_capacity(text.len() + 16), 0);
+    for (part, replacement) in edits {
+        line.extend([&text[at..offset(*part)], replacement]);
+        at = offset(*part) + part.as_json().len();
+    }
+    line.push_str(&text[at..]);
+    // Valid JSON has line breaks only between its tokens.
+    let has_break = line.as_bytes().contains(&b'\n') || line.as_bytes().contains(&b'\r');
+    if has_break { line.replace(['\n', '\r'], " ") } else { line }
+}

@@ -1,0 +1,9 @@
+//! `mcpline bridge` and `--url`, against a mock server. Everything stays on loopback.
+#![cfg(unix)]
+
+mod device;
+mod mock;
+mod safety;
+mod sessions;
+mod stateless;
+mod support;
