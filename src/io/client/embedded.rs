@@ -61,18 +61,23 @@ struct Core<'b, H> {
     chunk: [u8; 64],
     unread: Range<usize>,
     has_opened: bool,
+    is_serial: bool,
 }
 
 impl<'b, H: ClientHandler> Core<'b, H> {
     fn new(session: ClientSession<'b>, buffers: ClientBuffers<'b>, handler: H) -> Self {
         let engine = Engine::new(session, buffers.line, buffers.output, buffers.notes);
-        Self { engine, handler, chunk: [0; 64], unread: 0..0, has_opened: false }
+        Self { engine, handler, chunk: [0; 64], unread: 0..0, has_opened: false, is_serial: false }
     }
 
     fn begin(&mut self, goal: &Goal<'_>) {
         if matches!(goal, Goal::Open) && core::mem::replace(&mut self.has_opened, true) {
             self.engine.reconnect(&mut self.handler);
             self.unread = 0..0;
+        }
+        if matches!(goal, Goal::Open) && self.is_serial {
+            // Only an output buffer that is too small for any message has no room for this.
+            self.engine.encoder.write_line(&|_| {}).ok();
         }
         self.engine.begin(goal);
     }
@@ -108,6 +113,14 @@ impl<'b, H: ClientHandler> Core<'b, H> {
 /// The methods of both clients, over their own `run`.
 macro_rules! methods {
     ($error:ty $(, $async:ident, $await:ident)?) => {
+        /// Starts each opening with a line feed, which ends whatever noise or half a line came
+        /// before. Only for a serial line: a pipe must not get one.
+        #[must_use]
+        pub fn on_serial_line(mut self) -> Self {
+            self.core.is_serial = true;
+            self
+        }
+
         /// Opens the session or, called again, opens a new one on the same link.
         pub $($async)? fn connect(&mut self) -> Result<(), EmbeddedError<$error>> {
             self.run(Goal::Open)$(.$await)?.map(drop)

@@ -102,3 +102,20 @@ impl Phase {
         matches!(self, Exited | Closed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::format;
+    use std::vec::Vec;
+
+    #[test]
+    fn the_manuals_diagram_is_the_table() {
+        let rows = super::TRANSITIONS.iter().map(|(from, signals, to)| {
+            let signals: Vec<_> = signals.iter().map(|signal| format!("{signal:?}")).collect();
+            format!("{from:?} --> {to:?}: {}", signals.join(", "))
+        });
+        let lines = include_str!("../../../docs/client.md").lines().map(str::trim);
+        let arrows = lines.filter(|line| line.contains(" --> ") && !line.starts_with("[*]"));
+        assert_eq!(arrows.collect::<Vec<_>>(), rows.collect::<Vec<_>>());
+    }
+}
