@@ -51,7 +51,13 @@ pub mod unstable {
     pub use crate::scan::Backend;
 }
 
-/// Compiles the examples of the manual.
-#[cfg(all(doctest, feature = "serde"))]
-#[doc = include_str!("../docs/messages.md")]
-struct MessagesManual;
+/// Runs the manual's examples with the other doc tests.
+#[cfg(all(doctest, feature = "serde", feature = "std"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/messages.md")]
+    mod messages {}
+    #[doc = include_str!("../docs/server.md")]
+    mod server {}
+}
