@@ -1,7 +1,8 @@
 //! Holds the field table and the method table against the five official schemas, both ways.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::prelude::rust_2024::*;
+use std::string::{String, ToString};
+use std::vec::Vec;
 use std::{format, fs, vec};
 
 use serde_json::{Value as Json, json};
