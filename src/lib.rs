@@ -32,6 +32,9 @@ mod error;
 #[allow(unsafe_code, reason = "vector loads, and viewing validated bytes as text")]
 mod scan;
 
+#[cfg(feature = "foreign")]
+#[doc(hidden)]
+pub mod foreign;
 pub mod frame;
 pub mod http;
 #[cfg(any(feature = "std", feature = "embedded-io", feature = "embedded-io-async"))]

@@ -127,6 +127,11 @@ impl<'b> Encoder<'b> {
 
 /// For the state machines, which write their own framing.
 impl Encoder<'_> {
+    #[cfg(feature = "foreign")]
+    pub(crate) fn buffer(&self) -> &[u8] {
+        self.buffer
+    }
+
     /// Whether no streamed line is unfinished.
     pub(crate) fn is_idle(&self) -> bool {
         self.wire == Wire::Idle

@@ -36,5 +36,7 @@ pub use string::Str;
 pub use tokens::{Token, Tokenizer};
 pub use value::{Kind, Stub, Value};
 pub(crate) use value::{STUB, string_end};
+#[cfg(feature = "foreign")]
+pub(crate) use value::{Unwatched, take_next};
 pub use walk::{Visit, Walk};
 pub use writer::Writer;

@@ -141,7 +141,7 @@ impl fmt::Debug for Value<'_> {
     }
 }
 
-struct Unwatched;
+pub(crate) struct Unwatched;
 
 impl Watch for Unwatched {
     fn depth(&self) -> u8 {
@@ -169,7 +169,7 @@ pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
 /// Takes the next key or value from the inside of an object or array, with the punctuation
 /// before it.
 #[inline]
-pub(super) fn take_next<'a>(validated: &mut &'a [u8]) -> Option<Value<'a>> {
+pub(crate) fn take_next<'a>(validated: &mut &'a [u8]) -> Option<Value<'a>> {
     let is_gap = |byte: &u8| matches!(byte, b',' | b':' | b'\t'..=b' ');
     let rest = validated.after(validated.iter().position(|byte| !is_gap(byte))?);
     let mut depth = 0_usize;

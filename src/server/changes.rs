@@ -38,7 +38,7 @@ pub(super) struct Watchers<'a, S> {
     pub(super) subscriptions: &'a mut [Subscription],
     pub(super) uris: &'a mut [u8],
     /// A bit for each tool that is switched off.
-    switches: &'a mut [u8],
+    pub(super) switches: &'a mut [u8],
     /// The lists whose change a client of the `initialize` era has yet to hear of.
     pub(super) changed: u8,
     pub(super) route: Option<Route<S>>,

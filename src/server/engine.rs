@@ -154,6 +154,37 @@ impl<'a, S> Server<'a, S> {
         self.desk.job.is_active() || self.input == Input::Batch
     }
 
+    /// Takes up a service that has changed, unless a message is being written from it.
+    #[cfg(feature = "foreign")]
+    #[doc(hidden)]
+    pub fn replace_service(
+        &mut self,
+        change: impl FnOnce() -> &'a Service<'a, S>,
+    ) -> crate::Result {
+        if self.is_occupied() {
+            return Err(Error::busy());
+        }
+        self.desk.service = change();
+        Ok(())
+    }
+
+    /// The start and the size of each piece of memory that the server has been given.
+    #[cfg(feature = "foreign")]
+    #[doc(hidden)]
+    pub fn extents(&self) -> [(usize, usize); 7] {
+        use crate::foreign::extent;
+        let Desk { session, watchers, rounds, .. } = &self.desk;
+        [
+            (self.decoder.kept().as_ptr().addr(), self.decoder.limit()),
+            extent(self.encoder.buffer()),
+            extent(session.calls.slots().as_slice()),
+            extent(watchers.subscriptions),
+            extent(watchers.uris),
+            extent(watchers.switches),
+            extent(rounds.notes),
+        ]
+    }
+
     #[cfg(feature = "std")]
     pub(crate) fn is_sending(&mut self) -> bool {
         !self.pending().is_empty() || self.desk.job.is_active()

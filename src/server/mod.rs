@@ -70,7 +70,7 @@ pub use changes::Changes;
 pub use content::Reader;
 pub use engine::Server;
 pub use event::Event;
-pub use param::{Param, Params};
+pub use param::{Choices, Param, Params};
 pub use prompts::Prompt;
 pub use resources::Resource;
 pub use service::{Catalog, Service};

@@ -92,7 +92,7 @@ pub struct Param<'a> {
     pub(super) of: &'static Type,
     /// The least and the most, in the type's own measure. The extremes mean no bound.
     pub(super) bounds: [i64; 2],
-    pub(super) choices: &'a [&'a str],
+    pub(super) choices: Allowed<'a>,
     /// For an array, the least and the most items.
     pub(super) items: Option<[u32; 2]>,
     pub(super) presence: Presence<'a>,
@@ -109,7 +109,7 @@ impl<'a> Param<'a> {
             description: "",
             of,
             bounds: UNBOUNDED,
-            choices: &[],
+            choices: Allowed::Slice(&[]),
             items: None,
             presence: Presence::Required,
             streamed: None,
@@ -195,7 +195,20 @@ impl<'a> Param<'a> {
     /// Allows a string to be only one of these.
     #[must_use]
     pub const fn choices(self, choices: &'a [&'a str]) -> Self {
-        Self { choices, ..self }
+        Self { choices: Allowed::Slice(choices), ..self }
+    }
+
+    /// [`choices`](Self::choices), from a table that is not a slice.
+    #[must_use]
+    pub const fn choices_from(self, choices: &'a dyn Choices) -> Self {
+        Self { choices: Allowed::Table(choices), ..self }
+    }
+
+    pub(super) fn choice(&self, index: usize) -> Option<&'a str> {
+        match self.choices {
+            Allowed::Slice(choices) => choices.get(index).copied(),
+            Allowed::Table(choices) => choices.choice(index),
+        }
     }
 
     /// Makes it an array of from `least` to `most` such values. The other rules apply to each.
@@ -247,9 +260,10 @@ impl<'a> Param<'a> {
 
     fn accepts_one(&self, value: Value<'_>) -> bool {
         let [least, most] = self.bounds;
-        let is_chosen = |text: Str<'_>| self.choices.iter().any(|&choice| text == choice);
+        let is_chosen =
+            |text: Str<'_>| entries(|index| self.choice(index)).any(|(_, it)| text == it);
         (self.of.measure)(value).is_some_and(|measure| least <= measure && measure <= most)
-            && (self.choices.is_empty() || Str::of(value).is_some_and(is_chosen))
+            && (self.choice(0).is_none() || Str::of(value).is_some_and(is_chosen))
     }
 
     /// What is wrong with an argument, if anything.
@@ -293,6 +307,27 @@ pub(super) enum Flaw {
 pub trait Params: Sync {
     /// The parameter at `index`, or `None` past the last.
     fn param(&self, index: usize) -> Option<Param<'_>>;
+}
+
+/// The choices of a string that are not in a slice; see [`Catalog`](super::Catalog).
+pub trait Choices: Sync {
+    /// The choice at `index`, or `None` past the last.
+    fn choice(&self, index: usize) -> Option<&str>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Allowed<'a> {
+    Slice(&'a [&'a str]),
+    Table(&'a dyn Choices),
+}
+
+impl core::fmt::Debug for Allowed<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self {
+            Self::Slice(choices) => choices.fmt(formatter),
+            Self::Table(_) => formatter.write_str("[..]"),
+        }
+    }
 }
 
 /// The parameters of one tool or prompt.

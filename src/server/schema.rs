@@ -1,6 +1,7 @@
 //! Says what a parameter must be: in JSON Schema, and in words.
 
 use super::param::{Flaw, Param, Presence, Signature, UNBOUNDED};
+use super::service::entries;
 use crate::json::{Kind, Streamed, Writer};
 
 impl Signature<'_> {
@@ -54,8 +55,10 @@ impl Param<'_> {
                 json.key(key).framed(Kind::Number, |json| (self.of.put_bound)(json, bound));
             }
         }
-        if !self.choices.is_empty() {
-            json.member("enum", self.choices);
+        if self.choice(0).is_some() {
+            json.key("enum").begin_array();
+            entries(|index| self.choice(index)).for_each(|(_, choice)| _ = json.value(choice));
+            json.end();
         }
         if self.streamed == Some(Streamed::Base64) {
             json.member("contentEncoding", "base64");
@@ -81,7 +84,7 @@ impl Param<'_> {
         json.put(self.of.in_words.as_bytes());
         let unit = if self.of.name == "string" { " characters" } else { "" };
         put_bounds(json, self.bounds, unit, self.of.put_bound);
-        for (index, &choice) in self.choices.iter().enumerate() {
+        for (index, choice) in entries(|index| self.choice(index)) {
             json.put(if index == 0 { b", one of: " } else { b", " });
             json.put_text(choice.into());
         }

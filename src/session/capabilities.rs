@@ -93,6 +93,18 @@ impl Capabilities {
         Self(self.0 | other.0)
     }
 
+    #[cfg(feature = "foreign")]
+    #[doc(hidden)]
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    #[cfg(feature = "foreign")]
+    #[doc(hidden)]
+    pub const fn from_bits(bits: u32) -> Option<Self> {
+        if bits >> ROWS.len() == 0 { Some(Self(bits)) } else { None }
+    }
+
     /// Whether it has all of `other`.
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

@@ -1,0 +1,160 @@
+//! Reading JSON. Nothing is coerced, and results borrow from the value that they came from.
+
+use core::ffi::c_char;
+
+use mcpline::foreign;
+use mcpline::json::{FromJson, Kind, Object, Str};
+
+use crate::pointer::{self, Out};
+use crate::span::{mcpline_json, mcpline_str};
+use crate::status::*;
+
+/// The type of a JSON value.
+pub type mcpline_kind = u32;
+
+/// No value, or text that is not JSON.
+pub const MCPLINE_KIND_NONE: mcpline_kind = 0;
+/// `null`.
+pub const MCPLINE_KIND_NULL: mcpline_kind = 1;
+/// `true` or `false`.
+pub const MCPLINE_KIND_BOOL: mcpline_kind = 2;
+/// A number.
+pub const MCPLINE_KIND_NUMBER: mcpline_kind = 3;
+/// A string.
+pub const MCPLINE_KIND_STRING: mcpline_kind = 4;
+/// An array.
+pub const MCPLINE_KIND_ARRAY: mcpline_kind = 5;
+/// An object.
+pub const MCPLINE_KIND_OBJECT: mcpline_kind = 6;
+/// The stub of a value that left the line buffer. Reading it is `MCPLINE_SPILLED`.
+pub const MCPLINE_KIND_SPILLED: mcpline_kind = 7;
+
+pub(crate) fn kind_number(kind: Kind) -> mcpline_kind {
+    match kind {
+        Kind::Null => MCPLINE_KIND_NULL,
+        Kind::Bool => MCPLINE_KIND_BOOL,
+        Kind::Number => MCPLINE_KIND_NUMBER,
+        Kind::String => MCPLINE_KIND_STRING,
+        Kind::Array => MCPLINE_KIND_ARRAY,
+        Kind::Object => MCPLINE_KIND_OBJECT,
+        _ => MCPLINE_KIND_SPILLED,
+    }
+}
+
+/// A place among the members of an object or the items of an array. It borrows their text.
+#[repr(C)]
+pub struct mcpline_iterator {
+    /// Private.
+    pub rest: mcpline_json,
+    /// Private.
+    pub is_object: u32,
+}
+
+unsafe fn read<'a, T: FromJson<'a>, C>(
+    value: mcpline_json,
+    result: *mut C,
+    convert: impl FnOnce(T) -> C,
+) -> mcpline_status {
+    attempt(|| Out::new(result)?.set(convert(value.read()?.read()?)))
+}
+
+/// The type of `value`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_kind(value: mcpline_json) -> mcpline_kind {
+    value.read().map_or(MCPLINE_KIND_NONE, |value| kind_number(value.kind()))
+}
+
+/// The member `key` of `object`, borrowed from it; of a repeated key, the last. It is no value if
+/// there is none or `object` is no object, so calls nest and the final read says `MCPLINE_MISSING`.
+/// A member of a stub is that stub.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_get(
+    object: mcpline_json,
+    key: *const c_char,
+) -> mcpline_json {
+    match (object.read(), pointer::text(key)) {
+        (Ok(stub), _) if stub.kind() == Kind::Spilled => object,
+        (Ok(value), Ok(key)) => value.read().ok().and_then(|it: Object<'_>| it.get(key)).into(),
+        _ => mcpline_json::default(),
+    }
+}
+
+/// Reads `true` as 1 and `false` as 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_bool(
+    value: mcpline_json,
+    result: *mut u32,
+) -> mcpline_status {
+    read(value, result, |it: bool| it.into())
+}
+
+/// Reads an integer. `1.0` is one; `1.5` and `"1"` are not. It links no float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_int(value: mcpline_json, result: *mut i64) -> mcpline_status {
+    read(value, result, |it| it)
+}
+
+/// Reads an integer that is not negative.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_uint(
+    value: mcpline_json,
+    result: *mut u64,
+) -> mcpline_status {
+    read(value, result, |it| it)
+}
+
+/// Reads any number, to the nearest `double`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_number(
+    value: mcpline_json,
+    result: *mut f64,
+) -> mcpline_status {
+    read(value, result, |it| it)
+}
+
+/// Reads a string, which is borrowed from `value` and still escaped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_str(
+    value: mcpline_json,
+    result: *mut mcpline_str,
+) -> mcpline_status {
+    read(value, result, |it: Str<'_>| it.into())
+}
+
+/// Starts to walk an object or an array. `iterator` borrows from `value`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_iterate(
+    value: mcpline_json,
+    iterator: *mut mcpline_iterator,
+) -> mcpline_status {
+    attempt(|| {
+        let (iterator, value) = (Out::new(iterator)?, value.read()?);
+        match value.as_json().as_bytes() {
+            [opener @ (b'{' | b'['), inside @ .., _] => iterator
+                .set(mcpline_iterator { rest: inside.into(), is_object: (*opener == b'{').into() }),
+            _ if value.kind() == Kind::Spilled => Err(MCPLINE_SPILLED.into()),
+            _ => Err(MCPLINE_WRONG_TYPE.into()),
+        }
+    })
+}
+
+/// Gives the next member or item, borrowed, or `MCPLINE_MISSING` after the last. `key` may be
+/// null; an item's is empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_next(
+    iterator: *mut mcpline_iterator,
+    key: *mut mcpline_str,
+    value: *mut mcpline_json,
+) -> mcpline_status {
+    attempt(|| {
+        let (key, value) = (Out::optional(key)?, Out::new(value)?);
+        let mcpline_iterator { rest, is_object } = pointer::checked(iterator)?.read();
+        let mut rest = pointer::slice(rest.data.cast(), rest.size)?;
+        let mut next = || foreign::next_span(&mut rest).ok_or(MCPLINE_MISSING);
+        let name = if is_object == 0 { Str::new("") } else { foreign::value(next()?)?.read()? };
+        let found = next()?.into();
+        (*iterator).rest = rest.into();
+        key.map(|key| key.set::<()>(name.into()));
+        value.set(found)
+    })
+}

@@ -1,0 +1,39 @@
+//! The C library of mcpline. `include/mcpline.h` is written from this crate by cbindgen.
+//!
+//! # Safety
+//!
+//! Every function has the one contract that opens the header: a pointer that is not null points
+//! to as much live memory as its type or its size says, for as long as the comment says. All else
+//! is checked: `block` guards state against misuse and re-entry, and `pointer` and `span` turn
+//! what C passes into Rust values.
+
+#![no_std]
+#![allow(non_camel_case_types, reason = "the names are C's")]
+#![allow(
+    unsafe_op_in_unsafe_fn,
+    clippy::missing_safety_doc,
+    reason = "every unsafe function rests on the one contract above"
+)]
+#![deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod status;
+
+mod block;
+mod panic;
+mod pointer;
+mod protocol;
+mod span;
+
+mod json;
+mod message;
+mod reader;
+
+mod server;
+
+pub use json::*;
+pub use message::*;
+pub use protocol::*;
+pub use reader::*;
+pub use server::*;
+pub use span::*;
+pub use status::*;

@@ -1,0 +1,152 @@
+//! A received message, or the fault of a line that gave none, as a plain struct.
+
+use mcpline::rpc::{Fault, FaultKind, Id, Message, Shape};
+
+use crate::pointer::{self, Out};
+use crate::span::{mcpline_json, mcpline_str};
+use crate::status::*;
+
+/// What a line held.
+pub type mcpline_message_kind = u32;
+
+/// Nothing: no line has ended.
+pub const MCPLINE_MESSAGE_NONE: mcpline_message_kind = 0;
+/// A message that expects a response.
+pub const MCPLINE_MESSAGE_REQUEST: mcpline_message_kind = 1;
+/// A message that is never answered.
+pub const MCPLINE_MESSAGE_NOTIFICATION: mcpline_message_kind = 2;
+/// The response to a request that succeeded.
+pub const MCPLINE_MESSAGE_RESPONSE: mcpline_message_kind = 3;
+/// The response to a request that failed.
+pub const MCPLINE_MESSAGE_ERROR: mcpline_message_kind = 4;
+/// An array of messages: walk `whole`, and give each item to `mcpline_message_parse`.
+pub const MCPLINE_MESSAGE_BATCH: mcpline_message_kind = 5;
+/// No message. It costs that line alone.
+pub const MCPLINE_MESSAGE_FAULT: mcpline_message_kind = 6;
+
+/// Why a line gave no message. Later versions may add kinds.
+pub type mcpline_fault_kind = u32;
+
+/// The line is not JSON: log text, noise, or a damaged message.
+pub const MCPLINE_FAULT_INVALID_JSON: mcpline_fault_kind = 1;
+/// The input ended in the middle of the line.
+pub const MCPLINE_FAULT_CUT_OFF: mcpline_fault_kind = 2;
+/// The line is longer than the buffer. The offset is that limit.
+pub const MCPLINE_FAULT_TOO_LONG: mcpline_fault_kind = 3;
+/// The line is JSON, but has no `method`, `result` or `error`.
+pub const MCPLINE_FAULT_NOT_A_MESSAGE: mcpline_fault_kind = 4;
+/// The line is meant as a message, but breaks JSON-RPC's rules.
+pub const MCPLINE_FAULT_ENVELOPE: mcpline_fault_kind = 5;
+
+/// What is known of a line that gave no message.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct mcpline_fault {
+    /// The cause.
+    pub kind: mcpline_fault_kind,
+    /// What the line had shown itself to be: a request, a response, or `MCPLINE_MESSAGE_NONE`.
+    pub shape: mcpline_message_kind,
+    /// The offset of the byte at fault.
+    pub offset: usize,
+    /// The length of the line.
+    pub length: usize,
+    /// The cause in words, which are constant.
+    pub reason: mcpline_str,
+    /// As much of the line's start as was kept. These are a peer's bytes, and need not be text.
+    pub text: mcpline_str,
+}
+
+/// A received message. It borrows from the bytes that it came in. What does not apply to its kind
+/// is zero or empty.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct mcpline_message {
+    /// What it is.
+    pub kind: mcpline_message_kind,
+    /// An error's code.
+    pub code: i64,
+    /// The whole message.
+    pub whole: mcpline_json,
+    /// The id as it was written. A fault has one if its line showed one.
+    pub id: mcpline_json,
+    /// The method of a request or a notification.
+    pub method: mcpline_str,
+    /// `params`, which is `{}` if it was left out; `result`; or `error`.
+    pub payload: mcpline_json,
+    /// For `MCPLINE_MESSAGE_FAULT`.
+    pub fault: mcpline_fault,
+    /// For later versions.
+    pub reserved: [usize; 4],
+}
+
+impl From<Message<'_>> for mcpline_message {
+    fn from(message: Message<'_>) -> Self {
+        let (kind, payload, code) = match message {
+            Message::Request(it) => (MCPLINE_MESSAGE_REQUEST, Some(it.params().as_value()), 0),
+            Message::Notification(it) => {
+                (MCPLINE_MESSAGE_NOTIFICATION, Some(it.params().as_value()), 0)
+            }
+            Message::Response(it) => (MCPLINE_MESSAGE_RESPONSE, Some(it.result()), 0),
+            Message::Error(it) => (MCPLINE_MESSAGE_ERROR, Some(it.error().as_value()), it.code()),
+            Message::Batch(_) => (MCPLINE_MESSAGE_BATCH, None, 0),
+        };
+        Self {
+            kind,
+            code,
+            whole: message.as_value().into(),
+            id: message.id().map(Id::as_value).into(),
+            method: message.method().unwrap_or_default().into(),
+            payload: payload.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Fault<'_>> for mcpline_message {
+    fn from(fault: Fault<'_>) -> Self {
+        let kind = match fault.kind() {
+            FaultKind::CutOff => MCPLINE_FAULT_CUT_OFF,
+            FaultKind::TooLong => MCPLINE_FAULT_TOO_LONG,
+            FaultKind::NotAMessage => MCPLINE_FAULT_NOT_A_MESSAGE,
+            kind if kind.is_invalid_json() => MCPLINE_FAULT_INVALID_JSON,
+            _ => MCPLINE_FAULT_ENVELOPE,
+        };
+        let shape = match fault.shape() {
+            Shape::Request => MCPLINE_MESSAGE_REQUEST,
+            Shape::Response => MCPLINE_MESSAGE_RESPONSE,
+            _ => MCPLINE_MESSAGE_NONE,
+        };
+        Self {
+            kind: MCPLINE_MESSAGE_FAULT,
+            id: fault.id().map(Id::as_value).into(),
+            fault: mcpline_fault {
+                kind,
+                shape,
+                offset: fault.offset(),
+                length: fault.length(),
+                reason: fault.kind().reason().into(),
+                text: fault.text().into(),
+            },
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Result<Message<'_>, Fault<'_>>> for mcpline_message {
+    fn from(item: Result<Message<'_>, Fault<'_>>) -> Self {
+        item.map_or_else(Self::from, Self::from)
+    }
+}
+
+/// Reads one message that was framed some other way, such as the body of an HTTP request.
+/// `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_message_parse(
+    text: mcpline_json,
+    message: *mut mcpline_message,
+) -> mcpline_status {
+    attempt(|| {
+        let bytes: &[u8] = pointer::slice(text.data.cast(), text.size)?;
+        Out::new(message)?.set(Message::parse(bytes).into())
+    })
+}

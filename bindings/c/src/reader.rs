@@ -1,0 +1,37 @@
+//! Where a streamed string comes from.
+
+use core::ffi::c_void;
+
+use mcpline::frame::Pull;
+use mcpline::{Error, Result};
+
+use crate::status::MCPLINE_BUSY;
+
+/// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
+/// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
+/// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
+/// `offset` is how many it has given before. Text may be cut in the middle of a character.
+pub type mcpline_reader = Option<
+    unsafe extern "C" fn(context: *mut c_void, offset: u64, buffer: *mut u8, size: usize) -> isize,
+>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    pub(crate) read: mcpline_reader,
+    pub(crate) context: *mut c_void,
+}
+
+impl Reading {
+    pub(crate) const NONE: Self = Self { read: None, context: core::ptr::null_mut() };
+
+    pub(crate) fn pull(self, offset: u64, buffer: &mut [u8]) -> Result<Pull> {
+        let Some(read) = self.read else { return Ok(Pull::End) };
+        // SAFETY: C gave this function with this context, and the buffer is as long as it is told.
+        match unsafe { read(self.context, offset, buffer.as_mut_ptr(), buffer.len()) } {
+            0 => Ok(Pull::End),
+            count @ 1.. => Ok(Pull::Bytes(count.cast_unsigned())),
+            status if status == MCPLINE_BUSY as isize => Ok(Pull::NotYet),
+            _ => Err(Error::failed("the reader failed")),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Text and JSON as C holds them: a pointer and a size, validated each time that they come back.
+
+use core::ffi::c_char;
+
+use mcpline::foreign;
+use mcpline::json::{Str, Value};
+
+use crate::pointer::{self, Out, slice, utf8};
+use crate::status::*;
+
+/// Text that need not end with a NUL, and that it does not own.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct mcpline_str {
+    /// May be null if `size` is zero.
+    pub data: *const c_char,
+    /// In bytes.
+    pub size: usize,
+    /// If not zero, this is the inside of a JSON string, and each backslash starts an escape.
+    pub is_escaped: u32,
+}
+
+/// The text of one JSON value, which it does not own: a part of a message, or any text of yours.
+/// A size of zero stands for no value. Each function that takes one validates it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct mcpline_json {
+    /// May be null if `size` is zero.
+    pub data: *const c_char,
+    /// In bytes.
+    pub size: usize,
+}
+
+impl mcpline_str {
+    pub(crate) unsafe fn read<'a>(self) -> Outcome<Str<'a>> {
+        let bytes = slice(self.data.cast(), self.size)?;
+        Ok(if self.is_escaped == 0 { utf8(bytes)?.into() } else { foreign::escaped(bytes)? })
+    }
+}
+
+impl From<Str<'_>> for mcpline_str {
+    fn from(text: Str<'_>) -> Self {
+        let (bytes, is_escaped) = foreign::source(text);
+        Self { is_escaped: is_escaped.into(), ..bytes.into() }
+    }
+}
+
+impl From<&str> for mcpline_str {
+    fn from(text: &str) -> Self {
+        text.as_bytes().into()
+    }
+}
+
+impl From<&[u8]> for mcpline_str {
+    fn from(bytes: &[u8]) -> Self {
+        // An empty slice may have an address that C must not be given.
+        let data = if bytes.is_empty() { c"".as_ptr() } else { bytes.as_ptr().cast() };
+        Self { data, size: bytes.len(), is_escaped: 0 }
+    }
+}
+
+impl Default for mcpline_str {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl mcpline_json {
+    pub(crate) unsafe fn read<'a>(self) -> Outcome<Value<'a>> {
+        Ok(self.optional()?.ok_or(MCPLINE_MISSING)?)
+    }
+
+    pub(crate) unsafe fn optional<'a>(self) -> Outcome<Option<Value<'a>>> {
+        let bytes = slice(self.data.cast(), self.size)?;
+        Ok((!bytes.is_empty()).then(|| foreign::value(bytes)).transpose()?)
+    }
+}
+
+impl From<&[u8]> for mcpline_json {
+    fn from(bytes: &[u8]) -> Self {
+        let mcpline_str { data, size, .. } = bytes.into();
+        Self { data, size }
+    }
+}
+
+impl From<Value<'_>> for mcpline_json {
+    fn from(value: Value<'_>) -> Self {
+        value.as_json().as_bytes().into()
+    }
+}
+
+impl From<Option<Value<'_>>> for mcpline_json {
+    fn from(value: Option<Value<'_>>) -> Self {
+        value.map(Self::from).unwrap_or_default()
+    }
+}
+
+impl Default for mcpline_json {
+    fn default() -> Self {
+        b"".as_slice().into()
+    }
+}
+
+/// `text` up to its NUL, borrowed. Null gives empty text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_str_of(text: *const c_char) -> mcpline_str {
+    pointer::terminated(text).unwrap_or_default().into()
+}
+
+/// `json` up to its NUL, borrowed. Null gives no value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_of(json: *const c_char) -> mcpline_json {
+    pointer::terminated(json).unwrap_or_default().into()
+}
+
+/// 1 if both are valid and `text`, once unescaped, is `other`; otherwise 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_str_equals(text: mcpline_str, other: *const c_char) -> u32 {
+    matches!((text.read(), pointer::text(other)), (Ok(text), Ok(other)) if text == other).into()
+}
+
+/// Copies `text` to `buffer`, unescaped and with a NUL; `text.size + 1` bytes are always enough.
+/// `length`, which may be null, gets the length without the NUL, also on `MCPLINE_OVERFLOW`. If it
+/// is null, text that holds U+0000 is `MCPLINE_INVALID_VALUE`, as it would pass for shorter text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_str_copy(
+    text: mcpline_str,
+    buffer: *mut c_char,
+    size: usize,
+    length: *mut usize,
+) -> mcpline_status {
+    attempt(|| {
+        let length = Out::optional(length)?;
+        pointer::separate(&[pointer::extent(text.data, text.size), pointer::extent(buffer, size)])?;
+        let buffer = pointer::buffer(buffer.cast(), size)?;
+        let count = match text.read()?.unescape_into(buffer) {
+            Ok(copy) if length.is_none() && copy.as_bytes().contains(&0) => {
+                return Err(MCPLINE_INVALID_VALUE.into());
+            }
+            Ok(copy) => copy.len(),
+            Err(error) => error.needed().ok_or(error)?,
+        };
+        length.map(|length| length.set::<()>(count));
+        *buffer.get_mut(count).ok_or(MCPLINE_OVERFLOW)? = 0;
+        Ok(())
+    })
+}

@@ -1,0 +1,132 @@
+//! Numbered results, and their texts.
+
+use core::ffi::c_char;
+
+use mcpline::{Error, ErrorKind};
+
+/// `MCPLINE_OK`, or one of the negative codes. Later versions may add codes.
+pub type mcpline_status = i32;
+
+/// Success.
+pub const MCPLINE_OK: mcpline_status = 0;
+/// A pointer is null or misaligned, or buffers that must be separate overlap.
+pub const MCPLINE_BAD_POINTER: mcpline_status = -1;
+/// A state block is too short, was never initialised, has been moved, or is of another type; or a
+/// `mcpline_call` is used after its handler has returned.
+pub const MCPLINE_BAD_STATE: mcpline_status = -2;
+/// The block is in use by the call that led to this callback.
+pub const MCPLINE_REENTERED: mcpline_status = -3;
+/// Text is not UTF-8.
+pub const MCPLINE_NOT_UTF8: mcpline_status = -4;
+/// Text that should be JSON is not.
+pub const MCPLINE_INVALID_JSON: mcpline_status = -5;
+/// What was asked for is not there.
+pub const MCPLINE_MISSING: mcpline_status = -6;
+/// A value has another type than the one asked for.
+pub const MCPLINE_WRONG_TYPE: mcpline_status = -7;
+/// A value has the right type, but cannot be used.
+pub const MCPLINE_INVALID_VALUE: mcpline_status = -8;
+/// The value did not stay in the line buffer.
+pub const MCPLINE_SPILLED: mcpline_status = -9;
+/// A buffer is too small.
+pub const MCPLINE_OVERFLOW: mcpline_status = -10;
+/// The output is occupied. Nothing has changed: send what is pending, and try again.
+pub const MCPLINE_BUSY: mcpline_status = -11;
+/// A table whose size the caller chose has no free entry.
+pub const MCPLINE_FULL: mcpline_status = -12;
+/// The call has ended, was cancelled, or belongs to an earlier connection.
+pub const MCPLINE_STALE: mcpline_status = -13;
+/// The revision in use, or the peer's capabilities, do not allow this.
+pub const MCPLINE_UNSUPPORTED: mcpline_status = -14;
+/// The calls were made in an order that has no meaning.
+pub const MCPLINE_MISUSE: mcpline_status = -15;
+/// The application's own failure, for a callback to return.
+pub const MCPLINE_FAILED: mcpline_status = -16;
+
+/// A status in words: a constant string, never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn mcpline_status_text(status: mcpline_status) -> *const c_char {
+    let text = match status {
+        MCPLINE_OK => c"success",
+        MCPLINE_BAD_POINTER => c"a pointer is null or misaligned, or buffers overlap",
+        MCPLINE_BAD_STATE => c"the state block is too short, not initialised, moved or expired",
+        MCPLINE_REENTERED => c"the state block was used from inside its own callback",
+        MCPLINE_NOT_UTF8 => c"the text is not UTF-8",
+        MCPLINE_INVALID_JSON => c"the text is not JSON",
+        MCPLINE_MISSING => c"what was asked for is not there",
+        MCPLINE_WRONG_TYPE => c"the value has the wrong type",
+        MCPLINE_INVALID_VALUE => c"the value cannot be used",
+        MCPLINE_SPILLED => c"the value did not fit in the line buffer",
+        MCPLINE_OVERFLOW => c"a buffer is too small",
+        MCPLINE_BUSY => c"the output is busy",
+        MCPLINE_FULL => c"a table has no free entry",
+        MCPLINE_STALE => c"the call has ended",
+        MCPLINE_UNSUPPORTED => c"the revision or the peer does not allow this",
+        MCPLINE_MISUSE => c"the calls are out of order",
+        MCPLINE_FAILED => c"the application failed",
+        _ => c"unknown status",
+    };
+    text.as_ptr()
+}
+
+/// The library's version, such as "0.1.0": a constant string.
+#[unsafe(no_mangle)]
+pub extern "C" fn mcpline_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Why a function failed: by a check made here, or with an error that has words of its own.
+#[derive(Clone, Copy)]
+pub(crate) enum Failure {
+    Status(mcpline_status),
+    Error(Error),
+}
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+impl From<mcpline_status> for Failure {
+    fn from(status: mcpline_status) -> Self {
+        Self::Status(status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl Failure {
+    pub(crate) fn status(&self) -> mcpline_status {
+        match self {
+            Self::Status(status) => *status,
+            Self::Error(error) => status_of(error),
+        }
+    }
+}
+
+pub(crate) fn status_of(error: &Error) -> mcpline_status {
+    match error.kind() {
+        ErrorKind::InvalidJson => MCPLINE_INVALID_JSON,
+        ErrorKind::Missing => MCPLINE_MISSING,
+        ErrorKind::WrongType => MCPLINE_WRONG_TYPE,
+        ErrorKind::InvalidValue => MCPLINE_INVALID_VALUE,
+        ErrorKind::Spilled => MCPLINE_SPILLED,
+        ErrorKind::Overflow => MCPLINE_OVERFLOW,
+        ErrorKind::Busy => MCPLINE_BUSY,
+        ErrorKind::Full => MCPLINE_FULL,
+        ErrorKind::Stale => MCPLINE_STALE,
+        ErrorKind::Unsupported => MCPLINE_UNSUPPORTED,
+        ErrorKind::Misuse => MCPLINE_MISUSE,
+        _ => MCPLINE_FAILED,
+    }
+}
+
+/// Runs the body of a function that has no state block.
+pub(crate) fn attempt(body: impl FnOnce() -> Outcome) -> mcpline_status {
+    body().map_or_else(|failure| failure.status(), |()| MCPLINE_OK)
+}
+
+pub(crate) fn require(condition: bool, otherwise: mcpline_status) -> Result<(), mcpline_status> {
+    if condition { Ok(()) } else { Err(otherwise) }
+}

@@ -1,0 +1,1033 @@
+// mcpline: the Model Context Protocol without a heap. Written by cbindgen; do not edit.
+//
+// These rules hold for every function. Each one's comment says where it differs.
+//
+// Ownership   The library allocates nothing, frees nothing and has no global state. All memory is
+//             the caller's, and nothing needs to be destroyed.
+// Lifetimes   A pointer is used only during the call, unless the comment says that it is kept.
+//             What is kept must stay valid, and be left alone, while its state block is in use.
+// Blocks      A state block (mcpline_server, mcpline_decoder, ...) is static or starts as {0}. Its
+//             init function takes its size, and may be called again. It must not be moved or
+//             copied after that, nor be used by two threads at once.
+// Text        A `const char *` ends with a NUL and is UTF-8. Text and JSON are always validated.
+// Errors      A mcpline_status is MCPLINE_OK or negative. A null or misaligned pointer, a bad
+//             block, and a call on a block from inside one of its own callbacks are errors.
+//             Results are written only on success.
+// Callbacks   They must return: no longjmp, and no C++ exception.
+//
+// mcpline_macros.h declares tables of tools, resources and prompts in a line for each.
+
+#ifndef MCPLINE_H
+#define MCPLINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// State blocks grow with the size of a pointer.
+#define MCPLINE_WORD sizeof(void *)
+
+// The size of a `mcpline_server`, in units of eight bytes.
+#define MCPLINE_SERVER_UNITS (40 + (22 * MCPLINE_WORD))
+
+// The argument may be left out, or be `null`. Its field is then all zeros.
+#define MCPLINE_OPTIONAL 1
+
+// The most bytes that the struct of a tool's or a prompt's arguments may have.
+#define MCPLINE_ARGS_MAX 1024
+
+// The resource's `uri` is a template, in which `{name}` matches one or more characters other than
+// `/`, `?` and `#`, and `{+name}` one or more of any.
+#define MCPLINE_RESOURCE_TEMPLATE 1
+
+// The resource's `contents` are bytes, and not text.
+#define MCPLINE_RESOURCE_BLOB 2
+
+// The size of a `mcpline_server_slot`, in units of eight bytes.
+#define MCPLINE_SERVER_SLOT_UNITS (24 + (MCPLINE_WORD / 2))
+
+// One request, and its reply in the making. It is valid until its handler returns, and so is all
+// that is borrowed from it.
+typedef struct mcpline_call mcpline_call;
+
+// The type of a parameter, and of the field that gets its argument.
+typedef struct mcpline_type mcpline_type;
+
+// `MCPLINE_OK`, or one of the negative codes. Later versions may add codes.
+typedef int32_t mcpline_status;
+
+// A revision of MCP. Older ones are less, and zero is none.
+typedef uint32_t mcpline_revision;
+
+// Text that need not end with a NUL, and that it does not own.
+typedef struct mcpline_str {
+    // May be null if `size` is zero.
+    const char *data;
+    // In bytes.
+    size_t size;
+    // If not zero, this is the inside of a JSON string, and each backslash starts an escape.
+    uint32_t is_escaped;
+} mcpline_str;
+
+// The text of one JSON value, which it does not own: a part of a message, or any text of yours.
+// A size of zero stands for no value. Each function that takes one validates it.
+typedef struct mcpline_json {
+    // May be null if `size` is zero.
+    const char *data;
+    // In bytes.
+    size_t size;
+} mcpline_json;
+
+// The type of a JSON value.
+typedef uint32_t mcpline_kind;
+
+// A place among the members of an object or the items of an array. It borrows their text.
+typedef struct mcpline_iterator {
+    // Private.
+    struct mcpline_json rest;
+    // Private.
+    uint32_t is_object;
+} mcpline_iterator;
+
+// What a line held.
+typedef uint32_t mcpline_message_kind;
+
+// Why a line gave no message. Later versions may add kinds.
+typedef uint32_t mcpline_fault_kind;
+
+// What is known of a line that gave no message.
+typedef struct mcpline_fault {
+    // The cause.
+    mcpline_fault_kind kind;
+    // What the line had shown itself to be: a request, a response, or `MCPLINE_MESSAGE_NONE`.
+    mcpline_message_kind shape;
+    // The offset of the byte at fault.
+    size_t offset;
+    // The length of the line.
+    size_t length;
+    // The cause in words, which are constant.
+    struct mcpline_str reason;
+    // As much of the line's start as was kept. These are a peer's bytes, and need not be text.
+    struct mcpline_str text;
+} mcpline_fault;
+
+// A received message. It borrows from the bytes that it came in. What does not apply to its kind
+// is zero or empty.
+typedef struct mcpline_message {
+    // What it is.
+    mcpline_message_kind kind;
+    // An error's code.
+    int64_t code;
+    // The whole message.
+    struct mcpline_json whole;
+    // The id as it was written. A fault has one if its line showed one.
+    struct mcpline_json id;
+    // The method of a request or a notification.
+    struct mcpline_str method;
+    // `params`, which is `{}` if it was left out; `result`; or `error`.
+    struct mcpline_json payload;
+    // For `MCPLINE_MESSAGE_FAULT`.
+    struct mcpline_fault fault;
+    // For later versions.
+    size_t reserved[4];
+} mcpline_message;
+
+// The state block of a server on one connection.
+typedef struct mcpline_server {
+    // Private.
+    uint64_t opaque[MCPLINE_SERVER_UNITS];
+} mcpline_server;
+
+// Serves one call. `args` is the struct that the parameters describe, checked and filled in.
+//
+// If it returns `MCPLINE_OK`, what it added with `mcpline_reply_*` is the reply. Any other status
+// discards that, and the client is told of a failure. It must not use its server, only its call.
+typedef mcpline_status (*mcpline_handler)(struct mcpline_call *call, const void *args);
+
+// One parameter of a tool or a prompt. The declaration yields its schema, its check, and the words
+// that tell a model what was wrong. What is not wanted is zero.
+typedef struct mcpline_param {
+    // Its name.
+    const char *name;
+    // One of the `mcpline_type_*` functions.
+    const struct mcpline_type *(*type_of)(void);
+    // Where its field lies in the handler's `args`.
+    uint16_t offset;
+    // The size of that field. Zero means that there is none: see `mcpline_call_arguments`.
+    uint16_t size;
+    // The size of the whole of `args`.
+    uint16_t args_size;
+    // `MCPLINE_OPTIONAL`, or zero.
+    uint16_t flags;
+    // The least and the most of an integer or a number, or of a string's characters.
+    int64_t range[2];
+    // Two numbers that take the place of a number's `range`.
+    const double *between;
+    // If the second is not zero, it is an array of from the first to the second of such values,
+    // and its field is a `mcpline_json`.
+    uint16_t items[2];
+    // Tells the model what it is for.
+    const char *description;
+    // The only strings that are allowed, and then a null pointer.
+    const char *const *choices;
+    // The JSON that stands for an argument that is left out.
+    const char *default_json;
+    // A JSON Schema to show in place of the one that the declaration yields.
+    const char *schema;
+    // For later versions.
+    size_t reserved;
+} mcpline_param;
+
+// One tool. What is not wanted is zero; JSON is given as text.
+typedef struct mcpline_tool {
+    // Its name.
+    const char *name;
+    // Tells the model what it does.
+    const char *description;
+    // Runs once every argument has passed its check.
+    mcpline_handler handler;
+    // They give the `inputSchema`. Arguments that are not declared are passed over.
+    const struct mcpline_param *params;
+    // How many `params` there are.
+    size_t param_count;
+    // A name for people.
+    const char *title;
+    // A schema to show in place of the parameters'. What it asks beyond them, the handler checks.
+    const char *input_schema;
+    // The schema of the structured result, which every success must then have.
+    const char *output_schema;
+    // An object of hints, such as `readOnlyHint`.
+    const char *annotations;
+    // An array of icons.
+    const char *icons;
+    // Its `_meta`.
+    const char *meta;
+    // For later versions.
+    size_t reserved;
+} mcpline_tool;
+
+// One resource, or a template that stands for many. What is not wanted is zero.
+typedef struct mcpline_resource {
+    // Its URI, or the template.
+    const char *uri;
+    // Its name.
+    const char *name;
+    // Gives its contents; its `args` are null.
+    mcpline_handler handler;
+    // Without a handler, its constant contents, of any length.
+    const void *contents;
+    // The size of `contents`, in bytes.
+    size_t size;
+    // `MCPLINE_RESOURCE_TEMPLATE`, `MCPLINE_RESOURCE_BLOB`, or zero.
+    uint32_t flags;
+    // The type that lists show, and that its contents carry.
+    const char *mime_type;
+    // Tells the model what it holds.
+    const char *description;
+    // A name for people.
+    const char *title;
+    // An object with its audience, priority and time of last change.
+    const char *annotations;
+    // An array of icons.
+    const char *icons;
+    // Its `_meta`.
+    const char *meta;
+    // For later versions.
+    size_t reserved;
+} mcpline_resource;
+
+// One prompt. Each item that its handler adds is a message. What is not wanted is zero.
+typedef struct mcpline_prompt {
+    // Its name.
+    const char *name;
+    // What it is for.
+    const char *description;
+    // Runs once every argument has passed its check.
+    mcpline_handler handler;
+    // Its parameters, which are all strings.
+    const struct mcpline_param *params;
+    // How many `params` there are.
+    size_t param_count;
+    // A name for people.
+    const char *title;
+    // An array of icons.
+    const char *icons;
+    // For later versions.
+    size_t reserved;
+} mcpline_prompt;
+
+// Room for one call that is deferred, or that waits for the client's input.
+typedef struct mcpline_server_slot {
+    // Private.
+    uint64_t opaque[MCPLINE_SERVER_SLOT_UNITS];
+} mcpline_server_slot;
+
+// Room for one `resources/subscribe` or one `subscriptions/listen`.
+typedef struct mcpline_subscription {
+    // Private.
+    uint64_t opaque[12];
+} mcpline_subscription;
+
+// A step in the arrival of a streamed string. Each begin is followed by any amount of data, and
+// then by a commit or an abort.
+typedef uint32_t mcpline_step;
+
+// Receives streamed arguments while their line arrives. `bytes` is lent for the call. After an
+// error the rest of the argument is passed over, the stager is told to abort, and the call fails.
+typedef mcpline_status (*mcpline_stager)(void *context, mcpline_step step, struct mcpline_str bytes);
+
+// What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
+// with `(declared & wanted) == wanted`.
+typedef uint32_t mcpline_capabilities;
+
+// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
+// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
+// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
+// `offset` is how many it has given before. Text may be cut in the middle of a character.
+typedef ptrdiff_t (*mcpline_reader)(void *context, uint64_t offset, uint8_t *buffer, size_t size);
+
+// Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
+// call has ended, however it ended, its ticket is harmless.
+typedef uint32_t mcpline_ticket;
+
+// Something that has changed in a server.
+typedef uint32_t mcpline_change;
+
+// The severity of a log message. More severe ones are greater, and zero is none.
+typedef uint32_t mcpline_log_level;
+
+// What a server's listener hears of. Later versions may add kinds.
+typedef uint32_t mcpline_server_event_kind;
+
+// Something that a server tells its application. What does not apply to its kind is zero.
+typedef struct mcpline_server_event {
+    // What has happened.
+    mcpline_server_event_kind kind;
+    // The call concerned.
+    mcpline_ticket ticket;
+    // The cause.
+    mcpline_status status;
+    // What was received.
+    struct mcpline_message message;
+} mcpline_server_event;
+
+// Hears of everything that is not a request. `event` is lent for the call.
+typedef void (*mcpline_server_listener)(void *context, const struct mcpline_server_event *event);
+
+// Success.
+#define MCPLINE_OK 0
+
+// A pointer is null or misaligned, or buffers that must be separate overlap.
+#define MCPLINE_BAD_POINTER -1
+
+// A state block is too short, was never initialised, has been moved, or is of another type; or a
+// `mcpline_call` is used after its handler has returned.
+#define MCPLINE_BAD_STATE -2
+
+// The block is in use by the call that led to this callback.
+#define MCPLINE_REENTERED -3
+
+// Text is not UTF-8.
+#define MCPLINE_NOT_UTF8 -4
+
+// Text that should be JSON is not.
+#define MCPLINE_INVALID_JSON -5
+
+// What was asked for is not there.
+#define MCPLINE_MISSING -6
+
+// A value has another type than the one asked for.
+#define MCPLINE_WRONG_TYPE -7
+
+// A value has the right type, but cannot be used.
+#define MCPLINE_INVALID_VALUE -8
+
+// The value did not stay in the line buffer.
+#define MCPLINE_SPILLED -9
+
+// A buffer is too small.
+#define MCPLINE_OVERFLOW -10
+
+// The output is occupied. Nothing has changed: send what is pending, and try again.
+#define MCPLINE_BUSY -11
+
+// A table whose size the caller chose has no free entry.
+#define MCPLINE_FULL -12
+
+// The call has ended, was cancelled, or belongs to an earlier connection.
+#define MCPLINE_STALE -13
+
+// The revision in use, or the peer's capabilities, do not allow this.
+#define MCPLINE_UNSUPPORTED -14
+
+// The calls were made in an order that has no meaning.
+#define MCPLINE_MISUSE -15
+
+// The application's own failure, for a callback to return.
+#define MCPLINE_FAILED -16
+
+// The first.
+#define MCPLINE_2024_11_05 1
+
+// Adds audio and tool annotations, and alone has batches.
+#define MCPLINE_2025_03_26 2
+
+// Adds elicitation, structured content, resource links and titles.
+#define MCPLINE_2025_06_18 3
+
+// Adds icons and URL elicitation. The last to open with `initialize`.
+#define MCPLINE_2025_11_25 4
+
+// Stateless: each request carries its revision and the client's capabilities.
+#define MCPLINE_2026_07_28 5
+
+// The server has tools.
+#define MCPLINE_CAN_TOOLS 1
+
+// The server announces changes to its tools.
+#define MCPLINE_CAN_TOOLS_LIST_CHANGED 3
+
+// The server has resources.
+#define MCPLINE_CAN_RESOURCES 4
+
+// The server announces changes to single resources.
+#define MCPLINE_CAN_RESOURCES_SUBSCRIBE 12
+
+// The server announces changes to its list of resources.
+#define MCPLINE_CAN_RESOURCES_LIST_CHANGED 20
+
+// The server has prompts.
+#define MCPLINE_CAN_PROMPTS 32
+
+// The server announces changes to its prompts.
+#define MCPLINE_CAN_PROMPTS_LIST_CHANGED 96
+
+// The server sends log messages.
+#define MCPLINE_CAN_LOGGING 128
+
+// The server completes arguments. (In 2024-11-05 it could without saying so.)
+#define MCPLINE_CAN_COMPLETIONS 256
+
+// The client lists its roots.
+#define MCPLINE_CAN_ROOTS 512
+
+// The client announces changes to its roots.
+#define MCPLINE_CAN_ROOTS_LIST_CHANGED 1536
+
+// The client samples from a model.
+#define MCPLINE_CAN_SAMPLING 2048
+
+// The client can add context to a sampling request.
+#define MCPLINE_CAN_SAMPLING_CONTEXT 6144
+
+// The client lets the sampled model use tools.
+#define MCPLINE_CAN_SAMPLING_TOOLS 10240
+
+// The client asks its user for input in some way.
+#define MCPLINE_CAN_ELICITATION 16384
+
+// The client shows its user a form.
+#define MCPLINE_CAN_ELICITATION_FORM 49152
+
+// The client sends its user to a URL.
+#define MCPLINE_CAN_ELICITATION_URL 81920
+
+// `debug`.
+#define MCPLINE_LOG_DEBUG 1
+
+// `info`.
+#define MCPLINE_LOG_INFO 2
+
+// `notice`.
+#define MCPLINE_LOG_NOTICE 3
+
+// `warning`.
+#define MCPLINE_LOG_WARNING 4
+
+// `error`.
+#define MCPLINE_LOG_ERROR 5
+
+// `critical`.
+#define MCPLINE_LOG_CRITICAL 6
+
+// `alert`.
+#define MCPLINE_LOG_ALERT 7
+
+// `emergency`.
+#define MCPLINE_LOG_EMERGENCY 8
+
+// No value, or text that is not JSON.
+#define MCPLINE_KIND_NONE 0
+
+// `null`.
+#define MCPLINE_KIND_NULL 1
+
+// `true` or `false`.
+#define MCPLINE_KIND_BOOL 2
+
+// A number.
+#define MCPLINE_KIND_NUMBER 3
+
+// A string.
+#define MCPLINE_KIND_STRING 4
+
+// An array.
+#define MCPLINE_KIND_ARRAY 5
+
+// An object.
+#define MCPLINE_KIND_OBJECT 6
+
+// The stub of a value that left the line buffer. Reading it is `MCPLINE_SPILLED`.
+#define MCPLINE_KIND_SPILLED 7
+
+// Nothing: no line has ended.
+#define MCPLINE_MESSAGE_NONE 0
+
+// A message that expects a response.
+#define MCPLINE_MESSAGE_REQUEST 1
+
+// A message that is never answered.
+#define MCPLINE_MESSAGE_NOTIFICATION 2
+
+// The response to a request that succeeded.
+#define MCPLINE_MESSAGE_RESPONSE 3
+
+// The response to a request that failed.
+#define MCPLINE_MESSAGE_ERROR 4
+
+// An array of messages: walk `whole`, and give each item to `mcpline_message_parse`.
+#define MCPLINE_MESSAGE_BATCH 5
+
+// No message. It costs that line alone.
+#define MCPLINE_MESSAGE_FAULT 6
+
+// The line is not JSON: log text, noise, or a damaged message.
+#define MCPLINE_FAULT_INVALID_JSON 1
+
+// The input ended in the middle of the line.
+#define MCPLINE_FAULT_CUT_OFF 2
+
+// The line is longer than the buffer. The offset is that limit.
+#define MCPLINE_FAULT_TOO_LONG 3
+
+// The line is JSON, but has no `method`, `result` or `error`.
+#define MCPLINE_FAULT_NOT_A_MESSAGE 4
+
+// The line is meant as a message, but breaks JSON-RPC's rules.
+#define MCPLINE_FAULT_ENVELOPE 5
+
+// A string starts. For a stager, the bytes are the parameter's name, which may be escaped; which
+// tool it is for is not known yet.
+#define MCPLINE_STEP_BEGIN 1
+
+// Its next bytes: whole characters of text, or decoded base64. They are provisional.
+#define MCPLINE_STEP_DATA 2
+
+// The line was valid, and what came is good. For a stager, the tool's handler runs next.
+#define MCPLINE_STEP_COMMIT 3
+
+// Discard what came.
+#define MCPLINE_STEP_ABORT 4
+
+// The list of tools.
+#define MCPLINE_CHANGE_TOOLS 1
+
+// The list of prompts.
+#define MCPLINE_CHANGE_PROMPTS 2
+
+// The list of resources.
+#define MCPLINE_CHANGE_RESOURCES 3
+
+// The contents of the resource whose URI is the subject.
+#define MCPLINE_CHANGE_RESOURCE_UPDATED 4
+
+// Hides the tool that the subject names, so that it cannot be called. It needs switches.
+#define MCPLINE_CHANGE_DISABLE_TOOL 5
+
+// Shows that tool again.
+#define MCPLINE_CHANGE_ENABLE_TOOL 6
+
+// A client has sent `initialize`, which is the `message`. On a link that never closes, this is how
+// a host's restart shows: the earlier client's calls and subscriptions are gone.
+#define MCPLINE_SERVER_INITIALIZE 1
+
+// The client has cancelled the deferred call of `ticket`. Its work can stop.
+#define MCPLINE_SERVER_CANCELLED 2
+
+// A streamed reply was given up for `status`, and its reader will not be called again.
+#define MCPLINE_SERVER_ABANDONED 3
+
+// `message` is a notification other than a cancellation.
+#define MCPLINE_SERVER_NOTIFICATION 4
+
+// `message` is a response that nothing waits for, or a batch that the revision does not allow.
+#define MCPLINE_SERVER_STRAY 5
+
+// `message` is the fault of a line, whether or not it is answered.
+#define MCPLINE_SERVER_FAULT 6
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// A status in words: a constant string, never null.
+const char *mcpline_status_text(mcpline_status status);
+
+// The library's version, such as "0.1.0": a constant string.
+const char *mcpline_version(void);
+
+// The date that names a revision: a constant string, which is empty for any other number.
+const char *mcpline_revision_name(mcpline_revision revision);
+
+// `text` up to its NUL, borrowed. Null gives empty text.
+struct mcpline_str mcpline_str_of(const char *text);
+
+// `json` up to its NUL, borrowed. Null gives no value.
+struct mcpline_json mcpline_json_of(const char *json);
+
+// 1 if both are valid and `text`, once unescaped, is `other`; otherwise 0.
+uint32_t mcpline_str_equals(struct mcpline_str text, const char *other);
+
+// Copies `text` to `buffer`, unescaped and with a NUL; `text.size + 1` bytes are always enough.
+// `length`, which may be null, gets the length without the NUL, also on `MCPLINE_OVERFLOW`. If it
+// is null, text that holds U+0000 is `MCPLINE_INVALID_VALUE`, as it would pass for shorter text.
+mcpline_status mcpline_str_copy(struct mcpline_str text, char *buffer, size_t size, size_t *length);
+
+// The type of `value`.
+mcpline_kind mcpline_json_kind(struct mcpline_json value);
+
+// The member `key` of `object`, borrowed from it; of a repeated key, the last. It is no value if
+// there is none or `object` is no object, so calls nest and the final read says `MCPLINE_MISSING`.
+// A member of a stub is that stub.
+struct mcpline_json mcpline_json_get(struct mcpline_json object, const char *key);
+
+// Reads `true` as 1 and `false` as 0.
+mcpline_status mcpline_json_bool(struct mcpline_json value, uint32_t *result);
+
+// Reads an integer. `1.0` is one; `1.5` and `"1"` are not. It links no float code.
+mcpline_status mcpline_json_int(struct mcpline_json value, int64_t *result);
+
+// Reads an integer that is not negative.
+mcpline_status mcpline_json_uint(struct mcpline_json value, uint64_t *result);
+
+// Reads any number, to the nearest `double`.
+mcpline_status mcpline_json_number(struct mcpline_json value, double *result);
+
+// Reads a string, which is borrowed from `value` and still escaped.
+mcpline_status mcpline_json_str(struct mcpline_json value, struct mcpline_str *result);
+
+// Starts to walk an object or an array. `iterator` borrows from `value`.
+mcpline_status mcpline_json_iterate(struct mcpline_json value, struct mcpline_iterator *iterator);
+
+// Gives the next member or item, borrowed, or `MCPLINE_MISSING` after the last. `key` may be
+// null; an item's is empty.
+mcpline_status mcpline_json_next(struct mcpline_iterator *iterator,
+                                 struct mcpline_str *key,
+                                 struct mcpline_json *value);
+
+// Reads one message that was framed some other way, such as the body of an HTTP request.
+// `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
+mcpline_status mcpline_message_parse(struct mcpline_json text, struct mcpline_message *message);
+
+// Makes a server that offers nothing yet. `size` is `sizeof *server`.
+//
+// `line` limits what it keeps of a request; long values that it has no use for do not count.
+// `output` limits only what a handler writes at once, and should have 64 bytes or more: lists and
+// streams of any length pass through it. Both buffers, `name` and `version` are kept.
+mcpline_status mcpline_server_init(struct mcpline_server *server,
+                                   size_t size,
+                                   const char *name,
+                                   const char *version,
+                                   void *line,
+                                   size_t line_size,
+                                   void *output,
+                                   size_t output_size);
+
+// Takes input, and returns how many bytes it took. It stops after a request until that has been
+// dealt with: send what is pending, and then offer the rest again. On an error it takes none; see
+// `mcpline_server_status`.
+size_t mcpline_feed(struct mcpline_server *server, const void *bytes, size_t size);
+
+// Points `bytes` at what to send next, and returns how many there are. This is where handlers and
+// readers run. The bytes lie in the output buffer, and are valid until the server's next call.
+// Zero means that there is nothing to send for now, or an error; see `mcpline_server_status`.
+size_t mcpline_pending(struct mcpline_server *server, const uint8_t **bytes);
+
+// Says that the link took the first `count` of the pending bytes.
+mcpline_status mcpline_sent(struct mcpline_server *server, size_t count);
+
+// Says that no more input will come. The server still sends the replies that it owes.
+mcpline_status mcpline_server_end_input(struct mcpline_server *server);
+
+// 1 if the server owes nothing: no bytes are pending, no reply waits for its reader, and no call
+// is deferred. Otherwise, and on an error, 0. Handlers may run, as in `mcpline_pending`.
+uint32_t mcpline_server_is_idle(struct mcpline_server *server);
+
+// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go stale.
+mcpline_status mcpline_server_reset(struct mcpline_server *server);
+
+// Tells the time, in milliseconds from any start. Only requests for the client's input time out,
+// so a server that never asks needs no clock.
+mcpline_status mcpline_server_tick(struct mcpline_server *server, uint64_t now_ms);
+
+// Whether the block can be used now, for the functions that return a count in place of a status.
+mcpline_status mcpline_server_status(struct mcpline_server *server);
+
+// The cause of the server's last error in constant words, or none if its status says it all.
+struct mcpline_str mcpline_server_reason(struct mcpline_server *server);
+
+// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
+// parameter's `type_of`, and return constants.
+const struct mcpline_type *mcpline_type_bool(void);
+
+// An integer, into a signed field, whose size bounds it.
+const struct mcpline_type *mcpline_type_int(void);
+
+// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
+const struct mcpline_type *mcpline_type_uint(void);
+
+// Any number, into a `float` or a `double`.
+const struct mcpline_type *mcpline_type_number(void);
+
+// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds it.
+const struct mcpline_type *mcpline_type_string(void);
+
+// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
+const struct mcpline_type *mcpline_type_str(void);
+
+// One of the parameter's `choices`, as its index, into an enum or any integer.
+const struct mcpline_type *mcpline_type_choice(void);
+
+// Any object, as a `mcpline_json` that is valid during the handler.
+const struct mcpline_type *mcpline_type_object(void);
+
+// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
+const struct mcpline_type *mcpline_type_json(void);
+
+// Text of any length, which goes to the server's stager and has no field. A tool can have one
+// streamed parameter, and tools that share its name must agree on its type.
+const struct mcpline_type *mcpline_type_streamed_text(void);
+
+// Bytes of any length, sent in base64, which go to the server's stager decoded.
+const struct mcpline_type *mcpline_type_streamed_bytes(void);
+
+// Offers `count` tools. The table, and all that it points to, is kept. It may be replaced at any
+// time, but that is `MCPLINE_BUSY` while a message is being written.
+mcpline_status mcpline_server_tools(struct mcpline_server *server,
+                                    const struct mcpline_tool *tools,
+                                    size_t count);
+
+// Offers `count` resources and templates, which are kept as tools are.
+mcpline_status mcpline_server_resources(struct mcpline_server *server,
+                                        const struct mcpline_resource *resources,
+                                        size_t count);
+
+// Offers `count` prompts, which are kept as tools are.
+mcpline_status mcpline_server_prompts(struct mcpline_server *server,
+                                      const struct mcpline_prompt *prompts,
+                                      size_t count);
+
+// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
+// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
+// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
+mcpline_status mcpline_server_check(struct mcpline_server *server, struct mcpline_str *entry);
+
+// Sets what `mcpline_call_context` gives, and what the listener and the stager get. It is kept,
+// and never read.
+mcpline_status mcpline_server_context(struct mcpline_server *server, void *context);
+
+// Gives the server a name for people, and tells the model how to use it. Either may be null; both
+// are kept.
+mcpline_status mcpline_server_describe(struct mcpline_server *server,
+                                       const char *title,
+                                       const char *instructions);
+
+// Cuts lists into pages. Without this a list is one page, which takes no more memory.
+mcpline_status mcpline_server_page_size(struct mcpline_server *server, size_t entries);
+
+// Lets stateless clients keep the lists for `ttl_ms`, and if `is_public`, share them among users.
+mcpline_status mcpline_server_cache(struct mcpline_server *server,
+                                    uint32_t ttl_ms,
+                                    uint32_t is_public);
+
+// Declares that the server sends log messages.
+mcpline_status mcpline_server_logging(struct mcpline_server *server);
+
+// Suggests values for a prompt's argument or a template's variable. The handler's `args` are
+// null; its call's arguments are the `name` being completed and the `value` so far, and its
+// subject is the prompt's name or the template. It adds each suggestion as text.
+mcpline_status mcpline_server_completions(struct mcpline_server *server, mcpline_handler handler);
+
+// Handles the methods that nothing else does. The handler's `args` are null, and its call's
+// arguments are the `params`. It answers with `mcpline_reply_result` or `mcpline_reply_not_found`.
+mcpline_status mcpline_server_fallback(struct mcpline_server *server, mcpline_handler handler);
+
+// Starts the output with a line feed, which ends whatever noise a device made while it booted.
+// Only for a serial line: a pipe must not get one.
+//
+// This function, and those down to `mcpline_server_staging`, are `MCPLINE_MISUSE` after the first
+// `mcpline_feed`.
+mcpline_status mcpline_server_serial_line(struct mcpline_server *server);
+
+// Speaks only the revisions from `oldest` to `newest`.
+mcpline_status mcpline_server_revisions(struct mcpline_server *server,
+                                        mcpline_revision oldest,
+                                        mcpline_revision newest);
+
+// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. With a peer that
+// logs what it receives, this can start an endless loop.
+mcpline_status mcpline_server_answer_noise(struct mcpline_server *server);
+
+// Lets as many calls wait as there are slots, up to 256. The array is kept; `size` is in bytes.
+mcpline_status mcpline_server_slots(struct mcpline_server *server,
+                                    struct mcpline_server_slot *slots,
+                                    size_t size);
+
+// Gives the slots room, in equal shares, for what a call must keep while it waits. To ask a client
+// of the `initialize` era for input, that is the call's arguments, the requests and their answers;
+// to defer the read of a template, its URI. `notes` is kept. A client may take `timeout_ms` over a
+// request for input; zero means ten minutes.
+mcpline_status mcpline_server_notes(struct mcpline_server *server,
+                                    void *notes,
+                                    size_t size,
+                                    uint32_t timeout_ms);
+
+// Lets clients hear of changes, and declares so. Each subscription keeps its URIs in an equal
+// share of `uris`. Both arrays are kept; their sizes are in bytes.
+mcpline_status mcpline_server_subscriptions(struct mcpline_server *server,
+                                            struct mcpline_subscription *subscriptions,
+                                            size_t size,
+                                            void *uris,
+                                            size_t uris_size);
+
+// Lets tools be switched off: a byte of `switches`, which is kept, serves eight of them.
+mcpline_status mcpline_server_switches(struct mcpline_server *server, void *switches, size_t size);
+
+// Receives streamed arguments, however long. `stager` may run while an earlier reply streams.
+mcpline_status mcpline_server_staging(struct mcpline_server *server, mcpline_stager stager);
+
+// What `mcpline_server_context` set, or null.
+void *mcpline_call_context(struct mcpline_call *call);
+
+// The place of the tool, resource or prompt in its table, for a handler that serves many.
+size_t mcpline_call_index(struct mcpline_call *call);
+
+// The revision of the reply, or zero on an error.
+mcpline_revision mcpline_call_revision(struct mcpline_call *call);
+
+// What the client has declared.
+mcpline_capabilities mcpline_call_capabilities(struct mcpline_call *call);
+
+// The object of arguments as the client sent it, borrowed from the call; no value on an error.
+struct mcpline_json mcpline_call_arguments(struct mcpline_call *call);
+
+// The URI being read, or the prompt's name or the template being completed, borrowed from the call.
+struct mcpline_str mcpline_call_subject(struct mcpline_call *call);
+
+// The whole request, borrowed from the call. `MCPLINE_MISSING` while a deferred call is finished.
+mcpline_status mcpline_call_request(struct mcpline_call *call, struct mcpline_message *request);
+
+// Copies a variable of the template that the URI matched to `buffer`, percent-decoded and with a
+// NUL. It is the peer's text, and may hold `/` and `..`: check it before it goes near a path.
+mcpline_status mcpline_call_variable(struct mcpline_call *call,
+                                     const char *name,
+                                     char *buffer,
+                                     size_t size);
+
+// The client's result for what was asked under `key`, borrowed from the call, or `MCPLINE_MISSING`
+// if there is none yet. Only the last round's answers are at hand.
+mcpline_status mcpline_call_answer(struct mcpline_call *call,
+                                   const char *key,
+                                   struct mcpline_json *result);
+
+// What the last round remembered, borrowed from the call, or `MCPLINE_MISSING`. It has passed
+// through the client, which may have changed or invented it: sign it if anything depends on it.
+mcpline_status mcpline_call_remembered(struct mcpline_call *call, struct mcpline_str *state);
+
+// The cause of the call's last error in constant words, or none if its status says it all.
+struct mcpline_str mcpline_call_reason(struct mcpline_call *call);
+
+// Adds text: a block of a tool's result, one of a resource's contents, a prompt's message, or a
+// completion's value. What a handler adds is copied, and must fit in the output buffer, less ten
+// bytes; a function that fails adds nothing.
+mcpline_status mcpline_reply_text(struct mcpline_call *call, const char *text);
+
+// Adds text that has a size. Text from the request itself may be of any length: it streams from
+// there.
+mcpline_status mcpline_reply_str(struct mcpline_call *call, struct mcpline_str text);
+
+// Adds an integer, as text.
+mcpline_status mcpline_reply_int(struct mcpline_call *call, int64_t number);
+
+// Adds any finite number, as text.
+mcpline_status mcpline_reply_number(struct mcpline_call *call, double number);
+
+// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
+// resource being read, null stands for its declared type.
+mcpline_status mcpline_reply_blob(struct mcpline_call *call,
+                                  const char *mime_type,
+                                  const void *bytes,
+                                  size_t size);
+
+// Adds text of any length, which takes no room in the output buffer. A reply can stream one
+// string. `read` runs after the handler has returned, so `context` is kept until the stream ends,
+// and must not point into `args`. No other handler runs meanwhile.
+mcpline_status mcpline_reply_stream(struct mcpline_call *call, mcpline_reader read, void *context);
+
+// Adds bytes of any length. `mime_type` is kept until the stream ends, as `context` is.
+mcpline_status mcpline_reply_stream_blob(struct mcpline_call *call,
+                                         const char *mime_type,
+                                         mcpline_reader read,
+                                         void *context);
+
+// Adds any item, such as a `resource_link`, given as an object.
+mcpline_status mcpline_reply_item(struct mcpline_call *call, struct mcpline_json item);
+
+// Makes a prompt's next messages the assistant's, or with zero, the user's again.
+mcpline_status mcpline_reply_as_assistant(struct mcpline_call *call, uint32_t is_assistant);
+
+// Gives a tool's `structuredContent`, after its content, where the revision has a place for it. If
+// there is no content, the same JSON is added as text, for the clients that read nothing else.
+mcpline_status mcpline_reply_structured(struct mcpline_call *call, struct mcpline_json value);
+
+// Adds a member to the result, after all its items: a prompt's `description`, say, or `_meta`.
+mcpline_status mcpline_reply_member(struct mcpline_call *call,
+                                    const char *key,
+                                    struct mcpline_json value);
+
+// Lets a stateless client keep a resource's contents for `ttl_ms`, and if `is_public`, share them
+// among users. It comes after the contents.
+mcpline_status mcpline_reply_cache(struct mcpline_call *call, uint32_t ttl_ms, uint32_t is_public);
+
+// Replaces the reply with a whole result, which is an object.
+mcpline_status mcpline_reply_result(struct mcpline_call *call, struct mcpline_json result);
+
+// Replaces the reply with a failure: from a tool an `isError` result, which the model sees, and
+// otherwise an internal error. It returns `MCPLINE_OK`, for the handler to pass on.
+mcpline_status mcpline_fail(struct mcpline_call *call, const char *message);
+
+// Replaces the reply with a JSON-RPC error. `data` may be no value.
+mcpline_status mcpline_refuse(struct mcpline_call *call,
+                              int32_t code,
+                              const char *message,
+                              struct mcpline_json data);
+
+// Replaces the reply with the revision's error for a resource, or a method, that does not exist.
+mcpline_status mcpline_reply_not_found(struct mcpline_call *call);
+
+// Asks the client for input in place of a reply. `method` is "elicitation/create",
+// "sampling/createMessage" or "roots/list". The handler may ask for several things, and then
+// returns; it runs again from the start once `mcpline_call_answer` has the answers. For a client
+// of the `initialize` era this needs slots and notes. If the client has not declared what it
+// needs, it is `MCPLINE_UNSUPPORTED`, and the reply says what is missing.
+mcpline_status mcpline_ask(struct mcpline_call *call,
+                           const char *key,
+                           const char *method,
+                           struct mcpline_json params);
+
+// Gives text that the next round can read back with `mcpline_call_remembered`.
+mcpline_status mcpline_remember(struct mcpline_call *call, struct mcpline_str state);
+
+// Is `MCPLINE_UNSUPPORTED`, and makes the reply say what is missing, unless the client has
+// declared `needed`.
+mcpline_status mcpline_require(struct mcpline_call *call, mcpline_capabilities needed);
+
+// Leaves the reply for later, and takes one of the server's slots. Meanwhile other requests are
+// served, and the client may cancel. Copy from `args` what the work needs.
+mcpline_status mcpline_defer(struct mcpline_call *call, mcpline_ticket *ticket);
+
+// Answers a deferred call: `reply` runs at once as a handler does, with `args` as given.
+//
+// While another line is being sent this is `MCPLINE_BUSY`, and the ticket stays good: try again
+// after `mcpline_sent`. A call that was cancelled is `MCPLINE_STALE`. If `reply` fails, the client
+// is told of a failure, and the status is `reply`'s.
+mcpline_status mcpline_finish(struct mcpline_server *server,
+                              mcpline_ticket ticket,
+                              mcpline_handler reply,
+                              const void *args);
+
+// `mcpline_finish`, with `mcpline_reply_text`.
+mcpline_status mcpline_finish_text(struct mcpline_server *server,
+                                   mcpline_ticket ticket,
+                                   const char *text);
+
+// `mcpline_finish`, with `mcpline_reply_int`.
+mcpline_status mcpline_finish_int(struct mcpline_server *server,
+                                  mcpline_ticket ticket,
+                                  int64_t number);
+
+// `mcpline_finish`, with `mcpline_fail`.
+mcpline_status mcpline_finish_failure(struct mcpline_server *server,
+                                      mcpline_ticket ticket,
+                                      const char *message);
+
+// 1 if a deferred call still waits for its reply; otherwise, and on an error, 0.
+uint32_t mcpline_is_waiting(struct mcpline_server *server, mcpline_ticket ticket);
+
+// Reports the progress of a deferred call, if its client asked for that. `done` must rise; a
+// `total` of zero is unknown; `message` may be null. Busy and stale as `mcpline_finish` is.
+mcpline_status mcpline_progress(struct mcpline_server *server,
+                                mcpline_ticket ticket,
+                                uint32_t done,
+                                uint32_t total,
+                                const char *message);
+
+// `mcpline_progress`, in any amounts. It links float code.
+mcpline_status mcpline_progress_amount(struct mcpline_server *server,
+                                       mcpline_ticket ticket,
+                                       double done,
+                                       double total,
+                                       const char *message);
+
+// Reports progress from a handler. The report must fit in the output buffer beside the reply, and
+// is sent when the handler returns; slow work should defer.
+mcpline_status mcpline_call_progress(struct mcpline_call *call,
+                                     uint32_t done,
+                                     uint32_t total,
+                                     const char *message);
+
+// Announces a change to the clients that have subscribed. It is never busy: a change is a flag
+// until the wire is free. `subject` may be null where the change has none.
+mcpline_status mcpline_server_change(struct mcpline_server *server,
+                                     mcpline_change change,
+                                     const char *subject);
+
+// `mcpline_server_change`, from a handler. The notification follows the reply.
+mcpline_status mcpline_call_change(struct mcpline_call *call,
+                                   mcpline_change change,
+                                   const char *subject);
+
+// Ends every `subscriptions/listen` in good order, as before a shutdown.
+mcpline_status mcpline_server_end_subscriptions(struct mcpline_server *server);
+
+// Sends a log message, if the client wants its level. A stateless client hears only of its own
+// calls, so name the deferred call that it is `about`, or give zero. `logger` may be null.
+mcpline_status mcpline_server_log(struct mcpline_server *server,
+                                  mcpline_ticket about,
+                                  mcpline_log_level level,
+                                  const char *logger,
+                                  struct mcpline_json data);
+
+// Sends a log message ahead of the reply, beside which it must fit in the output buffer.
+mcpline_status mcpline_call_log(struct mcpline_call *call,
+                                mcpline_log_level level,
+                                const char *logger,
+                                struct mcpline_json data);
+
+// Sends a notification that has no function of its own, to a client of the `initialize` era.
+// `params` may be no value.
+mcpline_status mcpline_server_notify(struct mcpline_server *server,
+                                     const char *method,
+                                     struct mcpline_json params);
+
+// Pings a client of the `initialize` era. The answer, with this `id`, comes as a stray message.
+mcpline_status mcpline_server_ping(struct mcpline_server *server, uint32_t *id);
+
+// Sets the listener, or with null, removes it.
+mcpline_status mcpline_server_on_event(struct mcpline_server *server,
+                                       mcpline_server_listener listener);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* MCPLINE_H */

@@ -1,0 +1,66 @@
+//! Hooks for this project's C library. They may change in any release.
+//!
+//! A view that has been through C is only a pointer and a length, which may be stale or made up.
+//! These functions validate its bytes again, so that a view's promise holds whatever C did.
+
+use crate::bytes::Clamped;
+use crate::error::{Error, Result, error};
+use crate::json::{STUB, Str, Unwatched, Value, take_next};
+use crate::scan::{self, Scanner, Syntax};
+
+/// `core::str::from_utf8`, by the validator that firmware links already.
+pub fn text(bytes: &[u8]) -> Option<&str> {
+    scan::valid_prefix(bytes).filter(|text| text.len() == bytes.len())
+}
+
+/// Validates a piece of JSON text that need not be all of it.
+fn advance(scanner: &mut Scanner, piece: &[u8], before: usize) -> Result {
+    match scanner.run_to_end(piece, &mut Unwatched) {
+        Err((Syntax::Unfinished, at)) if at == piece.len() => Ok(()),
+        outcome => outcome.map_err(|(syntax, at)| syntax.at(before + at)),
+    }
+}
+
+/// [`Value::parse`], for text in which stubs may stand for values.
+pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
+    let (mut scanner, mut at) = (Scanner::new(), 0);
+    loop {
+        match scanner.run_to_end(bytes.after(at), &mut Unwatched) {
+            Ok(()) => return Ok(Value::new(bytes.trim_ascii())),
+            Err((_, offset)) if bytes.get(at + offset) == Some(&STUB) => {
+                // The tabs make this invalid inside a string, or any other token.
+                advance(&mut scanner, b"\t0\t", at + offset)?;
+                at += offset + 1;
+            }
+            Err((syntax, offset)) => return Err(syntax.at(at + offset)),
+        }
+    }
+}
+
+/// Takes the next key or value from the inside of an object or an array, not yet validated.
+pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    take_next(rest).map(Value::bytes)
+}
+
+/// The string of which `content` is what stands between the quotes.
+pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
+    let mut scanner = Scanner::new();
+    advance(&mut scanner, b"\"", 0)?;
+    advance(&mut scanner, content, 0)?;
+    let closed = scanner.run_to_end(b"\"", &mut Unwatched);
+    closed.map(|()| Str::escaped(content)).map_err(|(syntax, _)| syntax.at(content.len()))
+}
+
+/// A string's bytes as they are stored, and whether backslashes in them start escapes.
+pub fn source(text: Str<'_>) -> (&[u8], bool) {
+    text.source()
+}
+
+/// The error for an argument that has passed its check, but that its C field cannot hold.
+pub fn unfit(argument: &'static str) -> Error {
+    error!(InvalidValue, "the value is too long or too large, or holds U+0000").in_member(argument)
+}
+
+pub(crate) fn extent<T>(memory: &[T]) -> (usize, usize) {
+    (memory.as_ptr().addr(), size_of_val(memory))
+}
