@@ -115,7 +115,13 @@ impl<'b> Decoder<'b> {
         }
         let limit = self.line.buffer.len();
         let window = chunk.head(limit + 1);
-        match self.line.scanner.run(window, 0, &mut self.line.envelope) {
+        let Line { scanner, envelope, .. } = &mut self.line;
+        let at = scanner.open_line(window, envelope);
+        let outcome = match window.get(at) {
+            Some(b'\n') if !cfg!(feature = "small") => (at, Stop::LineFeed),
+            _ => scanner.run(window, at, envelope),
+        };
+        match outcome {
             (end, Stop::LineFeed) if self.line.scanner.is_complete() => {
                 self.ending = Some(Ending::LineFeed);
                 *chunk = chunk.after(end + 1);

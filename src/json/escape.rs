@@ -9,24 +9,38 @@ use super::value::string_end;
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
 use crate::error::{Error, error};
-use crate::scan::{Best, MAX_DEPTH, Skip, Syntax};
+use crate::scan::{self, Best, MAX_DEPTH, Skip, Syntax};
 
 impl Writer<'_> {
     /// Writes `text` as string content, without quotes.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn put_text(&mut self, text: Str<'_>) {
-        let (bytes, is_escaped) = text.source();
-        self.put_content(bytes, is_escaped);
+        match text.source() {
+            (bytes, _) if scan::is_short_and_verbatim(bytes) => self.put(bytes),
+            (bytes, is_escaped) => self.put_content(bytes, is_escaped),
+        }
     }
 
     /// Writes whole characters as string content. If they are already escaped, only the line
     /// separators change.
-    pub(crate) fn put_content(&mut self, bytes: &[u8], is_escaped: bool) {
-        let (mut start, mut at) = (0, 0);
-        loop {
+    pub(crate) fn put_content(&mut self, mut bytes: &[u8], is_escaped: bool) {
+        while !bytes.is_empty() {
+            if !cfg!(feature = "small") {
+                let (read, written) = Best.copy_escaping(bytes, self.room(), is_escaped);
+                self.advance(written);
+                bytes = bytes.after(read);
+            }
+            bytes = self.put_through_escape(bytes, is_escaped);
+        }
+    }
+
+    /// Writes up to and including the first character that needs an escape, and returns the rest.
+    #[inline]
+    fn put_through_escape<'t>(&mut self, bytes: &'t [u8], is_escaped: bool) -> &'t [u8] {
+        let mut at = 0;
+        while at < bytes.len() {
             at = Best.verbatim(bytes, at);
             let (code, width) = match *bytes.after(at) {
-                [] => break,
                 [byte @ (0..0x20 | b'"' | b'\\'), ..] if !is_escaped => (u16::from(byte), 1),
                 [0xC2, 0x85, ..] => (0x85, 2),
                 [0xE2, 0x80, last @ (0xA8 | 0xA9), ..] => (0x2028 | u16::from(last & 1), 3),
@@ -35,12 +49,12 @@ impl Writer<'_> {
                     continue;
                 }
             };
-            self.put(bytes.within(start..at));
+            self.put(bytes.head(at));
             self.put_escape(code);
-            at += width;
-            start = at;
+            return bytes.after(at + width);
         }
-        self.put(bytes.after(start));
+        self.put(bytes);
+        &[]
     }
 
     #[inline]

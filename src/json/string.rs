@@ -35,11 +35,7 @@ impl<'a> Str<'a> {
     /// `validated` is what stands between the quotes of a JSON string.
     #[inline]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
-        let has_escapes = match validated.len() {
-            ..32 => validated.contains(&b'\\'),
-            _ => find(b'\\', validated).is_some(),
-        };
-        Self { bytes: validated, has_escapes }
+        Self { bytes: validated, has_escapes: scan::has_backslash(validated) }
     }
 
     /// The text itself, if it holds no escape.

@@ -99,7 +99,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a key and its value.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn member<'k>(&mut self, key: impl Into<Str<'k>>, value: impl ToJson) -> &mut Self {
         self.key(key).value(value)
     }
@@ -118,7 +118,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a key. Its value must follow.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn key<'k>(&mut self, key: impl Into<Str<'k>>) -> &mut Self {
         self.write_key(key.into())
     }
@@ -129,16 +129,19 @@ impl<'a> Writer<'a> {
     }
 
     /// Opens an object, until [`end`](Self::end).
+    #[cfg_attr(not(feature = "small"), inline)]
     pub fn begin_object(&mut self) -> &mut Self {
         self.open(b'{')
     }
 
     /// Opens an array, until [`end`](Self::end).
+    #[cfg_attr(not(feature = "small"), inline)]
     pub fn begin_array(&mut self) -> &mut Self {
         self.open(b'[')
     }
 
     /// Opens a string, to be written in parts with [`text`](Self::text), until [`end`](Self::end).
+    #[cfg_attr(not(feature = "small"), inline)]
     pub fn begin_string(&mut self) -> &mut Self {
         self.before_value();
         self.put(b"\"");
@@ -157,6 +160,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Closes the innermost string, object or array.
+    #[cfg_attr(not(feature = "small"), inline)]
     pub fn end(&mut self) -> &mut Self {
         self.announce(Step::End);
         let (closer, kind) = match self.next {
@@ -176,6 +180,7 @@ impl<'a> Writer<'a> {
         self.after_value(kind)
     }
 
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn write_key(&mut self, key: Str<'_>) -> &mut Self {
         self.announce(Step::Key(key));
         match self.next {
@@ -189,6 +194,7 @@ impl<'a> Writer<'a> {
         self
     }
 
+    #[cfg_attr(not(feature = "small"), inline)]
     fn open(&mut self, bracket: u8) -> &mut Self {
         self.before_value();
         if self.depth == MAX_DEPTH {
@@ -242,10 +248,11 @@ impl Writer<'_> {
         self.after_value(Value::new(token.as_bytes()).kind())
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn string<'t>(&mut self, text: impl Into<Str<'t>>) -> &mut Self {
         self.begin_string().put_text(text.into());
-        self.end()
+        self.put(b"\"");
+        self.after_value(Kind::String)
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -254,6 +261,7 @@ impl Writer<'_> {
         self.after_value(Kind::Number)
     }
 
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn unsigned(&mut self, number: u64) -> &mut Self {
         self.before_value();
         self.put_unsigned(number);
@@ -320,20 +328,36 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn put(&mut self, bytes: &[u8]) {
         let start = self.length.wrapping_sub(self.skipped);
         match self.window.get_mut(start..).and_then(|rest| rest.get_mut(..bytes.len())) {
-            Some(target) if !cfg!(feature = "small") => target.copy_from_slice(bytes),
+            Some(target) if !cfg!(feature = "small") => {
+                target.copy_from_slice(bytes);
+                self.advance(bytes.len());
+            }
             _ => self.put_clipped(bytes),
         }
-        self.length = self.length.saturating_add(bytes.len());
     }
 
     #[cold]
+    #[cfg_attr(not(feature = "small"), inline(never))]
     fn put_clipped(&mut self, bytes: &[u8]) {
         let visible = bytes.after(self.skipped.saturating_sub(self.length));
         self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
+        self.length = self.length.saturating_add(bytes.len());
+    }
+
+    /// The part of the window that the next byte starts; none if that byte lies outside it.
+    #[inline]
+    pub(super) fn room(&mut self) -> &mut [u8] {
+        self.window.after_mut(self.length.wrapping_sub(self.skipped))
+    }
+
+    /// Counts bytes that were written to the [`room`](Self::room).
+    #[inline]
+    pub(super) fn advance(&mut self, count: usize) {
+        self.length += count;
     }
 
     pub(crate) fn put_signed(&mut self, number: i64) {
@@ -374,6 +398,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes one whole value amid unchecked output, as if `depth` brackets were open.
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn put_value(&mut self, value: &dyn ToJson, depth: u8) {
         let outer = (self.floor, self.depth, self.next);
         (self.floor, self.depth, self.next) = (depth, depth, Next::Value);
@@ -383,6 +408,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a value that must be of one of `kinds`, or else fails naming `member`.
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn one_of(&mut self, kinds: &[Kind], value: &dyn ToJson, member: &'static str) {
         self.before_value();
         self.put_value(value, self.depth);
@@ -402,11 +428,13 @@ impl<'a> Writer<'a> {
     }
 
     /// The length of the whole output and its hole, unless something failed.
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn outcome(&self) -> Result<(usize, Option<(usize, Streamed)>)> {
         self.error.map_or(Ok((self.length, self.hole)), Err)
     }
 
     /// The length of the output, if nothing failed and all of it is in the buffer.
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn fitted(&self) -> Result<usize> {
         match self.outcome()? {
             (_, Some(_)) => Err(error!(Misuse, "a streamed string needs a source")),

@@ -6,7 +6,7 @@ use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification};
 use super::{Request, Response, Shape};
 use crate::bytes::Clamped;
 use crate::json::{Array, Number, Object, Str, Value};
-use crate::scan::{Boundary, Scanner, Watch};
+use crate::scan::{Boundary, Expect, Scanner, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Member {
@@ -86,6 +86,21 @@ impl Watch for Envelope {
             }
         }
         false
+    }
+}
+
+impl Expect for Envelope {
+    #[inline(always)]
+    fn key(&mut self, input: &[u8]) -> Option<usize> {
+        let input = input.first_chunk::<10>()?;
+        let mut expect = |member, spelling: &[u8]| {
+            input.starts_with(spelling).then(|| self.name(Some(member))).map(|()| spelling.len())
+        };
+        expect(Member::Id, br#""id":"#)
+            .or_else(|| expect(Member::Jsonrpc, br#""jsonrpc":"#))
+            .or_else(|| expect(Member::Method, br#""method":"#))
+            .or_else(|| expect(Member::Params, br#""params":"#))
+            .or_else(|| expect(Member::Result, br#""result":"#))
     }
 }
 

@@ -29,6 +29,12 @@ pub(crate) trait Skip: Copy {
 
     /// Passes bytes for which [`may_need_escape`] is false.
     fn verbatim(self, input: &[u8], at: usize) -> usize;
+
+    /// Copies text to `output` with the common escapes, unless it `is_escaped` already, and says
+    /// how much was read and written. It may scribble on the rest of `output`.
+    fn copy_escaping(self, _text: &[u8], _output: &mut [u8], _is_escaped: bool) -> (usize, usize) {
+        (0, 0)
+    }
 }
 
 /// Whether a byte is one that JSON escapes, or the first of U+0085, U+2028 or U+2029.
@@ -79,6 +85,15 @@ impl Skip for Best {
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         if cfg!(feature = "small") { Plain.verbatim(input, at) } else { Native.verbatim(input, at) }
+    }
+
+    #[inline(always)]
+    fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
+        if cfg!(feature = "small") {
+            (0, 0)
+        } else {
+            Native.copy_escaping(text, output, is_escaped)
+        }
     }
 }
 

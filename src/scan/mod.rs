@@ -8,6 +8,7 @@ mod backend;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 mod number;
+mod outermost;
 mod scanner;
 #[cfg(any(
     all(target_arch = "x86_64", target_feature = "sse2"),
@@ -28,9 +29,11 @@ mod x86;
 #[cfg(feature = "unstable")]
 pub use backend::Backend;
 pub(crate) use backend::{Best, Skip};
+pub(crate) use outermost::Expect;
 pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Stop, Watch};
 pub use syntax::Syntax;
 pub(crate) use utf8::{valid_prefix, whole_characters, width};
+pub(crate) use word::{has_backslash, is_short_and_verbatim};
 
 /// Views bytes as text without checking them again.
 ///

@@ -31,6 +31,11 @@ impl Skip for Neon {
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         vector::verbatim(self, input, at)
     }
+
+    #[inline(always)]
+    fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
+        vector::copy_escaping(self, text, output, is_escaped)
+    }
 }
 
 /// Defines a method of [`Vector`] that applies one NEON operation to both halves.

@@ -6,14 +6,16 @@
 //! A block is passed whole or not at all. Whatever is wrong or unusual is left to the state
 //! machine, which takes over in the very state that it would have reached by itself.
 
+use core::hint::select_unpredictable;
+
 use super::backend::Skip;
 use super::number::Digits;
-use super::scanner::{Scanner, State};
+use super::scanner::{MAX_DEPTH, Scanner, State};
 use super::vector::{Block, Vector};
 use crate::bytes::Clamped;
 
-/// The stack is held in one word here. Deeper levels are left to the state machine.
-const DEPTHS: u8 = 64;
+/// How many levels below the floor a [`Stack`] can hold. Deeper ones are left to the state machine.
+const LEVELS: u8 = 62;
 
 /// What came just before a block. Each field is 0 or 1; after a colon all are 0.
 #[derive(Default)]
@@ -57,12 +59,9 @@ impl Before {
     }
 }
 
-/// The open brackets, as in [`Scanner`].
+/// The brackets open below the floor, as in [`Scanner`], under one set bit that gives their count.
 #[derive(Clone, Copy)]
-struct Stack {
-    objects: u64,
-    depth: u8,
-}
+struct Stack(u64);
 
 /// A block's tokens, one bit for each byte.
 struct Tokens {
@@ -89,11 +88,12 @@ pub(super) fn structure<V: Vector + Skip>(
     input: &[u8],
     mut at: usize,
 ) -> usize {
-    let Some(mut before) = Before::of(scanner.state).filter(|_| scanner.depth < DEPTHS) else {
-        return at;
-    };
-    let mut stack = Stack { objects: scanner.objects as u64, depth: scanner.depth };
-    while let Some(block) = Block::load(v, input.after(at)) {
+    let levels = scanner.depth.saturating_sub(floor);
+    let fits = (1..=LEVELS).contains(&levels) && floor <= MAX_DEPTH - LEVELS;
+    let Some(mut before) = Before::of(scanner.state).filter(|_| fits) else { return at };
+    let mut stack = Stack(scanner.objects as u64 & below(levels.into()) | 1 << levels);
+    while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
+        let block = Block::of(v, bytes);
         let quotes = block.equal(b'"');
         // The last byte is only looked at, so that what the block leaves open has a bit to land on.
         let mut end = (block.unusual() | 1 << 63).trailing_zeros();
@@ -106,9 +106,9 @@ pub(super) fn structure<V: Vector + Skip>(
         }
         let tokens = Tokens::of(block, quotes, before.open_string);
         let mut next_stack = stack;
-        let (in_object, barrier) = next_stack.follow(&tokens, below(end), floor);
+        let (in_object, barrier) = next_stack.follow(&tokens, below(end));
         end = tokens.without_open_scalar(end.min(barrier));
-        if end == 0 || !tokens.has_valid_scalars(input.after(at), end) {
+        if end == 0 || !tokens.has_valid_scalars(bytes, end) {
             break;
         }
         let Some(next) = tokens.follow_grammar(&before, in_object, end) else { break };
@@ -118,8 +118,10 @@ pub(super) fn structure<V: Vector + Skip>(
             break;
         }
     }
-    (scanner.objects, scanner.depth) = (stack.objects.into(), stack.depth);
-    scanner.state = before.state(stack.objects & 1 != 0);
+    let open = stack.0.checked_ilog2().unwrap_or(0);
+    scanner.objects = scanner.objects >> levels << open | u128::from(stack.0 & below(open));
+    scanner.depth = floor + open as u8;
+    scanner.state = before.state(stack.0 & 1 != 0);
     at
 }
 
@@ -129,15 +131,12 @@ fn below(end: u32) -> u64 {
     !(u64::MAX << end)
 }
 
-/// Sets each bit that has an odd number of `quotes` at or before it.
-#[inline(always)]
-pub(super) fn between_pairs(quotes: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |bits, shift| bits ^ bits << shift)
-}
-
 #[inline(always)]
 fn is_scalar(token: &[u8]) -> bool {
     let Some((first, rest)) = token.split_first() else { return false };
+    if matches!(first, b'1'..=b'9') && rest.iter().all(u8::is_ascii_digit) {
+        return true;
+    }
     match Digits::starting_with(*first) {
         Some(start) => {
             rest.iter().copied().try_fold(start, Digits::then).is_some_and(Digits::can_end)
@@ -150,21 +149,21 @@ impl Stack {
     /// Pushes and pops the brackets among `wanted`. Returns the bytes that stand directly in an
     /// object, and the position of the first bracket that is the state machine's affair, or 64.
     #[inline(always)]
-    fn follow(&mut self, tokens: &Tokens, wanted: u64, floor: u8) -> (u64, u32) {
-        let mut in_object = (self.objects & 1).wrapping_neg();
+    fn follow(&mut self, tokens: &Tokens, wanted: u64) -> (u64, u32) {
+        let mut in_object = (self.0 & 1).wrapping_neg();
         let mut brackets = (tokens.openers | tokens.closers) & wanted;
         while brackets != 0 {
-            let at = brackets.trailing_zeros();
-            let opens = tokens.openers >> at & 1;
-            let depth = self.depth + 2 * opens as u8 - 1;
-            if depth <= floor || depth >= DEPTHS {
-                return (in_object, at);
+            let bracket = brackets & brackets.wrapping_neg();
+            let pushed = self.0 << 1 | u64::from(tokens.curly & bracket != 0);
+            let next = select_unpredictable(tokens.openers & bracket != 0, pushed, self.0 >> 1);
+            // Empty, or so full that the top bit is set.
+            if next.cast_signed() <= 1 {
+                return (in_object, bracket.trailing_zeros());
             }
-            let pushed = self.objects << 1 | tokens.curly >> at & 1;
-            let objects = core::hint::select_unpredictable(opens != 0, pushed, self.objects >> 1);
-            in_object ^= ((objects ^ self.objects) & 1).wrapping_neg() << 1 << at;
-            *self = Self { objects, depth };
-            brackets &= brackets - 1;
+            self.0 = next;
+            let later = !(brackets ^ (brackets - 1));
+            in_object ^= (in_object ^ (next & 1).wrapping_neg()) & later;
+            brackets ^= bracket;
         }
         (in_object, 64)
     }
@@ -173,7 +172,7 @@ impl Stack {
 impl Tokens {
     #[inline(always)]
     fn of<V: Vector>(block: Block<V>, quotes: u64, open_string: u64) -> Self {
-        let strings = between_pairs(quotes) ^ open_string.wrapping_neg();
+        let strings = block.v.between_pairs(quotes) ^ open_string.wrapping_neg();
         let outside = !(strings | quotes);
         let (openers, closers) = block.brackets();
         let (colons, commas, spaces) = (block.equal(b':'), block.equal(b','), block.equal(b' '));

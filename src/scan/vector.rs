@@ -21,6 +21,12 @@ pub(super) trait Vector: Copy {
     fn xor(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
     /// One bit for each lane of a comparison's result, the first lane lowest.
     fn mask(self, compared: Self::Lanes) -> u32;
+
+    /// Sets each bit that has an odd number of `marks` at or before it.
+    #[inline(always)]
+    fn between_pairs(self, marks: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].into_iter().fold(marks, |bits, shift| bits ^ bits << shift)
+    }
 }
 
 #[inline(always)]
@@ -63,9 +69,11 @@ pub(super) fn content<V: Vector>(
 /// [`Skip::content`] for text of any kind.
 #[inline(always)]
 pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
-    while let Some(block) = Block::load(v, input.after(at)) {
+    while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
+        let block = Block::of(v, bytes);
         if v.mask(v.or(special(v, block.low), special(v, block.high))) == 0 {
             at += 64;
+            at += plain_prefix(v, input.after(at));
             continue;
         }
         let Survey { stops, inside } = block.survey();
@@ -77,7 +85,101 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
             return at;
         }
     }
+    // A last block that overlaps the one before it spares plain text the slower loops.
+    if let Some(block) = input.last_chunk().map(|bytes| Block::of(v, bytes))
+        && let rest @ 1..64 = input.len().saturating_sub(at)
+    {
+        let found = block.join(special(v, block.low), special(v, block.high)) >> (64 - rest);
+        return at + rest.min(found.trailing_zeros() as usize);
+    }
     Word.content(input, at)
+}
+
+/// How many bytes, in whole blocks, hold nothing special, as all of a blob's do.
+#[inline(always)]
+fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
+    let mut length = 0;
+    for bytes in input.as_chunks().0 {
+        let block = Block::of(v, bytes);
+        if v.mask(v.or(special(v, block.low), special(v, block.high))) != 0 {
+            break;
+        }
+        length += 64;
+    }
+    length
+}
+
+/// Marks control characters, the quote and the backslash.
+#[inline(always)]
+fn escaped_by_json<V: Vector>(v: V, lanes: V::Lanes) -> V::Lanes {
+    // As in `special`, with the top bit flipped too so that the comparison is unsigned.
+    v.or(v.less(v.xor(lanes, v.splat(0x82)), v.splat(0xA1)), is(v, lanes, b'\\'))
+}
+
+/// Marks the bytes that U+0085, U+2028 and U+2029 start with.
+#[inline(always)]
+fn separator_lead<V: Vector>(v: V, lanes: V::Lanes) -> V::Lanes {
+    is(v, v.or(lanes, v.splat(0x20)), 0xE2)
+}
+
+/// For each byte with a two-byte escape, the second byte.
+const ESCAPE_LETTERS: [u8; 256] = {
+    let mut letters = [0; 256];
+    (letters[0x09], letters[0x0A], letters[0x0D]) = (b't', b'n', b'r');
+    (letters[0x22], letters[0x5C]) = (b'"', b'\\');
+    letters
+};
+
+/// [`Skip::copy_escaping`]. All 32 bytes are copied at once, and after each escape the rest of
+/// them again, one place further on.
+#[inline(always)]
+pub(super) fn copy_escaping<V: Vector>(
+    v: V,
+    input: &[u8],
+    output: &mut [u8],
+    is_escaped: bool,
+) -> (usize, usize) {
+    let (mut read, mut written) = (0, 0);
+    let mut padded;
+    let mut source = input;
+    while read < input.len()
+        && let Some(target) = output.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<128>)
+    {
+        let Some(bytes) = source.first_chunk::<64>() else {
+            padded = [b' '; 128];
+            padded.fill_from(input.after(read));
+            source = &padded;
+            continue;
+        };
+        let lanes = Block::of(v, bytes).low;
+        target.fill_from(bytes.head(32));
+        let mut marks = separator_lead(v, lanes);
+        if !is_escaped {
+            marks = v.or(marks, escaped_by_json(v, lanes));
+        }
+        let (mut found, mut added) = (v.mask(marks), 0);
+        while found != 0 {
+            // The remainders change nothing, but show the compiler that no index is out of range.
+            let at = found.trailing_zeros() as usize % 32;
+            let to = at + added % 32;
+            let [byte, rest @ ..] = bytes.after(at) else { break };
+            match (ESCAPE_LETTERS.get(usize::from(*byte)), byte, rest) {
+                (Some(&letter @ 1..), ..) => {
+                    target.after_mut(to).fill_from(&[b'\\', letter]);
+                    target.after_mut(to + 2).fill_from(rest.head(32));
+                    added += 1;
+                }
+                (_, ..0x20, _) | (_, 0xC2, [0x85, ..]) | (_, 0xE2, [0x80, 0xA8 | 0xA9, ..]) => {
+                    return (read + at, written + to);
+                }
+                _ => {}
+            }
+            found &= found - 1;
+        }
+        (read, written, source) = (read + 32, written + 32 + added, source.after(32));
+    }
+    let padding = read.saturating_sub(input.len());
+    (read - padding, written - padding)
 }
 
 /// [`Skip::verbatim`].
@@ -85,10 +187,7 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
 pub(super) fn verbatim<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
     while let Some(bytes) = input.after(at).first_chunk() {
         let lanes = v.load(bytes);
-        // As in `special`, with the top bit flipped too so that the comparison is unsigned.
-        let control_or_quote = v.less(v.xor(lanes, v.splat(0x82)), v.splat(0xA1));
-        let separator_lead = is(v, v.or(lanes, v.splat(0x20)), 0xE2);
-        let found = v.mask(v.or(v.or(control_or_quote, separator_lead), is(v, lanes, b'\\')));
+        let found = v.mask(v.or(escaped_by_json(v, lanes), separator_lead(v, lanes)));
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
@@ -109,16 +208,16 @@ struct Survey {
 /// 64 bytes, and the masks that can be had of them.
 #[derive(Clone, Copy)]
 pub(super) struct Block<V: Vector> {
-    v: V,
+    pub(super) v: V,
     low: V::Lanes,
     high: V::Lanes,
 }
 
 impl<V: Vector> Block<V> {
     #[inline(always)]
-    pub(super) fn load(v: V, input: &[u8]) -> Option<Self> {
-        let bytes = input.first_chunk::<64>()?;
-        Some(Self { v, low: v.load(bytes.first_chunk()?), high: v.load(bytes.last_chunk()?) })
+    pub(super) fn of(v: V, bytes: &[u8; 64]) -> Self {
+        let (low, high) = (bytes.first_chunk(), bytes.last_chunk());
+        Self { v, low: v.load(low.unwrap_or(&[0; 32])), high: v.load(high.unwrap_or(&[0; 32])) }
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
 
-cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2");
+cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "pclmulqdq");
 
 /// Short strings with the instructions that the build assumes, long ones with the best there are.
 #[derive(Clone, Copy)]
@@ -44,6 +44,14 @@ impl Skip for Native {
         match Avx2::ASSUMED {
             Some(avx2) => vector::verbatim(avx2, input, at),
             None => Sse2.verbatim(input, at),
+        }
+    }
+
+    #[inline(always)]
+    fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
+        match Avx2::ASSUMED {
+            Some(avx2) => vector::copy_escaping(avx2, text, output, is_escaped),
+            None => vector::copy_escaping(Sse2, text, output, is_escaped),
         }
     }
 }
@@ -109,17 +117,21 @@ impl Vector for Sse2 {
     }
 }
 
-/// Proof that the processor has AVX2, BMI1 and BMI2.
+/// Proof that the processor has AVX2, BMI1, BMI2 and carry-less multiplication.
 #[derive(Clone, Copy)]
 pub(super) struct Avx2(());
 
 impl Avx2 {
-    const ASSUMED: Option<Self> =
-        if cfg!(all(target_feature = "avx2", target_feature = "bmi1", target_feature = "bmi2")) {
-            Some(Self(()))
-        } else {
-            None
-        };
+    const ASSUMED: Option<Self> = if cfg!(all(
+        target_feature = "avx2",
+        target_feature = "bmi1",
+        target_feature = "bmi2",
+        target_feature = "pclmulqdq"
+    )) {
+        Some(Self(()))
+    } else {
+        None
+    };
 
     #[inline]
     pub(super) fn detect() -> Option<Self> {
@@ -132,7 +144,7 @@ impl Skip for Avx2 {
 
     #[inline(always)]
     fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
         #[inline(never)]
         fn enabled(avx2: Avx2, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
             structure(avx2, scanner, floor, input, at)
@@ -143,7 +155,7 @@ impl Skip for Avx2 {
 
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
         #[inline(never)]
         fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
             vector::long_content(avx2, input, at)
@@ -154,7 +166,7 @@ impl Skip for Avx2 {
 
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
         fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
             vector::verbatim(avx2, input, at)
         }
@@ -185,4 +197,14 @@ impl Vector for Avx2 {
     avx2!(or(left: __m256i, right: __m256i) -> __m256i = _mm256_or_si256(left, right));
     avx2!(xor(left: __m256i, right: __m256i) -> __m256i = _mm256_xor_si256(left, right));
     avx2!(mask(compared: __m256i) -> u32 = _mm256_movemask_epi8(compared).cast_unsigned());
+
+    /// Multiplying by all ones without carries is a running exclusive or.
+    #[inline(always)]
+    fn between_pairs(self, marks: u64) -> u64 {
+        // SAFETY: `self` proves that the processor has carry-less multiplication.
+        unsafe {
+            let (marks, ones) = (_mm_cvtsi64_si128(marks.cast_signed()), _mm_set1_epi8(-1));
+            _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(marks, ones)).cast_unsigned()
+        }
+    }
 }

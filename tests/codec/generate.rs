@@ -68,7 +68,7 @@ pub fn json(rng: &mut Rng, depth: usize) -> String {
     format!("{}{value}{}", gap(rng), gap(rng))
 }
 
-/// A valid message of any kind, its members in any order.
+/// A valid message of any kind, its members in any order, spelt the usual way or any way.
 pub fn message(rng: &mut Rng) -> String {
     let id = if rng.bool() { rng.i32(..).to_string() } else { string(rng, 4) };
     let mut members = vec![("jsonrpc", r#""2.0""#.to_string())];
@@ -85,6 +85,11 @@ pub fn message(rng: &mut Rng) -> String {
         members.push(("extra", json(rng, 1)));
     }
     rng.shuffle(&mut members);
+    if rng.bool() {
+        let space = if rng.bool() { "" } else { " " };
+        let usual = members.iter().map(|(key, value)| format!("\"{key}\":{space}{value}"));
+        return format!("{{{}}}", usual.collect::<Vec<_>>().join(&format!(",{space}")));
+    }
     let members: Vec<_> = members
         .iter()
         .map(|(key, value)| format!("{}{}:{}{value}", gap(rng), spell(rng, key), gap(rng)))
