@@ -72,12 +72,7 @@ impl Skeleton {
                     self.candidate = applies.then_some(candidate);
                 }
             }
-            _ => {
-                if self.candidate.take().is_some_and(|it| it.has_left && it.plan.fate != Fate::Drop)
-                {
-                    spill.end(self.transcoder.finish());
-                }
-            }
+            _ => self.candidate = None,
         }
     }
 
@@ -110,11 +105,11 @@ impl Skeleton {
     /// Replaces the candidate with a stub, handing over what was kept of it.
     fn leave(&mut self, line: &mut Line<'_>, candidate: Candidate, spill: &mut dyn Spill) {
         let Candidate { plan, start, depth, .. } = candidate;
-        if plan.fate != Fate::Drop {
+        if let Some(hand_over) = plan.hand_over {
             spill.begin(&self.site(line.kept().head(start), depth, Kind::String));
             self.is_unsettled = true;
             self.transcoder = Transcoder::new(plan);
-            self.transcoder.feed(line.kept().after(start + 1), false, &mut |it| spill.fragment(it));
+            hand_over(&mut self.transcoder, line.kept().after(start + 1), false, spill);
         }
         line.length = start;
         line.keep(&[STUB]);
@@ -128,11 +123,11 @@ impl Skeleton {
         bytes: &[u8],
         spill: &mut dyn Spill,
     ) {
-        if candidate.plan.fate != Fate::Drop {
+        if let Some(hand_over) = candidate.plan.hand_over {
             // The scanner stops right after the closing quote, so only then is it between tokens.
             let is_last = line.scanner.is_between_tokens() && !bytes.is_empty();
             let content = bytes.head(bytes.len() - usize::from(is_last));
-            self.transcoder.feed(content, is_last, &mut |it| spill.fragment(it));
+            hand_over(&mut self.transcoder, content, is_last, spill);
         }
     }
 }

@@ -50,11 +50,25 @@ pub(super) enum Fate {
 
 /// What becomes of one value. An object or array can only be kept or dropped: under any other
 /// plan it stays, and the values inside it are planned in turn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
     pub(super) fate: Fate,
     pub(super) longer_than: usize,
+    /// Set if the caller gets the value. A pointer, so that a program that only drops values
+    /// links no transcoder.
+    pub(super) hand_over: Option<HandOver>,
 }
+
+/// Passes on part of a string's content. The flag says that the string ends with it.
+pub(super) type HandOver = fn(&mut Transcoder, &[u8], bool, &mut dyn Spill);
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        (self.fate, self.longer_than) == (other.fate, other.longer_than)
+    }
+}
+
+impl Eq for Plan {}
 
 impl Plan {
     /// Keep it in the buffer. If there is no room, the line is too long.
@@ -62,14 +76,18 @@ impl Plan {
     /// Validate it and forget it.
     pub const DROP: Self = Self::of(Fate::Drop);
     /// Hand it over as text.
-    pub const TEXT: Self = Self::of(Fate::Text);
+    pub const TEXT: Self = Self::handing_over(Fate::Text);
     /// Hand it over as text, with U+FFFD for each lone surrogate.
-    pub const LOSSY_TEXT: Self = Self::of(Fate::LossyText);
+    pub const LOSSY_TEXT: Self = Self::handing_over(Fate::LossyText);
     /// Hand over the bytes that it encodes in base64.
-    pub const BASE64: Self = Self::of(Fate::Base64);
+    pub const BASE64: Self = Self::handing_over(Fate::Base64);
 
     const fn of(fate: Fate) -> Self {
-        Self { fate, longer_than: 0 }
+        Self { fate, longer_than: 0, hand_over: None }
+    }
+
+    const fn handing_over(fate: Fate) -> Self {
+        Self { hand_over: Some(Transcoder::hand_over), ..Self::of(fate) }
     }
 
     /// Applies the plan only if the value takes more than `bytes` on the wire, or more than the
@@ -115,6 +133,13 @@ impl Transcoder {
             } else {
                 emit(text);
             }
+        }
+    }
+
+    fn hand_over(&mut self, validated: &[u8], is_last: bool, spill: &mut dyn Spill) {
+        self.feed(validated, is_last, &mut |bytes| spill.fragment(bytes));
+        if is_last {
+            spill.end(self.finish());
         }
     }
 

@@ -8,7 +8,8 @@ use crate::bytes::Clamped;
 use crate::error::{Result, error};
 
 /// What lies between a value's first and last byte.
-#[inline]
+#[cfg_attr(not(feature = "small"), inline)]
+#[cfg_attr(feature = "small", inline(never))]
 pub(super) fn inside(value: Value<'_>) -> &[u8] {
     let bytes = value.bytes();
     bytes.within(1..bytes.len().saturating_sub(1))
@@ -113,7 +114,7 @@ impl<'a> Members<'a> {
 impl<'a> Iterator for Members<'a> {
     type Item = (Str<'a>, Value<'a>);
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     fn next(&mut self) -> Option<Self::Item> {
         let key = Str::of(take_next(&mut self.0)?)?;
         Some((key, take_next(&mut self.0)?))

@@ -27,7 +27,7 @@ impl<'a> Str<'a> {
         Self { bytes: text.as_bytes(), has_escapes: false }
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
         (value.first() == b'"').then(|| Self::escaped(inside(value)))
     }
@@ -157,7 +157,7 @@ impl<'a> From<&'a std::string::String> for Str<'a> {
 }
 
 impl PartialEq<Str<'_>> for Str<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     fn eq(&self, other: &Str<'_>) -> bool {
         #[inline(never)]
         fn unescaped_equal(mut left: Codes<'_>, mut right: Codes<'_>) -> bool {
@@ -180,7 +180,7 @@ impl PartialEq<Str<'_>> for Str<'_> {
 impl Eq for Str<'_> {}
 
 impl PartialEq<&str> for Str<'_> {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     fn eq(&self, other: &&str) -> bool {
         *self == Str::new(other)
     }

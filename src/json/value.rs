@@ -26,7 +26,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn starting_with(byte: u8) -> Self {
         match byte {
             b'"' => Self::String,
@@ -168,7 +168,7 @@ pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
 
 /// Takes the next key or value from the inside of an object or array, with the punctuation
 /// before it.
-#[inline]
+#[cfg_attr(not(feature = "small"), inline)]
 pub(crate) fn take_next<'a>(validated: &mut &'a [u8]) -> Option<Value<'a>> {
     let is_gap = |byte: &u8| matches!(byte, b',' | b':' | b'\t'..=b' ');
     let rest = validated.after(validated.iter().position(|byte| !is_gap(byte))?);

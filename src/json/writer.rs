@@ -87,6 +87,8 @@ impl<'a> Writer<'a> {
     }
 
     /// Makes the whole output fail with `error`, unless an earlier one did.
+    #[cold]
+    #[inline(never)]
     pub fn fail(&mut self, error: Error) {
         self.error.get_or_insert(error);
     }
@@ -310,7 +312,8 @@ impl Writer<'_> {
 
 /// Output with no check of structure, for the crate's own fixed framing.
 impl<'a> Writer<'a> {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(feature = "small", inline(never))]
     pub(crate) fn windowed(window: &'a mut [u8], skipped: usize) -> Self {
         Self {
             window,

@@ -34,7 +34,8 @@ macro_rules! methods {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// The name on the wire.
-            #[inline]
+            // Inlined, a constant method links its own name and not all of them.
+            #[inline(always)]
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)+
@@ -49,6 +50,7 @@ macro_rules! methods {
 
             /// Whether `revision` has this method. In a stateless revision, a server's requests
             /// travel only inside an `input_required` result.
+            #[inline(always)]
             pub const fn is_in(self, revision: Revision) -> bool {
                 match self {
                     $(Self::$variant => $revisions.contains(revision),)+
@@ -109,14 +111,14 @@ impl Method {
 }
 
 impl From<Method> for Str<'_> {
-    #[inline]
+    #[inline(always)]
     fn from(method: Method) -> Self {
         Str::new(method.name())
     }
 }
 
 impl PartialEq<Method> for Str<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, method: &Method) -> bool {
         *self == method.name()
     }

@@ -27,7 +27,9 @@ type Sink<S> = fn(&mut S, Staged<'_>) -> Result;
 
 pub(super) struct Hooks<S> {
     sink: Sink<S>,
-    form_of: fn(&Service<'_, S>, Str<'_>) -> Option<Streamed>,
+    /// The plan for a value, if it is a streamed argument.
+    plan: fn(&Planner<'_, S>, &Site<'_>) -> Option<Plan>,
+    begin: fn(&mut Planner<'_, S>, &Site<'_>),
     /// Commits a streamed argument, or says what is wrong with it.
     pub(super) bind: fn(&mut Turn<'_, '_, S>, &Param<'_>, Object<'_>) -> Result<Option<Flaw>>,
 }
@@ -93,7 +95,7 @@ impl<S> Server<'_, S> {
     /// reply is still streaming.
     #[must_use]
     pub fn with_staging(mut self, sink: fn(&mut S, Staged<'_>) -> Result) -> Self {
-        self.desk.staging.hooks = Some(Hooks { sink, form_of, bind });
+        self.desk.staging.hooks = Some(Hooks { sink, plan, begin, bind });
         self
     }
 }
@@ -106,6 +108,21 @@ fn form_of<S>(service: &Service<'_, S>, name: Str<'_>) -> Option<Streamed> {
 
 fn plan_for(form: Streamed) -> Plan {
     if form == Streamed::Text { Plan::TEXT } else { Plan::BASE64 }
+}
+
+fn plan<S>(planner: &Planner<'_, S>, site: &Site<'_>) -> Option<Plan> {
+    let is_argument = site.kind() == Kind::String && site.is(&["params", "arguments", "*"]);
+    let Some(Segment::Key(name)) = site.segment(2).filter(|_| is_argument) else { return None };
+    // A short one stays, in case it is for a tool that takes it as an ordinary string.
+    Some(plan_for(form_of(planner.service, name)?).if_longer_than(planner.limit / 4))
+}
+
+fn begin<S>(planner: &mut Planner<'_, S>, site: &Site<'_>) {
+    if let Some(Segment::Key(name)) = site.segment(2) {
+        planner.staging.begin(planner.state, name);
+        planner.staging.stub = Some(site.stub());
+        planner.staging.form = form_of(planner.service, name).unwrap_or(Streamed::Text);
+    }
 }
 
 fn bind<S>(
@@ -156,17 +173,10 @@ impl<S> Spill for Planner<'_, S> {
         if !matches!(site.segment(0), Some(Segment::Key(_))) {
             return Plan::KEEP;
         }
-        let is_under = |key| site.is_within(&["params", key]);
-        if let Some(hooks) = self.staging.hooks
-            && let Some(Segment::Key(name)) = site.segment(2)
-            && site.kind() == Kind::String
-            && site.depth() == 3
-            && is_under("arguments")
-            && let Some(form) = (hooks.form_of)(self.service, name)
-        {
-            // A short one stays, in case it is for a tool that takes it as an ordinary string.
-            return plan_for(form).if_longer_than(self.limit / 4);
+        if let Some(plan) = self.staging.hooks.and_then(|hooks| (hooks.plan)(self, site)) {
+            return plan;
         }
+        let is_under = |key| site.is_within(&["params", key]);
         let is_decoration = is_under("_meta") || is_under("clientInfo") || is_under("capabilities");
         let is_payload = site.is_within(&["params"]) || site.is_within(&["result"]);
         match site.kind() {
@@ -181,10 +191,8 @@ impl<S> Spill for Planner<'_, S> {
     }
 
     fn begin(&mut self, site: &Site<'_>) {
-        if let (Some(hooks), Some(Segment::Key(name))) = (self.staging.hooks, site.segment(2)) {
-            self.staging.begin(self.state, name);
-            self.staging.stub = Some(site.stub());
-            self.staging.form = (hooks.form_of)(self.service, name).unwrap_or(Streamed::Text);
+        if let Some(hooks) = self.staging.hooks {
+            (hooks.begin)(self, site);
         }
     }
 
