@@ -174,15 +174,11 @@ impl<'c, S> Call<'c, S> {
         let ticket =
             self.calls.defer(request.ok_or(error!(Misuse, "the call is deferred already"))?)?;
         self.ticket = Some(ticket);
-        let is_template = self.purpose == Purpose::Resource
-            && self.service.resource(self.entry).is_some_and(|resource| resource.is_template);
-        let uri = if is_template { self.subject.source().0 } else { &[] };
-        let share = super::desk::share(self.notes.len(), self.calls.slots().len(), ticket.slot());
-        if self.notes.get_mut(share).unwrap_or_default().fill_from(uri) < uri.len() {
-            return Err(error!(Full, "the server's notes have no room for the URI"));
-        }
         let slot = self.calls.deferred(ticket)?;
-        (slot.purpose, slot.entry, slot.note.length) = (self.purpose, self.entry, uri.len() as u32);
+        (slot.purpose, slot.entry) = (self.purpose, self.entry);
+        if let Some(hooks) = self.service.resource_hooks(self.purpose) {
+            (hooks.keep_uri)(self, ticket)?;
+        }
         Ok(ticket)
     }
 

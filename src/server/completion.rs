@@ -1,11 +1,12 @@
 //! `completion/complete`.
 
+use super::item::wrap_any;
 use super::service::{Feature, entries};
 use super::turn::{Routed, Turn};
 use super::{Handler, Service, prompts};
 use crate::json::{Object, Str};
 use crate::mcp::Method;
-use crate::session::{Capabilities, Detail, Problem, Purpose};
+use crate::session::{Capabilities, Purpose};
 
 impl<S> Service<'_, S> {
     /// Suggests values for a prompt's argument or a template's variable.
@@ -16,12 +17,12 @@ impl<S> Service<'_, S> {
     /// first hundred, and is told how many there were.
     #[must_use]
     pub const fn completions(mut self, handler: Handler<S>) -> Self {
-        self.completer = Some(handler);
+        (self.completer, self.wrap) = (Some(handler), wrap_any);
         self.offering(Feature::Completions, Capabilities::COMPLETIONS, route)
     }
 }
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     let service = turn.desk.service;
     let Some(handler) = service.completer.filter(|_| turn.is(Method::Complete)) else {
         return Ok(false);
@@ -33,16 +34,17 @@ fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
     argument.required::<Str<'_>>("value")?;
 
     let kind: Str<'_> = reference.required("type")?;
-    let (subject, index) = if kind == "ref/prompt" {
+    let (subject, index, unknown) = if kind == "ref/prompt" {
         let name = reference.required("name")?;
-        (name, service.prompt_named(name).ok_or_else(|| prompts::unknown(name))?.0)
+        (name, service.prompt_named(name).map(|(index, _)| index), prompts::UNKNOWN)
     } else if kind == "ref/resource" {
         let uri: Str<'_> = reference.required("uri")?;
-        let found = entries(|index| service.resource(index)).find(|(_, it)| uri == it.uri);
-        let unknown = || Problem::invalid_params("unknown template: ").quoting(Detail::Name, uri);
-        (uri, found.ok_or_else(unknown)?.0)
+        let index = entries(|index| service.resource(index)).position(|(_, it)| uri == it.uri);
+        (uri, index, "unknown template: ")
     } else {
-        return Err(Problem::invalid_params("unknown type of ref: ").quoting(Detail::Name, kind));
+        (kind, None, "unknown type of ref: ")
     };
-    turn.run(Purpose::Completion, index, handler, argument, subject)
+    let Some(index) = index else { return turn.refuse_unknown(unknown, subject) };
+    turn.assign(Purpose::Completion, index, handler, argument, subject);
+    Ok(true)
 }

@@ -4,8 +4,8 @@ use core::ops::Range;
 
 use super::Call;
 use super::call::rotate_left;
-use super::draft::{Body, MOST_COMPLETIONS, Splice};
-use super::item::{Item, put_message_closing, put_message_opening};
+use super::draft::{Body, Draft, MOST_COMPLETIONS, Splice};
+use super::item::{Item, Side, put_message_closing, put_message_opening, wrap_any};
 use super::job::Extras;
 use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
@@ -59,13 +59,13 @@ impl<'c, S> Call<'c, S> {
 
     /// Adds formatted text: `call.text_fmt(format_args!("{volts} V"))`.
     pub fn text_fmt(&mut self, text: core::fmt::Arguments<'_>) -> Result {
-        self.add_string(Streamed::Text, "", &|json| json.put_formatted(text))
+        self.add_string(&self.text_item(), |json| json.put_formatted(text))
     }
 
     /// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
     /// resource being read, `""` stands for its declared type.
     pub fn blob(&mut self, mime_type: &str, bytes: &[u8]) -> Result {
-        self.add_string(Streamed::Base64, mime_type, &|json| json.put_base64(bytes))
+        self.add_string(&self.blob_item(mime_type)?, |json| json.put_base64(bytes))
     }
 
     /// Adds any item, such as one of the builders in [`mcp`](crate::mcp).
@@ -81,12 +81,12 @@ impl<'c, S> Call<'c, S> {
 
     /// Adds text of any length. A reply can stream one string.
     pub fn stream_text(&mut self, read: Reader<S>) -> Result {
-        self.add_stream(Streamed::Text, "", Origin::Reader(read, 0))
+        self.add_stream(&self.text_item(), "", Origin::Reader(read, 0))
     }
 
     /// Adds a [`blob`](Self::blob) of any length.
     pub fn stream_blob(&mut self, mime_type: &'static str, read: Reader<S>) -> Result {
-        self.add_stream(Streamed::Base64, mime_type, Origin::Reader(read, 0))
+        self.add_stream(&self.blob_item(mime_type)?, mime_type, Origin::Reader(read, 0))
     }
 
     /// Adds any [`item`](Self::item) in which one string is [`Streamed`].
@@ -184,35 +184,35 @@ impl<'c, S> Call<'c, S> {
     }
 
     pub(super) fn stream_constant(&mut self, form: Streamed, bytes: &'static [u8]) -> Result {
-        self.add_stream(form, "", Origin::Constant(bytes))
+        self.add_stream(&Item { form, ..self.text_item() }, "", Origin::Constant(bytes))
     }
 
     fn add_text(&mut self, text: Str<'_>) -> Result {
-        let place = self.line.locate(text.source().0).filter(|_| self.job.draft.splice.is_none());
-        let is_too_long = text.max_len() > self.draft_and_room().1.len();
-        let added = match place {
-            Some(_) if is_too_long => Err(Error::overflow(0)),
-            _ => self.add_string(Streamed::Text, "", &|json| json.put_text(text)),
-        };
-        match (added, place) {
-            (Err(error), Some(place)) if error.kind() == ErrorKind::Overflow => {
-                self.add_stream(Streamed::Text, "", Origin::Line(place, text.source().1))
+        let (item, (bytes, has_escapes)) = (self.text_item(), text.source());
+        let place = self.line.locate(bytes).filter(|_| self.job.draft.splice.is_none());
+        if place.is_none() || bytes.len() <= self.draft_and_room().1.len() {
+            match self.add_string(&item, |json| json.put_text(text)) {
+                Err(error) if error.kind() == ErrorKind::Overflow && place.is_some() => {}
+                added => return added,
             }
-            (added, _) => added,
         }
+        self.add_stream(&item, "", Origin::Line(place.unwrap_or_default(), has_escapes))
     }
 
-    fn framing<'m>(&self, form: Streamed, mime_type: &'m str) -> Result<Item<'m>>
+    fn text_item(&self) -> Item<'c> {
+        let Self { service, purpose, is_assistant, subject: uri, .. } = *self;
+        let mime_type = service.mime_type(purpose, self.entry, "");
+        Item { wrap: service.wrap, purpose, form: Streamed::Text, mime_type, uri, is_assistant }
+    }
+
+    fn blob_item<'m>(&self, mime_type: &'m str) -> Result<Item<'m>>
     where
         'c: 'm,
     {
-        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
-        let mime_type = self.service.mime_type(purpose, self.entry, mime_type);
-        let item = Item { purpose, form, mime_type, uri: self.subject, is_assistant };
+        let mime_type = self.service.mime_type(self.purpose, self.entry, mime_type);
+        let item = Item { wrap: wrap_any, form: Streamed::Base64, mime_type, ..self.text_item() };
         match item.media() {
-            _ if purpose == Purpose::Completion && form != Streamed::Text => {
-                Err(error!(Misuse, "a completion is text"))
-            }
+            _ if self.purpose == Purpose::Completion => Err(error!(Misuse, "a completion is text")),
             Some("audio") if self.terms.revision < Revision::V2025_03_26 => {
                 Err(error!(Unsupported, "2024-11-05 has no audio"))
             }
@@ -220,42 +220,49 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
-    fn add_string(
-        &mut self,
-        form: Streamed,
-        mime_type: &str,
-        content: &dyn Fn(&mut Writer<'_>),
-    ) -> Result {
-        let item = self.framing(form, mime_type)?;
+    fn add_string(&mut self, item: &Item<'_>, content: impl Fn(&mut Writer<'_>)) -> Result {
         self.add(&|json| {
-            item.put_opening(json);
+            item.put(json, Side::Opening);
             content(json);
-            item.put_closing(json);
+            item.put(json, Side::Closing);
         })
     }
 
-    fn add_stream(&mut self, form: Streamed, mime_type: &'static str, origin: Origin<S>) -> Result {
-        let item = self.framing(form, mime_type)?;
-        let uri =
-            self.line.locate(self.subject.source().0).filter(|_| self.purpose == Purpose::Resource);
-        // The framing can find a resource's URI only in the request's line.
-        if self.purpose == Purpose::Resource && uri.is_none() {
-            let render = |json: &mut Writer<'_>| {
-                item.put_opening(json);
-                json.put_hole(form);
-                item.put_closing(json);
-            };
-            return self.add_with_hole(&render, origin);
+    /// `mime_type` is the type as the handler gave it.
+    #[inline(never)]
+    fn add_stream(
+        &mut self,
+        item: &Item<'_>,
+        mime_type: &'static str,
+        origin: Origin<S>,
+    ) -> Result {
+        match self.service.resource_hooks(self.purpose) {
+            Some(hooks) => (hooks.stream)(self, item, mime_type, origin),
+            None => self.add_bare(item, mime_type, origin),
         }
+    }
+
+    /// Adds a streamed item that takes no room: all of it is written with the framing.
+    pub(super) fn add_bare(
+        &mut self,
+        item: &Item<'_>,
+        mime_type: &'static str,
+        origin: Origin<S>,
+    ) -> Result {
         self.check_can_stream()?;
         self.add(&|_| {})?;
-        let (at, is_assistant) = (self.job.draft.length, self.is_assistant);
-        self.job.draft.splice = Some(Splice { at, form, is_bare: true, mime_type, is_assistant });
-        (self.job.origin, self.job.quote) = (origin, uri.unwrap_or_default());
+        let (at, Item { wrap, form, is_assistant, .. }) = (self.job.draft.length, *item);
+        self.job.draft.splice =
+            Some(Splice { at, form, wrap: Some(wrap), mime_type, is_assistant });
+        self.job.origin = origin;
         Ok(())
     }
 
-    fn add_with_hole(&mut self, render: &dyn Fn(&mut Writer<'_>), origin: Origin<S>) -> Result {
+    pub(super) fn add_with_hole(
+        &mut self,
+        render: &dyn Fn(&mut Writer<'_>),
+        origin: Origin<S>,
+    ) -> Result {
         self.check_can_stream()?;
         let hole = core::cell::Cell::new(None);
         let before = self.job.draft;
@@ -269,7 +276,7 @@ impl<'c, S> Call<'c, S> {
         };
         let at = before.length + offset;
         self.job.draft.splice =
-            Some(Splice { at, form, is_bare: false, mime_type: "", is_assistant: false });
+            Some(Splice { at, form, wrap: None, mime_type: "", is_assistant: false });
         self.job.origin = origin;
         Ok(())
     }
@@ -286,17 +293,17 @@ impl<'c, S> Call<'c, S> {
     }
 
     fn add(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
-        let draft = self.job.draft;
-        if draft.body != Body::Items {
+        let Draft { body, items, .. } = self.job.draft;
+        if body != Body::Items {
             return Err(error!(Misuse, "the reply has no place for an item"));
         }
-        if self.purpose != Purpose::Completion || draft.items < MOST_COMPLETIONS {
+        if self.purpose != Purpose::Completion || items < MOST_COMPLETIONS {
             self.append(&|json| {
-                json.put(if draft.items > 0 { b"," } else { b"" });
+                json.put(if items > 0 { b"," } else { b"" });
                 render(json);
             })?;
         }
-        self.job.draft.items = draft.items.saturating_add(1);
+        self.job.draft.items = items.saturating_add(1);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::frame::Cursor;
 use crate::json::{Str, ToJson, Writer};
 use crate::mcp::{Method, Sender};
 use crate::rpc::Outgoing;
-use crate::session::{Purpose, Stage};
+use crate::session::Stage;
 
 /// Each of these is [`Busy`](crate::ErrorKind::Busy), and changes nothing, while another line is
 /// being sent. Try again once [`sent`](Server::sent) has taken the last pending byte: the server
@@ -125,11 +125,9 @@ impl<S> Server<'_, S> {
             slot.entry,
         );
         (call.progress_token, call.progress) = (slot.progress_token.get(), slot.progress);
-        if slot.purpose == Purpose::Resource {
-            call.subject = match service.resource(slot.entry) {
-                Some(resource) if !resource.is_template => resource.uri.into(),
-                _ => Str::escaped(rounds.notes.within(note).head(slot.note.length as usize)),
-            };
+        if let Some(hooks) = service.resource_hooks(slot.purpose) {
+            let kept = rounds.notes.within(note).head(slot.note.length as usize);
+            call.subject = (hooks.recall_uri)(service, slot.entry, kept);
         }
         let result = reply(&mut self.state, &mut call);
         call.conclude(result).keep_in(&mut self.encoder);

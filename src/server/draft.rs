@@ -3,11 +3,11 @@
 //! A handler runs once, so what it writes is held at the back of the output buffer. The framing
 //! is not: it is written window by window, and so is the one item that streams.
 
-use super::item::Item;
+use super::item::{Item, Side, Wrap};
 use super::job::{Extras, Job, Scene};
 use super::param::Flaw;
 use crate::bytes::Clamped;
-use crate::json::{Str, Streamed, Writer};
+use crate::json::{Streamed, Writer};
 use crate::session::{Purpose, put_response_head};
 
 /// A completion may carry no more values.
@@ -34,8 +34,8 @@ pub(super) struct Splice {
     /// Where it belongs among the held bytes.
     pub(super) at: usize,
     pub(super) form: Streamed,
-    /// Whether the JSON around it is left to be written with the framing.
-    pub(super) is_bare: bool,
+    /// Set if the JSON around it is left to be written with the framing.
+    pub(super) wrap: Option<Wrap>,
     pub(super) mime_type: &'static str,
     pub(super) is_assistant: bool,
 }
@@ -94,11 +94,13 @@ impl<S> Job<S> {
     }
 }
 
-fn bare_item<'s, S>(scene: &Scene<'s, '_, S>, splice: Splice) -> Item<'s> {
-    let Job { draft, entry, .. } = scene.job();
-    let mime_type = scene.desk.service.mime_type(draft.purpose, *entry, splice.mime_type);
-    let Splice { form, is_assistant, .. } = splice;
-    Item { purpose: draft.purpose, form, mime_type, uri: Str::new(""), is_assistant }
+/// Writes one side of the streamed item, unless the handler has.
+fn put_wrapping<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>, side: Side) {
+    let Job { draft: Draft { purpose, splice, .. }, entry, .. } = *scene.job();
+    if let Some(Splice { wrap: Some(wrap), form, mime_type, is_assistant, .. }) = splice {
+        let mime_type = scene.desk.service.mime_type(purpose, entry, mime_type);
+        Item { wrap, purpose, form, mime_type, uri: scene.quote(), is_assistant }.put(json, side);
+    }
 }
 
 /// Writes up to the streamed string, or everything if there is none.
@@ -119,19 +121,15 @@ fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         (_, Purpose::Completion) => br#""completion":{"values":["#,
         _ => br#""content":["#,
     });
-    let Some(splice) = draft.splice else { return render_tail(scene, json) };
+    let Some(splice) = &draft.splice else { return render_tail(scene, json) };
     json.put(scene.held.head(splice.at));
-    if splice.is_bare {
-        Item { uri: scene.quote(), ..bare_item(scene, splice) }.put_opening(json);
-    }
+    put_wrapping(scene, json, Side::Opening);
     json.put_hole(splice.form);
 }
 
 fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let draft = &scene.job().draft;
-    if let Some(splice) = draft.splice.filter(|splice| splice.is_bare) {
-        bare_item(scene, splice).put_closing(json);
-    }
+    put_wrapping(scene, json, Side::Closing);
     json.put(scene.held.after(draft.splice.map_or(0, |splice| splice.at)));
     if draft.body == Body::Items {
         json.put(b"]");
@@ -156,7 +154,9 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
 impl<'a, S> super::Service<'a, S> {
     /// The type of an item: the one given, or else that of the resource being read.
     pub(super) fn mime_type(&self, purpose: Purpose, entry: usize, given: &'a str) -> &'a str {
-        let declared = || self.resource(entry).map_or("", |resource| resource.mime_type);
-        if given.is_empty() && purpose == Purpose::Resource { declared() } else { given }
+        match self.resource_hooks(purpose) {
+            Some(hooks) if given.is_empty() => (hooks.mime_type)(self, entry),
+            _ => given,
+        }
     }
 }

@@ -6,15 +6,15 @@ use super::batch::Place;
 use super::content::Origin;
 use super::desk::Desk;
 use super::job::{Progression, Scene};
+use super::reception::Sequel;
 use super::staging::Planner;
-use super::turn::Turn;
-use super::{Event, ServerSlot, Service, opening};
+use super::{Event, ServerSlot, Service};
 use crate::error::{Error, ErrorKind, error};
 use crate::frame::{Cursor, Decoder, Encoder, Flow};
 use crate::json::Writer;
 use crate::mcp::{Method, Revision};
-use crate::rpc::{Envelope, FaultKind, Id, Message};
-use crate::session::{Calls, Detail, Problem, ServerEvent, Ticket};
+use crate::rpc::{FaultKind, Message};
+use crate::session::{Calls, Detail, Problem};
 
 /// What the decoder's buffer is being used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,13 @@ enum Input {
     /// The job is being written from it.
     Lent,
     Batch,
+}
+
+/// What must be known of a line as soon as it has ended.
+struct Arrival {
+    needs_wire: bool,
+    /// Whether it is an `initialize`.
+    restarts: bool,
 }
 
 /// A [`Service`] running over one connection.
@@ -200,6 +207,21 @@ impl<'a, S> Server<'a, S> {
 impl<S> Server<'_, S> {
     /// Reads up to the end of a line or, with no input, ends the last. Says whether one ended.
     fn read_line(&mut self, input: Option<&mut &[u8]>) -> bool {
+        let Some(Arrival { needs_wire, restarts }) = self.take_input(input) else { return false };
+        if needs_wire {
+            self.input = Input::Waiting;
+        } else {
+            self.dispatch();
+        }
+        // A stream may be endless, and its reader gone with the last client.
+        if restarts {
+            self.abandon_stream();
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn take_input(&mut self, input: Option<&mut &[u8]>) -> Option<Arrival> {
         let Self { state, desk, decoder, .. } = self;
         let limit = decoder.limit();
         let mut planner =
@@ -208,93 +230,29 @@ impl<S> Server<'_, S> {
             Some(input) => decoder.advance(input, Some(&mut planner)),
             None => decoder.end_input(Some(&mut planner)),
         };
-        if has_ended {
-            let item = decoder.item();
-            let restarts =
-                matches!(item, Ok(Message::Request(it)) if it.method() == Method::Initialize);
-            if desk.session.may_answer(&item) {
-                self.input = Input::Waiting;
-            } else {
-                self.dispatch();
-            }
-            // A stream may be endless, and its reader gone with the last client.
-            if restarts {
-                self.abandon_stream();
-            }
-        }
-        has_ended
+        let item = has_ended.then(|| decoder.item())?;
+        let restarts =
+            matches!(&item, Ok(Message::Request(it)) if it.method() == Method::Initialize);
+        Some(Arrival { needs_wire: desk.session.may_answer(&item), restarts })
     }
 
     /// Deals with the decoder's line, or with the next item of its batch.
     fn dispatch(&mut self) {
-        let Self { state, desk, encoder, decoder, .. } = self;
-        let (line, is_batched) = (decoder.kept(), self.input == Input::Batch);
-        let (item, is_lost) = match is_batched.then(|| self.batch.next(line)) {
-            None => (decoder.item(), false),
-            Some(Some((item, is_lost))) => (Envelope::of_item(item), is_lost),
-            Some(None) => return self.end_batch(),
-        };
-        let revision = desk.session.revision().unwrap_or(Revision::NEWEST_LEGACY);
-        match item {
-            Ok(Message::Request(request)) if is_lost => {
-                desk.job.address(Some(request.id()), revision, line);
-                let lost = Error::failed(
-                    "a reply in the batch failed midway, and the whole array was lost",
-                );
-                return desk.job.refuse(Problem::internal(lost), line);
-            }
-            Ok(_) if is_lost => return,
-            Err(fault) if !is_lost => desk.service.tell(state, Event::Fault(fault)),
-            _ => {}
+        let Self { state, desk, encoder, decoder, batch, .. } = self;
+        let is_batched = self.input == Input::Batch;
+        let sequel = desk.receive(state, decoder, batch, is_batched);
+        match &sequel {
+            Sequel::Serve(request) => desk.serve(state, request, decoder.kept(), encoder),
+            Sequel::OpenBatch => return self.input = Input::Batch,
+            Sequel::EndBatch => return self.end_batch(),
+            Sequel::Nothing | Sequel::AbandonStream => {}
         }
-        let mut cancelled = None;
-        match desk.session.receive_from(item, is_batched) {
-            ServerEvent::Initialize(request) => {
-                desk.forget_client();
-                desk.service.tell(state, Event::Initialize(request));
-                desk.job.address(Some(request.request.id()), request.revision(), line);
-                desk.job.start(opening::render);
-            }
-            ServerEvent::Request(request) => {
-                let id = request.request.id();
-                desk.job.address(Some(id), request.revision(), line);
-                if desk.watchers.subscriptions.iter().any(|it| it.answers_to(id)) {
-                    desk.job.refuse(Problem::ID_IN_FLIGHT, line);
-                } else if let Err(problem) = (Turn { request, line, state, desk, encoder }).route()
-                {
-                    // The problem borrows from the turn, and so from the desk.
-                    let (problem, quote) = problem.detached(line);
-                    desk.job.refuse(problem, &[]);
-                    desk.job.quote = quote;
-                }
-                desk.rounds.resumed = (0, 0);
-            }
-            ServerEvent::Refuse(refusal) => {
-                desk.job.address(refusal.id, revision, line);
-                desk.job.refuse(refusal.problem, line);
-            }
-            ServerEvent::Batch(batch) => {
-                (self.batch, self.input) = (Place::new(batch, line), Input::Batch);
-                return;
-            }
-            ServerEvent::Cancelled(id, ticket) => {
-                cancelled = Some(desk.job.is_reply && desk.job.id.get() == Some(id));
-                desk.cancel(state, id, ticket);
-            }
-            ServerEvent::Notification(it) => desk.service.tell(state, Event::Notification(it)),
-            ServerEvent::Unanswered(item) => {
-                let is_awaited =
-                    desk.rounds.hooks.is_some_and(|hooks| (hooks.take_response)(desk, &item));
-                if let (Ok(message), false) = (item, is_awaited) {
-                    desk.service.tell(state, Event::Stray(message));
-                }
-            }
-        }
+        let is_unwanted = matches!(sequel, Sequel::AbandonStream);
         desk.staging.abort(state);
         if self.input != Input::Receiving {
             self.explain_spill();
         }
-        if cancelled == Some(true) {
+        if is_unwanted {
             self.abandon_stream();
         }
         if !is_batched {
@@ -357,6 +315,7 @@ impl<S> Server<'_, S> {
         true
     }
 
+    #[inline(never)]
     fn write_job(&mut self) -> bool {
         let Self { state, desk, encoder, decoder, cursor, .. } = self;
         let is_batched = self.input == Input::Batch;
@@ -425,20 +384,7 @@ impl<S> Server<'_, S> {
     fn stop_job(&mut self, error: Error) {
         self.encoder.abandon();
         self.desk.job.progression = Progression::Idle;
-        self.desk.service.tell(&mut self.state, Event::Abandoned(error));
-    }
-}
-
-impl<S> Desk<'_, S> {
-    fn cancel(&mut self, state: &mut S, id: Id<'_>, ticket: Option<Ticket>) {
-        for subscription in self.watchers.subscriptions.iter_mut().filter(|it| it.answers_to(id)) {
-            subscription.end();
-        }
-        match ticket.and_then(|ticket| Some((ticket, self.session.calls.slot(ticket.slot())?))) {
-            Some((_, slot)) if slot.note.rounds > 0 => self.rounds.withdraw(&mut slot.note),
-            Some((ticket, _)) => self.service.tell(state, Event::Cancelled(ticket)),
-            None => {}
-        }
+        self.desk.service.tell(&mut self.state, || Event::Abandoned(error));
     }
 }
 

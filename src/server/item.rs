@@ -6,8 +6,34 @@ use crate::session::Purpose;
 /// Stands as the URI of a blob that is neither an image nor audio, where no resource was read.
 const BLOB_URI: &str = "blob:result";
 
+/// Writes the JSON on one side of an item's string. It is reached by pointer, so that a server
+/// whose tools give only text links only [`wrap_text`].
+pub(super) type Wrap = fn(&Item<'_>, &mut Writer<'_>, Side);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    /// Up to the opening quote of the content.
+    Opening,
+    /// From the closing quote on.
+    Closing,
+}
+
+/// Wraps a tool's text.
+pub(super) fn wrap_text(_: &Item<'_>, json: &mut Writer<'_>, side: Side) {
+    json.put(if side == Side::Opening { br#"{"type":"text","text":""# } else { b"\"}" });
+}
+
+/// Wraps any item.
+pub(super) fn wrap_any(item: &Item<'_>, json: &mut Writer<'_>, side: Side) {
+    match side {
+        Side::Opening => item.put_opening(json),
+        Side::Closing => item.put_closing(json),
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item<'a> {
+    pub(super) wrap: Wrap,
     pub(super) purpose: Purpose,
     pub(super) form: Streamed,
     pub(super) mime_type: &'a str,
@@ -31,8 +57,11 @@ impl Item<'_> {
         self.form == Streamed::Base64 && self.purpose != Purpose::Resource && self.media().is_none()
     }
 
-    /// Writes up to the opening quote of the content.
-    pub(super) fn put_opening(&self, json: &mut Writer<'_>) {
+    pub(super) fn put(&self, json: &mut Writer<'_>, side: Side) {
+        (self.wrap)(self, json, side);
+    }
+
+    fn put_opening(&self, json: &mut Writer<'_>) {
         if self.purpose == Purpose::Completion {
             return json.put(b"\"");
         }
@@ -60,8 +89,7 @@ impl Item<'_> {
         });
     }
 
-    /// Writes from the closing quote of the content on.
-    pub(super) fn put_closing(&self, json: &mut Writer<'_>) {
+    fn put_closing(&self, json: &mut Writer<'_>) {
         json.put(match self.purpose {
             Purpose::Completion => b"\"",
             _ if self.is_embedded() => b"\"}}",

@@ -5,7 +5,6 @@ use super::desk::Desk;
 use super::job::{Extras, Scene};
 use super::turn::{Routed, Turn};
 use crate::json::{Str, Writer, from_fn};
-use crate::session::{Detail, Problem};
 
 /// One kind of list.
 pub(super) struct Listing<S> {
@@ -17,7 +16,7 @@ pub(super) struct Listing<S> {
 
 impl<'t, S> Turn<'t, '_, S> {
     /// A cursor is the index of the page's first entry, so it stays good while tools are switched.
-    pub(super) fn list(&mut self, listing: Listing<S>) -> Routed<'t> {
+    pub(super) fn list(&mut self, listing: Listing<S>) -> Routed {
         let cursor: Str<'t> = self.params().optional("cursor")?.unwrap_or_default();
         let first = cursor.codes().try_fold(0_usize, |index, code| {
             let digit = code.checked_sub(b'0'.into()).filter(|&digit| digit < 10)?;
@@ -25,11 +24,9 @@ impl<'t, S> Turn<'t, '_, S> {
         });
         let first =
             first.filter(|&first| first == 0 || (listing.shows)(self.desk, first).is_some());
+        let Some(first) = first else { return self.refuse_unknown("unknown cursor: ", cursor) };
         let job = &mut self.desk.job;
-        job.entry = first.ok_or_else(|| {
-            Problem::invalid_params("unknown cursor: ").quoting(Detail::Name, cursor)
-        })?;
-        (job.count, job.listing) = (0, Some(listing));
+        (job.entry, job.count, job.listing) = (first, 0, Some(listing));
         job.start(|scene, json| {
             scene.put_result_head(json);
             json.put(b"\"");

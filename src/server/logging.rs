@@ -25,7 +25,7 @@ impl<S> Service<'_, S> {
     }
 }
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if !turn.is(Method::SetLevel) {
         return Ok(false);
     }

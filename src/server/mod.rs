@@ -3,7 +3,8 @@
 //! A [`Service`] is a constant description: tables of [`Tool`]s, [`Resource`]s and [`Prompt`]s. A
 //! [`Server`] runs it over one connection: [`feed`](Server::feed) it bytes, and send what is
 //! [`pending`](Server::pending). Each optional feature is reached through a pointer that its
-//! setter installs, so firmware links only what it uses.
+//! setter installs, so firmware links only what it uses. The steps of a request are marked
+//! `inline(never)`, so that each one's locals have left the stack when the next begins.
 //!
 //! ```
 //! use mcpline::server::{Server, Service, Tool, tool};
@@ -51,6 +52,7 @@ mod macros;
 mod opening;
 mod param;
 mod prompts;
+mod reception;
 mod resources;
 mod rounds;
 mod schema;

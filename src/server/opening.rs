@@ -6,7 +6,7 @@ use crate::json::{Writer, from_fn};
 use crate::mcp::{Method, Revision};
 use crate::session::Capabilities;
 
-pub(super) fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+pub(super) fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::Ping) {
         turn.desk.job.answer_empty();
     } else if turn.is(Method::Discover) {

@@ -351,6 +351,15 @@ impl<'a> Signature<'a> {
         entries(move |index| self.get(index)).map(|(_, param)| param)
     }
 
+    /// The index of the first parameter that is wanted.
+    pub(super) fn position(self, is_wanted: impl Fn(&Param<'a>) -> bool) -> Option<usize> {
+        let mut index = 0;
+        while !is_wanted(self.get(index).as_ref()?) {
+            index += 1;
+        }
+        Some(index)
+    }
+
     /// The first parameter whose argument is wrong, by index.
     pub(super) fn first_flaw(self, arguments: Object<'_>) -> Option<(usize, Flaw)> {
         /// How many parameters one walk over the arguments serves.

@@ -1,5 +1,6 @@
 //! `prompts/list` and `prompts/get`.
 
+use super::item::wrap_any;
 use super::label::{Label, labelled};
 use super::list::Listing;
 use super::param::{Presence, Signature};
@@ -9,7 +10,7 @@ use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
 use crate::json::Writer;
 use crate::mcp::Method;
-use crate::session::{Capabilities, Detail, Problem, Purpose};
+use crate::session::{Capabilities, Purpose};
 
 /// One prompt. Each item that its handler adds is a message. [`prompt!`](super::prompt) makes one
 /// with typed arguments.
@@ -65,27 +66,27 @@ impl<'a, S> Service<'a, S> {
     /// Offers these prompts.
     #[must_use]
     pub const fn prompts(mut self, prompts: &'a [Prompt<'a, S>]) -> Self {
-        self.prompts = Table::Slice(prompts);
+        (self.prompts, self.wrap) = (Table::Slice(prompts), wrap_any);
         self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
     }
 
     /// Offers a catalog's prompts.
     #[must_use]
     pub const fn prompts_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
-        self.prompts = Table::Catalog(catalog);
+        (self.prompts, self.wrap) = (Table::Catalog(catalog), wrap_any);
         self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
     }
 }
 
-pub(super) fn unknown(name: crate::json::Str<'_>) -> Problem<'_> {
-    Problem::invalid_params("unknown prompt: ").quoting(Detail::Name, name)
-}
+pub(super) const UNKNOWN: &str = "unknown prompt: ";
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::GetPrompt) {
         let (name, arguments) = turn.name_and_arguments()?;
-        let (index, prompt) = turn.desk.service.prompt_named(name).ok_or_else(|| unknown(name))?;
-        turn.run_checked(Purpose::Prompt, index, prompt.handler, arguments)
+        let Some((index, prompt)) = turn.desk.service.prompt_named(name) else {
+            return turn.refuse_unknown(UNKNOWN, name);
+        };
+        turn.assign_checked(Purpose::Prompt, index, prompt.handler, prompt.signature, arguments)
     } else if turn.is(Method::ListPrompts) {
         turn.list(Listing {
             key: "prompts",

@@ -1,10 +1,14 @@
 //! `resources/list`, `resources/templates/list` and `resources/read`.
 
+use super::content::Origin;
+use super::desk::{Desk, share};
+use super::item::{Item, Side, wrap_any};
 use super::label::{Label, Shared, labelled};
 use super::list::Listing;
 use super::service::{Feature, Table, entries};
 use super::turn::{Routed, Turn};
-use super::{Call, Catalog, Handler, Service, template};
+use super::{Call, Catalog, Handler, Service, Ticket, template};
+use crate::bytes::Clamped;
 use crate::error::{Result, error};
 use crate::json::{Object, Str, Streamed, ToJson, Writer};
 use crate::mcp::{Method, Revision};
@@ -106,6 +110,59 @@ impl<'a, S> Resource<'a, S> {
     }
 }
 
+/// What only the read of a resource needs of a [`Call`].
+pub(super) struct Hooks<S> {
+    /// The declared type of the resource at an index.
+    pub(super) mime_type: for<'a> fn(&Service<'a, S>, usize) -> &'a str,
+    /// Keeps the URI of a read that is being deferred.
+    pub(super) keep_uri: fn(&mut Call<'_, S>, Ticket) -> Result,
+    /// The URI of a deferred read, from its index and what its slot has kept.
+    pub(super) recall_uri: for<'a> fn(&Service<'a, S>, usize, &'a [u8]) -> Str<'a>,
+    pub(super) stream: fn(&mut Call<'_, S>, &Item<'_>, &'static str, Origin<S>) -> Result,
+}
+
+fn mime_type<'a, S>(service: &Service<'a, S>, index: usize) -> &'a str {
+    service.resource(index).map_or("", |resource| resource.mime_type)
+}
+
+fn keep_uri<S>(call: &mut Call<'_, S>, ticket: Ticket) -> Result {
+    let is_template = call.service.resource(call.entry).is_some_and(|it| it.is_template);
+    let uri = if is_template { call.subject.source().0 } else { &[] };
+    let share = share(call.notes.len(), call.calls.slots().len(), ticket.slot());
+    if call.notes.get_mut(share).unwrap_or_default().fill_from(uri) < uri.len() {
+        return Err(error!(Full, "the server's notes have no room for the URI"));
+    }
+    call.calls.deferred(ticket)?.note.length = uri.len() as u32;
+    Ok(())
+}
+
+fn recall_uri<'a, S>(service: &Service<'a, S>, index: usize, kept: &'a [u8]) -> Str<'a> {
+    match service.resource(index) {
+        Some(resource) if !resource.is_template => resource.uri.into(),
+        _ => Str::escaped(kept),
+    }
+}
+
+fn stream<S>(
+    call: &mut Call<'_, S>,
+    item: &Item<'_>,
+    mime_type: &'static str,
+    origin: Origin<S>,
+) -> Result {
+    // The framing can find the URI only in the request's line.
+    let Some(uri) = call.line.locate(call.subject.source().0) else {
+        let render = |json: &mut Writer<'_>| {
+            item.put(json, Side::Opening);
+            json.put_hole(item.form);
+            item.put(json, Side::Closing);
+        };
+        return call.add_with_hole(&render, origin);
+    };
+    call.add_bare(item, mime_type, origin)?;
+    call.job.quote = uri;
+    Ok(())
+}
+
 fn read_constant<S>(_: &mut S, call: &mut Call<'_, S>) -> Result {
     match call.service.resource(call.entry).and_then(|resource| resource.constant) {
         Some((form, bytes)) => call.stream_constant(form, bytes),
@@ -116,16 +173,25 @@ fn read_constant<S>(_: &mut S, call: &mut Call<'_, S>) -> Result {
 impl<'a, S> Service<'a, S> {
     /// Offers these resources and templates.
     #[must_use]
-    pub const fn resources(mut self, resources: &'a [Resource<'a, S>]) -> Self {
-        self.resources = Table::Slice(resources);
-        self.offering(Feature::Resources, Capabilities::RESOURCES, route)
+    pub const fn resources(self, resources: &'a [Resource<'a, S>]) -> Self {
+        self.with_resources(Table::Slice(resources))
     }
 
     /// Offers a catalog's resources and templates.
     #[must_use]
-    pub const fn resources_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
-        self.resources = Table::Catalog(catalog);
+    pub const fn resources_from(self, catalog: &'a dyn Catalog<S>) -> Self {
+        self.with_resources(Table::Catalog(catalog))
+    }
+
+    const fn with_resources(mut self, table: Table<'a, Resource<'a, S>, S>) -> Self {
+        (self.resources, self.wrap) = (table, wrap_any);
+        self.resource_hooks = Some(const { &Hooks { mime_type, keep_uri, recall_uri, stream } });
         self.offering(Feature::Resources, Capabilities::RESOURCES, route)
+    }
+
+    /// The hooks, if the call is for a resource.
+    pub(super) fn resource_hooks(&self, purpose: Purpose) -> Option<&'a Hooks<S>> {
+        self.resource_hooks.filter(|_| purpose == Purpose::Resource)
     }
 
     fn resource_at(&self, uri: Str<'_>) -> Option<(usize, Resource<'a, S>)> {
@@ -160,24 +226,24 @@ pub(super) fn not_found(uri: Str<'_>, revision: Revision) -> Problem<'_> {
     Problem::new(code, "resource not found: ").quoting(Detail::Uri, uri)
 }
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     let write = |service: &Service<'_, S>, index, json: &mut Writer<'_>| {
         service.resource(index).inspect(|resource| resource.write(json));
     };
     if turn.is(Method::ReadResource) {
         let uri = turn.params().required("uri")?;
-        let found = turn.desk.service.resource_at(uri);
-        let (index, resource) = found.ok_or_else(|| not_found(uri, turn.request.revision()))?;
-        turn.run(Purpose::Resource, index, resource.handler, Object::EMPTY, uri)
+        match turn.desk.service.resource_at(uri) {
+            Some((index, resource)) => {
+                turn.assign(Purpose::Resource, index, resource.handler, Object::EMPTY, uri);
+            }
+            None => turn.desk.job.refuse(not_found(uri, turn.request.revision()), turn.line),
+        }
+        Ok(true)
     } else if turn.is(Method::ListResources) {
-        let shows = |desk: &super::desk::Desk<'_, S>, index| {
-            Some(!desk.service.resource(index)?.is_template)
-        };
+        let shows = |desk: &Desk<'_, S>, index| Some(!desk.service.resource(index)?.is_template);
         turn.list(Listing { key: "resources", shows, write })
     } else if turn.is(Method::ListResourceTemplates) {
-        let shows = |desk: &super::desk::Desk<'_, S>, index| {
-            Some(desk.service.resource(index)?.is_template)
-        };
+        let shows = |desk: &Desk<'_, S>, index| Some(desk.service.resource(index)?.is_template);
         turn.list(Listing { key: "resourceTemplates", shows, write })
     } else {
         Ok(false)

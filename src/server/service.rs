@@ -1,8 +1,9 @@
 //! The constant description of a server.
 
+use super::item::{Wrap, wrap_text};
 use super::label::{Label, Shared, labelled};
 use super::turn::Route;
-use super::{Event, Handler, Prompt, Resource, Tool};
+use super::{Event, Handler, Prompt, Resource, Tool, resources};
 use crate::error::{Result, error};
 use crate::json::{Str, ToJson};
 use crate::session::Capabilities;
@@ -89,6 +90,9 @@ pub struct Service<'a, S = ()> {
     pub(super) resources: Table<'a, Resource<'a, S>, S>,
     pub(super) prompts: Table<'a, Prompt<'a, S>, S>,
     pub(super) routes: [Option<Route<S>>; 5],
+    /// Wraps the text that a handler adds.
+    pub(super) wrap: Wrap,
+    pub(super) resource_hooks: Option<&'a resources::Hooks<S>>,
     pub(super) completer: Option<Handler<S>>,
     pub(super) fallback: Option<Handler<S>>,
     pub(super) listener: Option<fn(&mut S, Event<'_>)>,
@@ -113,6 +117,8 @@ impl<'a, S> Service<'a, S> {
             resources: Table::Slice(&[]),
             prompts: Table::Slice(&[]),
             routes: [None; 5],
+            wrap: wrap_text,
+            resource_hooks: None,
             completer: None,
             fallback: None,
             listener: None,
@@ -204,16 +210,23 @@ impl<'a, S> Service<'a, S> {
     }
 
     pub(super) fn tool_named(&self, name: Str<'_>) -> Option<(usize, Tool<'a, S>)> {
-        entries(|index| self.tool(index)).find(|(_, tool)| name == tool.label.name)
+        let mut index = 0;
+        // A plain loop: iterators would keep several copies of a tool on the stack.
+        while name != self.tool(index)?.label.name {
+            index += 1;
+        }
+        Some((index, self.tool(index)?))
     }
 
     pub(super) fn prompt_named(&self, name: Str<'_>) -> Option<(usize, Prompt<'a, S>)> {
         entries(|index| self.prompt(index)).find(|(_, prompt)| name == prompt.label.name)
     }
 
-    pub(super) fn tell(&self, state: &mut S, event: Event<'_>) {
+    /// Inlined into its callers, the events would each take a place in their frame.
+    #[inline(never)]
+    pub(super) fn tell<'m>(&self, state: &mut S, event: impl FnOnce() -> Event<'m>) {
         if let Some(listener) = self.listener {
-            listener(state, event);
+            listener(state, event());
         }
     }
 }

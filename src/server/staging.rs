@@ -1,9 +1,9 @@
 //! Decides what leaves a line that is longer than the buffer, and stages streamed arguments.
 
-use super::param::Flaw;
+use super::param::{Flaw, Signature};
 use super::service::entries;
 use super::turn::Turn;
-use super::{Param, Server, Service};
+use super::{Server, Service};
 use crate::error::Result;
 use crate::frame::{Plan, Segment, Site, Spill, Transcoder};
 use crate::json::{Kind, Object, Str, Streamed, Stub};
@@ -25,13 +25,15 @@ pub enum Staged<'a> {
 
 type Sink<S> = fn(&mut S, Staged<'_>) -> Result;
 
+type Bind<S> = fn(&mut Turn<'_, '_, S>, Signature<'_>, usize, Object<'_>) -> Result<Option<Flaw>>;
+
 pub(super) struct Hooks<S> {
     sink: Sink<S>,
     /// The plan for a value, if it is a streamed argument.
     plan: fn(&Planner<'_, S>, &Site<'_>) -> Option<Plan>,
     begin: fn(&mut Planner<'_, S>, &Site<'_>),
-    /// Commits a streamed argument, or says what is wrong with it.
-    pub(super) bind: fn(&mut Turn<'_, '_, S>, &Param<'_>, Object<'_>) -> Result<Option<Flaw>>,
+    /// Commits the streamed argument of the parameter at an index, or says what is wrong with it.
+    pub(super) bind: Bind<S>,
 }
 
 impl<S> Clone for Hooks<S> {
@@ -88,7 +90,7 @@ impl<S> Staging<S> {
 }
 
 impl<S> Server<'_, S> {
-    /// Receives [streamed](Param::streamed) arguments, however long, while their line arrives.
+    /// Receives [streamed](super::Param::streamed) arguments, however long, while their line arrives.
     ///
     /// If `sink` returns an error, the rest of the argument is passed over, `sink` is told to
     /// abort, and the call gets the error as its result. `sink` may be called while an earlier
@@ -127,9 +129,11 @@ fn begin<S>(planner: &mut Planner<'_, S>, site: &Site<'_>) {
 
 fn bind<S>(
     turn: &mut Turn<'_, '_, S>,
-    param: &Param<'_>,
+    signature: Signature<'_>,
+    index: usize,
     arguments: Object<'_>,
 ) -> Result<Option<Flaw>> {
+    let Some(param) = signature.get(index) else { return Ok(None) };
     let (state, staging) = (&mut *turn.state, &mut turn.desk.staging);
     let (Some(form), Some(value)) = (param.streamed, param.resolve(arguments.get(param.name)))
     else {

@@ -11,7 +11,7 @@ use crate::json::{Array, Items, Object, Str, Value, Writer};
 use crate::mcp::meta_key::SUBSCRIPTION_ID;
 use crate::mcp::{Method, Revision};
 use crate::rpc::{Id, OwnedId};
-use crate::session::{Capabilities, Problem};
+use crate::session::Capabilities;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stage {
@@ -144,7 +144,7 @@ impl<S> Desk<'_, S> {
     }
 }
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     let has_resources = turn.desk.service.capabilities.contains(Capabilities::RESOURCES);
     if turn.is(Method::Listen) {
         return listen(turn, has_resources);
@@ -153,7 +153,7 @@ fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
     if !has_resources || !is_subscribing && !turn.is(Method::Unsubscribe) {
         return Ok(false);
     }
-    let uri: Value<'t> = turn.params().required("uri")?;
+    let uri: Value<'_> = turn.params().required("uri")?;
     let desk = &mut *turn.desk;
     match desk.subscribed_to(uri.read().map_err(|it| it.in_member("uri"))?) {
         None if is_subscribing => desk.subscribe([uri].into_iter())?.stage = Stage::Subscribed,
@@ -166,14 +166,11 @@ fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
     Ok(true)
 }
 
-fn listen<'t, S>(turn: &mut Turn<'t, '_, S>, has_resources: bool) -> Routed<'t> {
+fn listen<S>(turn: &mut Turn<'_, '_, S>, has_resources: bool) -> Routed {
     if turn.request.is_batched {
-        return Err(Problem::internal(error!(
-            Unsupported,
-            "a call in a batch must be answered at once"
-        )));
+        return Err(error!(Unsupported, "a call in a batch must be answered at once"));
     }
-    let filter: Object<'t> = turn.params().required("notifications")?;
+    let filter: Object<'_> = turn.params().required("notifications")?;
     let mut lists = 0;
     for (place, list) in LISTS.iter().enumerate() {
         let is_wanted = filter.optional(list.filter_key)?.unwrap_or(false);
@@ -184,7 +181,7 @@ fn listen<'t, S>(turn: &mut Turn<'t, '_, S>, has_resources: bool) -> Routed<'t> 
         filter.optional("resourceSubscriptions")?.filter(|_| has_resources).unwrap_or(Array::EMPTY);
     let subscription = turn.desk.subscribe(uris.items())?;
     if !subscription.id.set(Some(turn.request.request.id())) {
-        return Err(error!(Full, "an id of over 64 bytes cannot be kept").into());
+        return Err(error!(Full, "an id of over 64 bytes cannot be kept"));
     }
     (subscription.stage, subscription.lists) = (Stage::Unacknowledged, lists);
     Ok(true)

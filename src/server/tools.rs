@@ -9,7 +9,7 @@ use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
 use crate::json::{Object, Str, ToJson, Value, Writer};
 use crate::mcp::{Method, Revision};
-use crate::session::{Capabilities, Detail, Problem, Purpose};
+use crate::session::{Capabilities, Purpose};
 
 /// One tool. [`tool!`](super::tool) makes one with typed arguments.
 pub struct Tool<'a, S = ()> {
@@ -137,38 +137,41 @@ impl<'a, S> Service<'a, S> {
     }
 }
 
-fn route<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::CallTool) {
         call(turn)
     } else if turn.is(Method::ListTools) {
         turn.list(Listing {
             key: "tools",
             shows: |desk, index| desk.service.tool(index).map(|_| desk.watchers.is_enabled(index)),
-            write: |service, index, json| _ = service.tool(index).map(|tool| tool.write(json)),
+            write: |service, index, json| {
+                if let Some(tool) = &service.tool(index) {
+                    tool.write(json);
+                }
+            },
         })
     } else {
         Ok(false)
     }
 }
 
-fn call<'t, S>(turn: &mut Turn<'t, '_, S>) -> Routed<'t> {
+fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     let (name, arguments) = turn.name_and_arguments()?;
-    let found = turn
-        .desk
-        .service
-        .tool_named(name)
-        .filter(|(index, _)| turn.desk.watchers.is_enabled(*index));
-    let (index, tool) = found
-        .ok_or_else(|| Problem::invalid_params("unknown tool: ").quoting(Detail::Name, name))?;
+    let found = turn.desk.service.tool_named(name);
+    let (index, tool) = match &found {
+        Some((index, tool)) if turn.desk.watchers.is_enabled(*index) => (*index, tool),
+        _ => return turn.refuse_unknown("unknown tool: ", name),
+    };
     // A raw schema may ask for arguments that no parameter names.
     if !tool.input_schema.is_empty() {
         for (name, value) in arguments.members() {
-            let is_streamed =
-                || tool.signature.iter().any(|it| it.streamed.is_some() && name == it.name);
-            if let Some(stub) = value.stub().filter(|_| !is_streamed()) {
-                return Err(crate::Error::spilled(stub).into());
+            let streams = |param: &Param<'_>| param.streamed.is_some() && name == param.name;
+            if let Some(stub) = value.stub()
+                && tool.signature.position(streams).is_none()
+            {
+                return Err(crate::Error::spilled(stub));
             }
         }
     }
-    turn.run_checked(Purpose::Tool, index, tool.handler, arguments)
+    turn.assign_checked(Purpose::Tool, index, tool.handler, tool.signature, arguments)
 }

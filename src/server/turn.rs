@@ -1,29 +1,54 @@
 //! One request's way from admission to its handler.
 
 use super::desk::Desk;
-use super::draft::Draft;
 use super::job::Scene;
 use super::param::{Flaw, Signature};
 use super::{Call, Handler, Service, opening};
-use crate::error::{Error, error};
+use crate::error::{Result, error};
 use crate::frame::Encoder;
 use crate::json::{Object, Str, Writer};
 use crate::mcp::Method;
 use crate::rpc::code;
 use crate::session::{Admitted, Detail, Problem, Purpose, put_response_head};
 
-/// Whether a route took the request, or why it refuses it.
-pub(super) type Routed<'t> = Result<bool, Problem<'t>>;
+/// Whether a route took the request. An error refuses it.
+pub(super) type Routed = Result<bool>;
 
 /// Serves the methods of one feature.
-pub(super) type Route<S> = for<'t, 'a> fn(&mut Turn<'t, 'a, S>) -> Routed<'t>;
+pub(super) type Route<S> = fn(&mut Turn<'_, '_, S>) -> Routed;
 
 pub(super) struct Turn<'t, 'a, S> {
-    pub(super) request: Admitted<'t>,
+    pub(super) request: &'t Admitted<'t>,
     pub(super) line: &'t [u8],
     pub(super) state: &'t mut S,
     pub(super) desk: &'t mut Desk<'a, S>,
-    pub(super) encoder: &'t mut Encoder<'a>,
+    /// Runs once the route has returned, so that the two never share the stack.
+    target: Option<Target<'t, S>>,
+}
+
+/// A handler, and what it is to be called for.
+struct Target<'t, S> {
+    handler: Handler<S>,
+    purpose: Purpose,
+    entry: usize,
+    arguments: Object<'t>,
+    subject: Str<'t>,
+}
+
+impl<S> Desk<'_, S> {
+    /// Starts the job that answers a request, unless its handler defers.
+    pub(super) fn serve(
+        &mut self,
+        state: &mut S,
+        request: &Admitted<'_>,
+        line: &[u8],
+        encoder: &mut Encoder<'_>,
+    ) {
+        let mut turn = Turn { request, line, state, desk: self, target: None };
+        turn.route();
+        turn.run(encoder);
+        self.rounds.resumed = (0, 0);
+    }
 }
 
 impl<'t, S> Turn<'t, '_, S> {
@@ -37,90 +62,104 @@ impl<'t, S> Turn<'t, '_, S> {
         self.request.request.params()
     }
 
-    pub(super) fn name_and_arguments(&self) -> Result<(Str<'t>, Object<'t>), Error> {
+    pub(super) fn name_and_arguments(&self) -> Result<(Str<'t>, Object<'t>)> {
         let [name, arguments] = self.params().pick(["name", "arguments"]);
         let name = Object::read_required(name, "name")?;
         Ok((name, Object::read_optional(arguments, "arguments")?.unwrap_or(Object::EMPTY)))
     }
 
-    /// Finds whoever serves the request. The job is addressed already.
-    pub(super) fn route(&mut self) -> Result<(), Problem<'t>> {
+    /// Finds whoever serves the request.
+    #[inline(never)]
+    fn route(&mut self) {
+        let (id, method) = (self.request.request.id(), self.request.request.method());
+        self.desk.job.address(Some(id), self.request.revision(), self.line);
+        if self.desk.watchers.subscriptions.iter().any(|it| it.answers_to(id)) {
+            return self.desk.job.refuse(Problem::ID_IN_FLIGHT, &[]);
+        }
         let service = self.desk.service;
         let others = [self.desk.watchers.route, Some(opening::route)];
         for route in service.routes.iter().chain(&others).flatten() {
-            if route(self)? {
-                return Ok(());
+            match route(self) {
+                Ok(false) => {}
+                Ok(true) => return,
+                Err(error) => return self.desk.job.refuse(error.into(), &[]),
             }
         }
         match service.fallback {
-            Some(handler) => {
-                self.run(Purpose::Other, 0, handler, self.params(), Str::new("")).map(drop)
-            }
-            None => Err(unknown_method(self.request.request.method())),
+            Some(handler) => self.assign(Purpose::Other, 0, handler, self.params(), Str::new("")),
+            None => self.desk.job.refuse(unknown_method(method), self.line),
         }
     }
 
-    /// Runs a tool's or a prompt's handler, if the arguments pass.
-    pub(super) fn run_checked(
+    /// Refuses a request that names something which does not exist.
+    pub(super) fn refuse_unknown(&mut self, text: &'static str, name: Str<'_>) -> Routed {
+        self.desk.job.refuse(Problem::invalid_params(text).quoting(Detail::Name, name), self.line);
+        Ok(true)
+    }
+
+    /// Gives the request to a tool's or a prompt's handler, if the arguments pass.
+    pub(super) fn assign_checked(
         &mut self,
         purpose: Purpose,
         entry: usize,
         handler: Handler<S>,
+        signature: Signature<'_>,
         arguments: Object<'t>,
-    ) -> Routed<'t> {
-        let signature = self.desk.service.signature(purpose, entry);
+    ) -> Routed {
         let mut flaw = signature.first_flaw(arguments);
         if flaw.is_none()
-            && let Some(index) = signature.iter().position(|param| param.streamed.is_some())
+            && let Some(index) = signature.position(|param| param.streamed.is_some())
         {
             let unbound = error!(Misuse, "a streamed parameter needs a staging sink");
             let bind = self.desk.staging.hooks.ok_or(unbound)?.bind;
-            match signature.get(index).map(|param| bind(self, &param, arguments)) {
-                Some(Ok(found)) => flaw = found.map(|flaw| (index, flaw)),
-                Some(Err(error)) => {
+            match bind(self, signature, index, arguments) {
+                Ok(found) => flaw = found.map(|flaw| (index, flaw)),
+                Err(error) => {
                     self.desk.job.fail_tool(error.into(), &[]);
                     return Ok(true);
                 }
-                None => {}
             }
         }
-        let Some((index, flaw)) = flaw else {
-            return self.run(purpose, entry, handler, arguments, Str::new(""));
-        };
-        if flaw == Flaw::Spilled {
-            return Err(error!(Spilled, "").into());
+        match flaw {
+            None => self.assign(purpose, entry, handler, arguments, Str::new("")),
+            Some((_, Flaw::Spilled)) => return Err(error!(Spilled, "")),
+            Some((index, flaw)) => {
+                let job = &mut self.desk.job;
+                (job.entry, job.count) = (entry, index);
+                (job.draft.purpose, job.draft.flaw) = (purpose, flaw);
+                job.start(render_complaint);
+            }
         }
-        let job = &mut self.desk.job;
-        (job.entry, job.count, job.draft) = (entry, index, Draft { purpose, flaw, ..Draft::EMPTY });
-        job.start(render_complaint);
         Ok(true)
     }
 
-    pub(super) fn run(
+    /// Gives the request to a handler.
+    pub(super) fn assign(
         &mut self,
         purpose: Purpose,
         entry: usize,
         handler: Handler<S>,
         arguments: Object<'t>,
         subject: Str<'t>,
-    ) -> Routed<'t> {
+    ) {
+        self.target = Some(Target { handler, purpose, entry, arguments, subject });
+    }
+
+    /// Runs the handler that the request was given to, if any.
+    #[inline(never)]
+    fn run(&mut self, encoder: &mut Encoder<'_>) {
+        let Some(Target { handler, purpose, entry, arguments, subject }) = self.target else {
+            return;
+        };
         let Desk { service, session, job, watchers, rounds, .. } = &mut *self.desk;
-        let mut call = Call::new(
-            service,
-            job,
-            watchers,
-            self.encoder.spare(),
-            self.request.terms,
-            purpose,
-            entry,
-        );
-        (call.request, call.progress_token) = (Some(&self.request), self.request.progress_token);
+        let terms = self.request.terms;
+        let mut call = Call::new(service, job, watchers, encoder.spare(), terms, purpose, entry);
+        (call.request, call.progress_token) = (Some(self.request), self.request.progress_token);
         (call.arguments, call.subject, call.line) = (arguments, subject, self.line);
         (call.progress, call.rounds) = rounds.resumed;
         (call.calls, call.notes) = (session.calls.reborrow(), &mut *rounds.notes);
         let result = handler(self.state, &mut call);
-        call.conclude(result).keep_in(self.encoder);
-        Ok(true)
+        call.conclude(result).keep_in(encoder);
     }
 }
 

@@ -17,7 +17,7 @@ use super::Capabilities;
 use crate::error::Result;
 use crate::json::{Object, Str};
 use crate::mcp::{LogLevel, Method, Revision, Revisions};
-use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Request, Shape};
+use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Shape};
 
 /// How far the `initialize` handshake has come. Stateless requests neither need nor change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,12 @@ impl Phase {
             (_, Step::Reconnect) => Self::New,
         }
     }
+}
+
+/// What an admitted request is.
+enum Entry {
+    Handshake,
+    Request,
 }
 
 /// What a received line means to a [`ServerSession`].
@@ -131,12 +137,12 @@ impl<'a> ServerSession<'a> {
 
     /// Takes an item from a [`Decoder`](crate::frame::Decoder).
     pub fn receive<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
-        self.receive_from(item, false)
+        self.receive_from(&item, false)
     }
 
     /// Takes an item of a [`Batch`](ServerEvent::Batch).
     pub fn receive_batched<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
-        self.receive_from(item, true)
+        self.receive_from(&item, true)
     }
 
     /// Keeps a request open for a later reply, so that it can be cancelled and its id is not used
@@ -182,30 +188,34 @@ impl<'a> ServerSession<'a> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn receive_from<'m>(
         &mut self,
-        item: Result<Message<'m>, Fault<'m>>,
+        item: &Result<Message<'m>, Fault<'m>>,
         is_batched: bool,
     ) -> ServerEvent<'m> {
-        let offered = self.offered;
-        let refuse = |id, problem| ServerEvent::Refuse(Refusal { id, problem, offered });
-        match item {
-            Ok(Message::Request(request)) => self
-                .admit(request, is_batched)
-                .unwrap_or_else(|problem| refuse(Some(request.id()), problem)),
-            Ok(Message::Notification(notification)) => self.note(notification),
+        let (id, problem) = match item {
+            Ok(Message::Request(request)) => {
+                let mut admitted = Admitted::bare(*request, is_batched);
+                match self.admit(&mut admitted) {
+                    Ok(Entry::Handshake) => return ServerEvent::Initialize(admitted),
+                    Ok(Entry::Request) => return ServerEvent::Request(admitted),
+                    Err(problem) => (Some(request.id()), problem),
+                }
+            }
+            Ok(Message::Notification(notification)) => return self.note(notification),
             Ok(Message::Batch(batch)) if self.revision() == Some(Revision::V2025_03_26) => {
-                ServerEvent::Batch(batch)
+                return ServerEvent::Batch(*batch);
             }
-            Ok(Message::Batch(batch)) if self.can_omit_id() && holds_request(batch) => {
-                refuse(None, Problem::invalid_request("only 2025-03-26 has batches"))
+            Ok(Message::Batch(batch)) if self.can_omit_id() && holds_request(*batch) => {
+                (None, Problem::invalid_request("only 2025-03-26 has batches"))
             }
-            Err(fault) if self.answers(&fault) => {
-                let id = fault.id().filter(|_| fault.shape() == Shape::Request);
-                refuse(id, Problem::of_fault(&fault))
+            Err(fault) if self.answers(fault) => {
+                (fault.id().filter(|_| fault.shape() == Shape::Request), Problem::of_fault(fault))
             }
-            _ => ServerEvent::Unanswered(item),
-        }
+            _ => return ServerEvent::Unanswered(*item),
+        };
+        ServerEvent::Refuse(Refusal { id, problem, offered: self.offered })
     }
 
     /// Before 2025-11-25, an error has no valid form without an id.
@@ -224,38 +234,35 @@ impl<'a> ServerSession<'a> {
         }
     }
 
-    fn admit<'m>(
-        &mut self,
-        request: Request<'m>,
-        is_batched: bool,
-    ) -> Result<ServerEvent<'m>, Problem<'m>> {
-        let meta = terms::Meta::of(request)?;
-        let method = request.method();
-        let terms = match meta.stateless_terms(self.offered, self.revision())? {
-            Some(terms) => terms,
-            None if method == Method::Initialize && is_batched => {
-                return Err(Problem::invalid_request("initialize cannot be part of a batch"));
+    /// Fills in the terms on which a request is served.
+    fn admit<'m>(&mut self, admitted: &mut Admitted<'m>) -> Result<Entry, Problem<'m>> {
+        let is_stateless = admitted.read_meta(self.offered, self.revision())?;
+        let (request, method) = (&admitted.request, admitted.request.method());
+        if !is_stateless {
+            if method == Method::Initialize {
+                if admitted.is_batched {
+                    return Err(Problem::invalid_request("initialize cannot be part of a batch"));
+                }
+                admitted.terms = self.initialize(request.params())?;
+                return Ok(Entry::Handshake);
             }
-            None if method == Method::Initialize => {
-                let terms = self.initialize(request.params())?;
-                return Ok(ServerEvent::Initialize(meta.admit(request, terms, false)));
-            }
-            None => match self.legacy_terms() {
-                Some(terms) => terms,
-                None if method == Method::Ping => Terms::BARE,
+            match self.legacy_terms() {
+                Some(terms) => admitted.terms = terms,
+                None if method == Method::Ping => {}
                 None => {
                     return Err(Problem::invalid_params(
                         "initialize must come first, or _meta must give the protocol version",
                     ));
                 }
-            },
-        };
-        if self.calls.find(request.id()).is_some() {
-            return Err(Problem::ID_IN_FLIGHT);
+            }
         }
-        Ok(ServerEvent::Request(meta.admit(request, terms, is_batched)))
+        match self.calls.find(request.id()) {
+            Some(_) => Err(Problem::ID_IN_FLIGHT),
+            None => Ok(Entry::Request),
+        }
     }
 
+    #[inline(never)]
     fn initialize<'m>(&mut self, params: Object<'m>) -> Result<Terms, Problem<'m>> {
         let [version, capabilities] = params.pick(["protocolVersion", "capabilities"]);
         let asked: Str<'_> = Object::read_required(version, "protocolVersion")?;
@@ -274,7 +281,7 @@ impl<'a> ServerSession<'a> {
         Ok(self.terms_at(revision))
     }
 
-    fn note<'m>(&mut self, notification: Notification<'m>) -> ServerEvent<'m> {
+    fn note<'m>(&mut self, notification: &Notification<'m>) -> ServerEvent<'m> {
         if notification.method() == Method::Initialized {
             self.phase = self.phase.after(Step::Initialized);
         } else if notification.method() == Method::Cancelled
@@ -282,10 +289,11 @@ impl<'a> ServerSession<'a> {
         {
             return ServerEvent::Cancelled(id, self.calls.cancel(id));
         }
-        ServerEvent::Notification(notification)
+        ServerEvent::Notification(*notification)
     }
 }
 
+#[inline(never)]
 fn holds_request(batch: Batch<'_>) -> bool {
     batch.messages().any(|item| match item {
         Ok(message) => matches!(message, Message::Request(_)),

@@ -1,7 +1,7 @@
 //! The terms on which one request is served: from the handshake, or from its own `_meta`.
 
 use super::Problem;
-use crate::json::{Object, Str, Value};
+use crate::json::{Object, Str};
 use crate::mcp::meta_key::{CLIENT_CAPABILITIES, LOG_LEVEL, PROGRESS_TOKEN, PROTOCOL_VERSION};
 use crate::mcp::{LogLevel, Revision, Revisions};
 use crate::rpc::{Id, Request};
@@ -61,57 +61,41 @@ impl<'m> Admitted<'m> {
     }
 }
 
-/// The reserved members of a request's `_meta`.
-pub(super) struct Meta<'m> {
-    progress_token: Option<Id<'m>>,
-    version: Option<Value<'m>>,
-    capabilities: Option<Value<'m>>,
-    log_level: Option<Value<'m>>,
-}
-
-impl<'m> Meta<'m> {
-    pub(super) fn of(request: Request<'m>) -> Result<Self, Problem<'m>> {
-        let meta = request.params().optional("_meta")?.unwrap_or(Object::EMPTY);
-        let [token, version, capabilities, log_level] =
-            meta.pick([PROGRESS_TOKEN, PROTOCOL_VERSION, CLIENT_CAPABILITIES, LOG_LEVEL]);
-        let progress_token = Object::read_optional(token, PROGRESS_TOKEN)?;
-        Ok(Self { progress_token, version, capabilities, log_level })
+impl<'m> Admitted<'m> {
+    /// A request of which nothing has been read yet.
+    pub(super) fn bare(request: Request<'m>, is_batched: bool) -> Self {
+        Self { request, terms: Terms::BARE, progress_token: None, is_batched }
     }
 
-    /// The request's own terms, or `None` if it relies on a handshake.
-    pub(super) fn stateless_terms(
-        &self,
+    /// Takes what the request's `_meta` gives. Says whether that includes its terms; if not, it
+    /// relies on a handshake.
+    #[inline(never)]
+    pub(super) fn read_meta(
+        &mut self,
         offered: Revisions,
         agreed: Option<Revision>,
-    ) -> Result<Option<Terms>, Problem<'m>> {
+    ) -> Result<bool, Problem<'m>> {
+        let meta = self.request.params().optional("_meta")?.unwrap_or(Object::EMPTY);
+        let [token, version, capabilities, log_level] =
+            meta.pick([PROGRESS_TOKEN, PROTOCOL_VERSION, CLIENT_CAPABILITIES, LOG_LEVEL]);
+        // An open array holds the wire, so no progress can be sent from inside one.
+        self.progress_token =
+            Object::read_optional(token, PROGRESS_TOKEN)?.filter(|_| !self.is_batched);
         // To a server that has no stateless revision, these are keys like any others.
-        let version = self.version.filter(|_| offered.contains(Revision::NEWEST));
+        let version = version.filter(|_| offered.contains(Revision::NEWEST));
         let Some(asked) = Object::read_optional::<Str<'m>>(version, PROTOCOL_VERSION)? else {
-            return Ok(None);
+            return Ok(false);
         };
         match Revision::named(asked) {
             Some(revision) if revision.is_stateless() && offered.contains(revision) => {
-                let declared = Object::read_required(self.capabilities, CLIENT_CAPABILITIES)?;
-                let log_level = Object::read_optional(self.log_level, LOG_LEVEL)?;
-                Ok(Some(Terms {
-                    revision,
-                    client: Capabilities::read(declared, revision),
-                    log_level,
-                }))
+                let declared = Object::read_required(capabilities, CLIENT_CAPABILITIES)?;
+                let log_level = Object::read_optional(log_level, LOG_LEVEL)?;
+                self.terms =
+                    Terms { revision, client: Capabilities::read(declared, revision), log_level };
+                Ok(true)
             }
-            named @ Some(_) if named == agreed => Ok(None),
+            named @ Some(_) if named == agreed => Ok(false),
             _ => Err(Problem::unsupported_version(asked)),
         }
-    }
-
-    pub(super) fn admit(
-        &self,
-        request: Request<'m>,
-        terms: Terms,
-        is_batched: bool,
-    ) -> Admitted<'m> {
-        // An open array holds the wire, so no progress can be sent from inside one.
-        let progress_token = self.progress_token.filter(|_| !is_batched);
-        Admitted { request, terms, progress_token, is_batched }
     }
 }
