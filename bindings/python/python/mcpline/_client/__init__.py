@@ -1,0 +1,1 @@
+"""Clients over a child process, TCP or a serial port."""

@@ -1,0 +1,189 @@
+"""What the blocking and the asyncio client share: their options, and the steps of each operation.
+
+An operation is a generator. It yields a `Request` and is sent the event that ends it, or yields an
+`Ask` and is sent the answer. Each client runs these in its own way of waiting.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeAlias
+
+from .._errors import ClosedError, InvalidResultError, UnsupportedError
+from .._native import VERSION, ClientEvent, ClientSession, Raw
+from .connection import Connection, Delivery, Request
+from .results import Progress
+from .transport import ChildProcess, Transport
+
+Object: TypeAlias = dict[str, Any]
+Params: TypeAlias = Object | Raw | None
+OnProgress: TypeAlias = Callable[[Progress], object] | None
+
+logger = logging.getLogger("mcpline")
+
+_METHOD_NOT_FOUND = -32601
+_INTERNAL_ERROR = -32603
+_LISTS = {
+    "tools/list": "tools",
+    "prompts/list": "prompts",
+    "resources/list": "resources",
+    "resources/templates/list": "resourceTemplates",
+}
+
+
+class Ask(NamedTuple):
+    method: str
+    params: Object
+
+
+Operation: TypeAlias = Generator[Request | Ask, Any, Any]
+
+
+def call(request: Request) -> Operation:
+    """A request with all its rounds of `input_required`. Of a list it gives the first page."""
+    while (event := (yield request)).asks is not None:
+        responses = {}
+        for key, ask in event.asks.items():
+            responses[key] = yield Ask(*ask)
+        request = replace(request, following=event.sequel, responses=responses or None)
+    return event.value
+
+
+def listing(method: str, timeout: float | None) -> Operation:
+    """The items of a list, through all of its pages."""
+    items, request = [], Request(method, timeout=timeout)
+    while True:
+        event = yield request
+        items += objects(event.value, _LISTS[method])
+        if event.sequel is None:
+            return items
+        request = replace(request, following=event.sequel)
+
+
+def objects(result: Object, key: str) -> list[Object]:
+    items = result.get(key)
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise InvalidResultError(f"the server's result is unusable: `{key}` is no list of objects")
+    return items
+
+
+def named(name: str, arguments: Params) -> Object:
+    if not isinstance(arguments, (dict, Raw, type(None))):
+        raise TypeError(f"arguments must be a dict, not {type(arguments).__name__}")
+    return {"name": name, "arguments": {} if arguments is None else arguments}
+
+
+def progress_of(event: ClientEvent) -> Progress:
+    return Progress(
+        event.value.get("progress"), event.value.get("total"), event.value.get("message")
+    )
+
+
+class BaseClient:
+    def __init__(
+        self,
+        transport: Transport | Sequence[str | os.PathLike[str]],
+        *,
+        name: str = "mcpline",
+        version: str = VERSION,
+        revision: str | None = None,
+        timeout: float = 60.0,
+        probe_timeout: float = 2.0,
+        line_limit: int = 64 << 20,
+        lossy: bool = False,
+        log_level: str | None = None,
+        capabilities: Object | None = None,
+        on_ask: Callable[[str, Object], Any] | None = None,
+        on_event: Callable[[ClientEvent], object] | None = None,
+    ) -> None:
+        """Sets up a client. Entering it as a context manager opens the connection.
+
+        Args:
+            transport: How to reach the server. A list is the command of a `ChildProcess`.
+            revision: The one revision to speak. By default, the newest that the server does.
+            timeout: The seconds that a request may take unless it says otherwise.
+            probe_timeout: How long to wait for `server/discover` before trying `initialize`.
+            line_limit: The most bytes of a line that are held in memory.
+            lossy: Whether half of a surrogate pair in a result is U+FFFD, and not an error.
+            log_level: Asks for log messages of this level and above.
+            capabilities: What the server may ask for, such as `{"elicitation": {}}`.
+            on_ask: Takes the method and the parameters of what it asks, and gives the result.
+            on_event: Hears of log messages, changes, other notifications and stray lines.
+        """
+        session = ClientSession(
+            name,
+            version,
+            capabilities=capabilities,
+            revision=revision,
+            log_level=log_level,
+            timeout=timeout,
+            probe_timeout=probe_timeout,
+            output_limit=max(line_limit, 64 << 20),
+            lossy=lossy,
+        )
+        self._transport = ChildProcess(transport) if isinstance(transport, Sequence) else transport
+        self._connection = Connection(self._transport, session, line_limit, lossy, self._post)
+        self._on_ask, self._on_event = on_ask, on_event
+
+    @property
+    def revision(self) -> str | None:
+        """The revision that the connection was opened in."""
+        return self._connection.revision
+
+    @property
+    def description(self) -> Object:
+        """The server's result for `initialize` or `server/discover`."""
+        return self._connection.description
+
+    def notify(self, method: str, params: Params = None) -> None:
+        """Queues a notification."""
+        self._connection.use(lambda session: session.notify(method, params))
+
+    def set_log_level(self, level: str) -> None:
+        """Asks for log messages of `level` and above, from the next request on."""
+        self._connection.use(lambda session: session.set_log_level(level))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._transport!r}, {self.revision or 'not open'}>"
+
+    def _post(self, delivery: Delivery) -> None:
+        """Passes on an event that belongs to no call."""
+        raise NotImplementedError
+
+    def _ask(self, ask: Ask) -> Any:
+        if self._on_ask is None:
+            raise UnsupportedError(f"the server asks for {ask.method}, and there is no on_ask")
+        return self._on_ask(*ask)
+
+    def _handle(self, delivery: Delivery) -> Any:
+        """Runs the application's handler for an event that belongs to no call."""
+        event = delivery.event
+        if event.kind == "asked":
+            if delivery.error:
+                raise delivery.error
+            return self._ask(Ask(event.method or "", event.value))
+        if event.kind == "stray":
+            logger.info("stray line: %r", event.value)
+        return self._on_event and self._on_event(event)
+
+    def _conclude(self, event: ClientEvent, result: Any, error: Exception | None) -> None:
+        """Gives the server what a handler returned or raised, if it waits for that."""
+        ask = event.id if event.kind == "asked" else None
+        if ask is not None and error is None:
+            try:
+                self._connection.use(lambda session: session.answer(ask, result))
+            except ClosedError:
+                return
+            except Exception as unsendable:
+                error = unsendable
+        if error is None:
+            return
+        logger.error("the handler of %r failed", event, exc_info=error)
+        if ask is not None:
+            code = _INTERNAL_ERROR if self._on_ask else _METHOD_NOT_FOUND
+            with contextlib.suppress(ClosedError):
+                self._connection.use(lambda session: session.refuse(ask, code))

@@ -1,0 +1,51 @@
+"""What a client's calls give back. Results are the protocol's own objects, as dicts."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+
+class Progress(NamedTuple):
+    """How far a call has come."""
+
+    done: float
+    total: float | None
+    message: str | None
+
+
+class Spilled(NamedTuple):
+    """Stands in a result for a string that went to the call's `output`."""
+
+    offset: int | None
+    """Where it starts in what the call wrote. None for a long string of `structuredContent`,
+    which is not written."""
+    length: int
+    """Its size in bytes: UTF-8 for text, and decoded for base64."""
+
+
+class ToolResult(dict[str, Any]):
+    """The result of `tools/call`. A tool's own failure is a result too: see `is_error`."""
+
+    @property
+    def is_error(self) -> bool:
+        return self.get("isError") is True
+
+    @property
+    def content(self) -> list[dict[str, Any]]:
+        return self.get("content") or []
+
+    @property
+    def text(self) -> str:
+        """The text blocks, one to a line."""
+        texts = [block["text"] for block in self.content if block.get("type") == "text"]
+        if any(isinstance(text, Spilled) for text in texts):
+            raise ValueError("the text went to the call's output")
+        return "\n".join(texts)
+
+    @property
+    def structured(self) -> Any:
+        """`structuredContent`, or None."""
+        return self.get("structuredContent")
+
+    def __repr__(self) -> str:
+        return f"ToolResult({super().__repr__()})"

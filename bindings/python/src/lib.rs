@@ -1,0 +1,47 @@
+//! The module `mcpline._native`: the crate's codec, state machines and server, for Python.
+//!
+//! Nothing here does I/O. The Python half, in `python/mcpline`, moves the bytes and turns type
+//! hints into schemas. `_native.pyi` there declares what this exports.
+
+mod client;
+mod decoder;
+mod dump;
+mod encode;
+mod errors;
+mod fault;
+mod load;
+mod memory;
+mod message;
+mod names;
+mod raw;
+mod reply;
+mod server;
+mod service;
+mod session;
+mod spool;
+mod strings;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::client::{ClientEvent, ClientSession, Sequel};
+    #[pymodule_export]
+    use crate::decoder::Decoder;
+    #[pymodule_export]
+    use crate::encode::{encode_error, encode_notification, encode_request, encode_result};
+    #[pymodule_export]
+    use crate::message::Message;
+    #[pymodule_export]
+    use crate::raw::Raw;
+    #[pymodule_export]
+    use crate::server::Engine;
+    #[pymodule_export]
+    use crate::service::check_entry;
+    #[pymodule_export]
+    use crate::session::{ServerEvent, ServerSession};
+    #[pymodule_export]
+    use crate::spool::SpoolingDecoder;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

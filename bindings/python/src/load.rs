@@ -1,0 +1,125 @@
+//! Validated JSON to Python objects, in one pass. The scanner has bounded the depth.
+
+use mcpline::json::{Kind, Number, Value, Visit, Walk};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList};
+
+use crate::errors::{from_error, json_error};
+use crate::strings::Strings;
+
+/// What to do with half of a surrogate pair, which is no character.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Surrogates {
+    Refuse,
+    Replace,
+}
+
+impl Surrogates {
+    pub fn lossy(is_lossy: bool) -> Self {
+        if is_lossy { Self::Replace } else { Self::Refuse }
+    }
+}
+
+/// Why valid JSON gave no object. The rare cases are boxed, so that a result fits in registers.
+pub enum Unloadable {
+    LoneSurrogate,
+    View(Box<mcpline::Error>),
+    Python(Box<PyErr>),
+}
+
+impl From<PyErr> for Unloadable {
+    #[cold]
+    fn from(error: PyErr) -> Self {
+        Self::Python(error.into())
+    }
+}
+
+impl From<mcpline::Error> for Unloadable {
+    #[cold]
+    fn from(error: mcpline::Error) -> Self {
+        Self::View(error.into())
+    }
+}
+
+impl From<Unloadable> for PyErr {
+    fn from(cause: Unloadable) -> Self {
+        Python::attach(|py| match cause {
+            Unloadable::LoneSurrogate => {
+                json_error(py, "a string holds half of a surrogate pair".into())
+            }
+            Unloadable::View(error) => from_error(py, *error),
+            Unloadable::Python(error) => *error,
+        })
+    }
+}
+
+type Loaded<'py> = Result<Bound<'py, PyAny>, Unloadable>;
+
+pub fn load<'py>(py: Python<'py>, value: Value<'_>, surrogates: Surrogates) -> Loaded<'py> {
+    if value.kind() == Kind::Number {
+        return number(py, value);
+    }
+    let mut loader = Loader { py, walk: value.walk(), strings: Strings::new(surrogates) };
+    Ok(loader.next()?.unwrap_or_else(|| py.None().into_bound(py)))
+}
+
+struct Loader<'py, 'a> {
+    py: Python<'py>,
+    walk: Walk<'a>,
+    strings: Strings,
+}
+
+impl<'py> Loader<'py, '_> {
+    /// The next key or value, or `None` at the end of the object or array that is open.
+    #[inline]
+    fn next(&mut self) -> Result<Option<Bound<'py, PyAny>>, Unloadable> {
+        Ok(Some(match self.walk.next() {
+            Some(Visit::Leaf(value)) => self.leaf(value)?,
+            Some(Visit::Begin(Kind::Object)) => self.dict()?,
+            Some(Visit::Begin(_)) => self.list()?,
+            Some(Visit::End) | None => return Ok(None),
+        }))
+    }
+
+    fn dict(&mut self) -> Loaded<'py> {
+        let dict = PyDict::new(self.py);
+        while let Some(key) = self.next()? {
+            dict.set_item(key, self.next()?)?;
+        }
+        Ok(dict.into_any())
+    }
+
+    fn list(&mut self) -> Loaded<'py> {
+        let list = PyList::empty(self.py);
+        while let Some(item) = self.next()? {
+            list.append(item)?;
+        }
+        Ok(list.into_any())
+    }
+
+    #[inline]
+    fn leaf(&mut self, value: Value<'_>) -> Loaded<'py> {
+        let py = self.py;
+        match value.kind() {
+            Kind::Null => Ok(py.None().into_bound(py)),
+            Kind::Bool => Ok(PyBool::new(py, value.read()?).to_owned().into_any()),
+            Kind::Number => number(py, value),
+            _ => Ok(self.strings.get(py, value.read()?)?.into_any()),
+        }
+    }
+}
+
+/// As in `json.loads`, the spelling decides the type: `1` is an `int` and `1.0` a `float`.
+#[inline]
+pub fn number<'py>(py: Python<'py>, value: Value<'_>) -> Loaded<'py> {
+    let text = value.read::<Number<'_>>()?.as_value().as_json();
+    if let Ok(small) = text.parse::<i64>() {
+        Ok(PyInt::new(py, small).into_any())
+    } else if text.contains(['.', 'e', 'E']) {
+        Ok(PyFloat::new(py, value.read()?).into_any())
+    } else {
+        // Python caps the digits, since the conversion takes quadratic time.
+        let big = py.get_type::<PyInt>().call1((text,));
+        Ok(big.map_err(|error| json_error(py, error.value(py).to_string()))?)
+    }
+}

@@ -1,0 +1,96 @@
+//! Makes Python strings. Keys and methods repeat, so short ones are made once and then shared,
+//! which also saves hashing them again for each `dict`.
+
+use std::sync::{Mutex, MutexGuard};
+
+use mcpline::json::Str;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::load::{Surrogates, Unloadable};
+
+/// The longest string that is shared. MCP's `_meta` keys have up to 42 bytes.
+const LONGEST: usize = 55;
+const SLOT_BITS: u32 = 10;
+
+/// One cache line. A newer string with the same hash takes its place.
+struct Slot {
+    string: Option<Py<PyString>>,
+    length: u8,
+    text: [u8; LONGEST],
+}
+
+type Slots = [Slot; 1 << SLOT_BITS];
+
+static SLOTS: Mutex<Slots> =
+    Mutex::new([const { Slot { string: None, length: 0, text: [0; LONGEST] } }; 1 << SLOT_BITS]);
+
+pub struct Strings {
+    /// `None` while another conversion has them, as one that a finalizer interrupted may.
+    slots: Option<MutexGuard<'static, Slots>>,
+    surrogates: Surrogates,
+    unescaped: String,
+}
+
+impl Strings {
+    #[inline]
+    pub fn new(surrogates: Surrogates) -> Self {
+        Self { slots: SLOTS.try_lock().ok(), surrogates, unescaped: String::new() }
+    }
+
+    #[inline]
+    pub fn get<'py>(
+        &mut self,
+        py: Python<'py>,
+        text: Str<'_>,
+    ) -> Result<Bound<'py, PyString>, Unloadable> {
+        let Some(plain) = text.as_plain().map(str::as_bytes) else {
+            return self.unescape(py, text);
+        };
+        let Some(slots) = self.slots.as_mut().filter(|_| plain.len() <= LONGEST) else {
+            return Ok(PyString::from_bytes(py, plain)?);
+        };
+        let slot = &mut slots[index(plain)];
+        if let Some(string) = &slot.string
+            && &slot.text[..usize::from(slot.length)] == plain
+        {
+            return Ok(string.bind(py).clone());
+        }
+        let string = PyString::from_bytes(py, plain)?;
+        slot.text[..plain.len()].copy_from_slice(plain);
+        slot.length = plain.len() as u8;
+        if let Some(evicted) = slot.string.replace(string.clone().unbind()) {
+            evicted.drop_ref(py);
+        }
+        Ok(string)
+    }
+
+    fn unescape<'py>(
+        &mut self,
+        py: Python<'py>,
+        text: Str<'_>,
+    ) -> Result<Bound<'py, PyString>, Unloadable> {
+        self.unescaped.clear();
+        self.unescaped.reserve(text.max_len());
+        let replacement = (self.surrogates == Surrogates::Replace).then_some("\u{FFFD}");
+        text.try_for_each_piece(|piece| {
+            let piece = piece.or(replacement).ok_or(Unloadable::LoneSurrogate)?;
+            self.unescaped.push_str(piece);
+            Ok::<(), Unloadable>(())
+        })?;
+        Ok(PyString::from_bytes(py, self.unescaped.as_bytes())?)
+    }
+}
+
+/// Hashes both ends and the length. A collision costs only the sharing.
+#[inline]
+fn index(text: &[u8]) -> usize {
+    let ends = match (text.first_chunk(), text.last_chunk()) {
+        (Some(first), Some(last)) => {
+            u64::from_le_bytes(*first) ^ u64::from_le_bytes(*last).rotate_left(29)
+        }
+        _ => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    let mixed = ends.wrapping_add(text.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed >> (u64::BITS - SLOT_BITS)) as usize
+}
