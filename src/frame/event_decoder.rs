@@ -96,7 +96,18 @@ impl<'b> EventDecoder<'b> {
     /// The next message or fault, or `None` once `chunk` is used up. Advances `chunk`, also past
     /// a bad event. A fault's offset and text are those of the event's data.
     pub fn decode(&mut self, chunk: &mut &[u8]) -> Option<Result<Message<'_>, Fault<'_>>> {
-        self.advance(chunk, None).then(|| self.decoder.item())
+        self.advance(chunk, None, &mut |_| {}).then(|| self.decoder.item())
+    }
+
+    /// Like [`decode`](Self::decode), for a relay that must keep messages of any length. `copy`
+    /// gets the data of each event in parts, none with a line feed, and then a line feed alone. An
+    /// item belongs to the line that ended last.
+    pub fn decode_and_copy(
+        &mut self,
+        chunk: &mut &[u8],
+        copy: &mut dyn FnMut(&[u8]),
+    ) -> Option<Result<Message<'_>, Fault<'_>>> {
+        self.advance(chunk, None, copy).then(|| self.decoder.item())
     }
 
     /// Like [`decode`](Self::decode), but lets values leave the buffer as `spill` plans.
@@ -105,7 +116,7 @@ impl<'b> EventDecoder<'b> {
         chunk: &mut &[u8],
         spill: &mut dyn Spill,
     ) -> Option<Result<Message<'_>, Fault<'_>>> {
-        self.advance(chunk, Some(spill)).then(|| self.decoder.item())
+        self.advance(chunk, Some(spill), &mut |_| {}).then(|| self.decoder.item())
     }
 
     /// Ends the stream, and reports an event that lacks its closing blank line as cut off. The
@@ -133,7 +144,13 @@ impl<'b> EventDecoder<'b> {
     }
 
     /// Takes bytes until an event that gives an item ends, and says whether one did.
-    fn advance(&mut self, chunk: &mut &[u8], mut spill: Option<&mut dyn Spill>) -> bool {
+    fn advance<'o>(
+        &mut self,
+        chunk: &mut &[u8],
+        spill: Option<&'o mut dyn Spill>,
+        copy: &'o mut dyn FnMut(&[u8]),
+    ) -> bool {
+        let outlets = &mut Outlets { spill, copy };
         while let Some(&byte) = chunk.first() {
             let follows_carriage_return = self.is_after_carriage_return;
             self.is_after_carriage_return = byte == b'\r';
@@ -145,18 +162,18 @@ impl<'b> EventDecoder<'b> {
             match (byte, self.place) {
                 (b'\n', _) if follows_carriage_return => {}
                 (b'\r' | b'\n', _) => {
-                    if self.end_line(reborrow(&mut spill)) {
+                    if self.end_line(outlets) {
                         return true;
                     }
                 }
                 (b':', Place::Name) => {
-                    self.place = Place::Colon(self.begin_value(reborrow(&mut spill)));
+                    self.place = Place::Colon(self.begin_value(outlets));
                 }
                 (_, Place::Name) => _ = self.word.push(byte),
                 (b' ', Place::Colon(field)) => self.place = Place::Value(field),
                 (_, Place::Colon(field) | Place::Value(field)) => {
                     self.place = Place::Value(field);
-                    self.take_value(field, taken, reborrow(&mut spill));
+                    self.take_value(field, taken, outlets);
                 }
             }
         }
@@ -167,7 +184,7 @@ impl<'b> EventDecoder<'b> {
         self.word.strip_prefix(BYTE_ORDER_MARK).filter(|_| self.is_first_line).unwrap_or(&self.word)
     }
 
-    fn begin_value(&mut self, spill: Option<&mut dyn Spill>) -> Field {
+    fn begin_value(&mut self, outlets: &mut Outlets<'_>) -> Field {
         let field = match self.name() {
             b"data" => Field::Data,
             b"id" => Field::Id,
@@ -179,7 +196,7 @@ impl<'b> EventDecoder<'b> {
         match field {
             // The standard joins data with a line feed. JSON treats a carriage return just the
             // same, between tokens and inside them, and it does not end the decoder's line.
-            Field::Data if self.has_data => _ = self.decoder.advance(&mut &b"\r"[..], spill),
+            Field::Data if self.has_data => _ = self.take_data(b"\r", outlets),
             Field::Data => self.has_data = true,
             Field::Id => self.next_id_length = Some(Some(0)),
             Field::Retry => self.next_retry = Some(0),
@@ -188,9 +205,9 @@ impl<'b> EventDecoder<'b> {
         field
     }
 
-    fn take_value(&mut self, field: Field, mut part: &[u8], spill: Option<&mut dyn Spill>) {
+    fn take_value(&mut self, field: Field, part: &[u8], outlets: &mut Outlets<'_>) {
         match field {
-            Field::Data => _ = self.decoder.advance(&mut part, spill),
+            Field::Data => _ = self.take_data(part, outlets),
             Field::Id => {
                 let is_printable = part.iter().all(|byte| matches!(byte, b' '..=b'~'));
                 let length = self.next_id_length.flatten().filter(|&length| {
@@ -210,11 +227,16 @@ impl<'b> EventDecoder<'b> {
         }
     }
 
+    fn take_data(&mut self, mut part: &[u8], outlets: &mut Outlets<'_>) -> bool {
+        (outlets.copy)(part);
+        self.decoder.advance(&mut part, outlets.spill())
+    }
+
     /// Says whether the line ended an event that gives an item.
-    fn end_line(&mut self, mut spill: Option<&mut dyn Spill>) -> bool {
+    fn end_line(&mut self, outlets: &mut Outlets<'_>) -> bool {
         let field = match self.place {
             Place::Name if self.name().is_empty() => None,
-            Place::Name => Some(self.begin_value(reborrow(&mut spill))),
+            Place::Name => Some(self.begin_value(outlets)),
             Place::Colon(field) | Place::Value(field) => Some(field),
         };
         match field {
@@ -226,19 +248,20 @@ impl<'b> EventDecoder<'b> {
         }
         self.word.clear();
         (self.place, self.is_first_line) = (Place::Name, false);
-        field.is_none() && self.end_event(spill)
+        field.is_none() && self.end_event(outlets)
     }
 
-    fn end_event(&mut self, spill: Option<&mut dyn Spill>) -> bool {
+    fn end_event(&mut self, outlets: &mut Outlets<'_>) -> bool {
         if let Some(length) = self.next_id_length.take() {
             core::mem::swap(&mut self.last_id, &mut self.next_id);
             self.last_id_length = length;
         }
         self.has_data = false;
         if core::mem::replace(&mut self.is_message, true) {
-            return self.decoder.advance(&mut &b"\n"[..], spill);
+            return self.take_data(b"\n", outlets);
         }
-        self.decoder.break_off(spill);
+        (outlets.copy)(b"\n");
+        self.decoder.break_off(outlets.spill());
         false
     }
 
@@ -252,8 +275,16 @@ impl<'b> EventDecoder<'b> {
     }
 }
 
-fn reborrow<'s>(spill: &'s mut Option<&mut dyn Spill>) -> Option<&'s mut dyn Spill> {
-    spill.as_mut().map(|spill| &mut **spill as _)
+/// Where an event's data goes besides the buffer.
+struct Outlets<'o> {
+    spill: Option<&'o mut dyn Spill>,
+    copy: &'o mut dyn FnMut(&[u8]),
+}
+
+impl Outlets<'_> {
+    fn spill(&mut self) -> Option<&mut dyn Spill> {
+        self.spill.as_mut().map(|spill| &mut **spill as _)
+    }
 }
 
 /// How many bytes come before the first line break.

@@ -115,6 +115,16 @@ fn a_finished_decoder_reads_the_resumed_stream() {
     assert!(decoder.finish().is_none());
 }
 
+#[test]
+fn a_copy_has_the_data_of_an_event_that_is_too_long_to_decode() {
+    let (mut buffer, mut copy) = ([0; 4], Vec::new());
+    let mut decoder = EventDecoder::new(&mut buffer, &mut []);
+    let mut chunk = &b"event: x\ndata: 0\n\nid: 1\ndata: [1,\r\ndata:2]\n\n"[..];
+    let item = decoder.decode_and_copy(&mut chunk, &mut |part| copy.extend(part));
+    assert_eq!(item.unwrap().unwrap_err().kind(), FaultKind::TooLong);
+    assert_eq!(String::from_utf8(copy).unwrap(), "0\n[1,\r2]\n");
+}
+
 #[derive(Default)]
 struct Collector {
     length: usize,
