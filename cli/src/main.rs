@@ -10,6 +10,7 @@ mod interrupt;
 mod json;
 mod link;
 mod revision;
+mod schemas;
 mod size;
 mod spool;
 mod terminal;

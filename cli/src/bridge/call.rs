@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use mcpline::json::{self, Object, Value};
-use mcpline::mcp::{Method, Revision};
+use mcpline::mcp::Method;
 use mcpline::rpc::{Message, Outgoing, Request, code};
 
 use crate::json::to_json;
@@ -15,8 +15,6 @@ use crate::text;
 
 pub const PROGRESS_TOKEN: &str = "progressToken";
 pub const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
-const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
 
 /// Where the messages for a call, or for a session, go. A sink never calls back into the relay.
@@ -57,7 +55,7 @@ impl Call {
         let ours = number.to_string();
         let places = tokens.iter().copied().chain([request.id().as_value()]);
         let mut edits: Vec<_> = places.map(|place| (place, ours.as_str())).collect();
-        let [version, level] = meta(request.params()).pick([PROTOCOL_VERSION, LOG_LEVEL]);
+        let level = text::meta(request.params()).get(LOG_LEVEL);
         let method = Method::named(request.method());
         Self {
             number,
@@ -67,7 +65,7 @@ impl Call {
             method,
             sink,
             is_hosts,
-            is_stateless: version.is_some(),
+            is_stateless: text::is_stateless(&Message::Request(request)),
             wants_logs: level.is_some_and(|it| !it.is_null()) && method != Some(Method::Listen),
             is_repeated: false,
             since: Instant::now(),
@@ -89,7 +87,7 @@ impl Call {
             Message::Response(response) if self.is(Method::Listen) => response.result().read().ok(),
             _ => None,
         };
-        let subscription = result.and_then(|result| meta(result).get(SUBSCRIPTION_ID));
+        let subscription = result.and_then(|result| text::meta(result).get(SUBSCRIPTION_ID));
         let places = response.id().map(|id| id.as_value()).into_iter().chain(subscription);
         let mut edits: Vec<_> = places.map(|place| (place, self.id.as_str())).collect();
         self.sink.finish(Some(text::edited(response.as_value(), &mut edits)));
@@ -107,21 +105,6 @@ impl Call {
         });
         to_json(&Outgoing::notification(Method::Cancelled).with(&params))
     }
-}
-
-/// The `_meta` of parameters or of a result.
-pub fn meta(holder: Object<'_>) -> Object<'_> {
-    holder.optional("_meta").ok().flatten().unwrap_or(Object::EMPTY)
-}
-
-/// A stateless request of the bridge's own.
-pub fn own_request(id: &str, method: Method, cursor: Option<Value<'_>>) -> String {
-    let params = json::from_fn(|json| {
-        json.begin_object().optional("cursor", cursor).key("_meta").begin_object();
-        json.member(PROTOCOL_VERSION, Revision::V2026_07_28);
-        json.member(CLIENT_CAPABILITIES, Object::EMPTY).end().end();
-    });
-    to_json(&Outgoing::request(&id, method).with(&params))
 }
 
 fn all<'a>(object: Object<'a>, key: &'static str) -> impl Iterator<Item = Value<'a>> {

@@ -13,6 +13,7 @@ use super::pipe::{LineWriter, read_lines};
 use super::relay::{Relay, Role};
 use crate::exit::{Failure, Result};
 use crate::link::{Guard, Link, Target};
+use crate::size::Size;
 use crate::terminal;
 
 /// How to reach the server.
@@ -28,8 +29,8 @@ impl Server {
     }
 
     pub async fn open(&self) -> Result<Link> {
-        let target = self.target.clone();
-        task::spawn_blocking(move || target.open()).await.map_err(Failure::protocol)?
+        let (target, max_size) = (self.target.clone(), Size(self.max_size as u64));
+        task::spawn_blocking(move || target.open(max_size)).await.map_err(Failure::protocol)?
     }
 }
 

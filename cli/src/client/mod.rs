@@ -107,13 +107,17 @@ impl Session {
         let mut config = ClientConfig::new("mcpline", env!("CARGO_PKG_VERSION"))
             .capabilities(answers.capabilities())
             .timeout(milliseconds.unwrap_or(u64::MAX));
+        if target.url.is_some() {
+            // An HTTP server refuses what it does not know, so its silence says nothing of its era.
+            config = config.probe_timeout(milliseconds.unwrap_or(u64::MAX));
+        }
         config = revision.map_or(config, |revision| config.revision(revision));
         config = log_level.map_or(config, |level| config.log_level(level));
 
         let observer = Observer::new(Wire::new(trace, limit.max_size), answers);
         let halt = observer.halt.clone();
         let builder = ClientBuilder::new(config).handler(observer).line_limit(HELD);
-        match builder.connect(Transport::new(target, halt.clone())) {
+        match builder.connect(Transport::new(target, limit.max_size, halt.clone())) {
             Ok(client) => Ok(Self { client, timeout, rejection: None }),
             Err(error) => {
                 Err(halt.take().unwrap_or_else(|| explain("the handshake", &error, timeout)))

@@ -1,6 +1,7 @@
-//! Opens a byte stream to a server: a child process, a TCP connection or a serial port.
+//! Opens a byte stream to a server: a child process, a TCP connection, a serial port or a URL.
 
 mod child;
+mod http;
 mod serial;
 mod tcp;
 mod transport;
@@ -12,11 +13,20 @@ pub use child::kill_children;
 pub use transport::Transport;
 
 use crate::exit::{Failure, Result};
+use crate::size::Size;
 
 /// Where the server is. Exactly one member of the group `target` is given.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Server", group = clap::ArgGroup::new("target").required(true))]
 pub struct Target {
+    /// Connect to a server over Streamable HTTP
+    #[arg(long, value_name = "URL", group = "target")]
+    pub url: Option<http::Url>,
+
+    /// Send this header to the URL, or those in @FILE; may be repeated
+    #[arg(long = "header", value_name = "NAME: VALUE", conflicts_with_all = ["tcp", "serial", "command"])]
+    pub headers: Vec<http::Headers>,
+
     /// Connect to a server that speaks newline-framed MCP over TCP
     #[arg(long, value_name = "HOST:PORT", group = "target")]
     pub tcp: Option<String>,
@@ -26,7 +36,7 @@ pub struct Target {
     pub serial: Option<String>,
 
     /// The speed of the serial port [default: 115200]
-    #[arg(long, value_name = "N", conflicts_with_all = ["tcp", "command"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["url", "tcp", "command"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub baud: Option<u32>,
 
@@ -36,7 +46,11 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn open(&self) -> Result<Link> {
+    /// `max_size` bounds what a link that must gather whole messages holds of one.
+    pub fn open(&self, max_size: Size) -> Result<Link> {
+        if let Some(url) = &self.url {
+            return http::open(url, &self.headers, max_size);
+        }
         match (&self.tcp, &self.serial, self.command.split_first()) {
             (Some(address), ..) => tcp::open(address),
             (_, Some(port), _) => serial::open(port, self.baud.unwrap_or(115_200)),

@@ -4,23 +4,25 @@ use std::io;
 
 use super::{Guard, Link, Target};
 use crate::exit::Halt;
+use crate::size::Size;
 
 pub struct Transport {
     target: Target,
+    max_size: Size,
     guard: Option<Box<dyn Guard>>,
     /// Keeps a failure to open, which has an exit status of its own.
     halt: Halt,
 }
 
 impl Transport {
-    pub fn new(target: Target, halt: Halt) -> Self {
-        Self { target, guard: None, halt }
+    pub fn new(target: Target, max_size: Size, halt: Halt) -> Self {
+        Self { target, max_size, guard: None, halt }
     }
 }
 
 impl mcpline::io::Transport for Transport {
     fn open(&mut self) -> io::Result<mcpline::io::Link> {
-        let link = self.halt.on(self.target.open());
+        let link = self.halt.on(self.target.open(self.max_size));
         let Link { reader, writer, guard } = link.ok_or(io::ErrorKind::NotConnected)?;
         self.guard = Some(guard);
         Ok(mcpline::io::Link::new(reader, writer))

@@ -7,3 +7,4 @@ mod safety;
 mod sessions;
 mod stateless;
 mod support;
+mod url;

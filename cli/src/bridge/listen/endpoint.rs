@@ -10,14 +10,13 @@ use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::HeaderValue;
 use hyper::http::request::Parts;
 use mcpline::http::{self, Headers, Refusal, Route, header};
-use mcpline::json::Str;
 use mcpline::mcp::Method;
 use mcpline::rpc::{Message, Request};
 use tokio::time;
 
 use super::access::Access;
+use super::params::ParamCheck;
 use super::reply::{self, Refused, Reply};
-use super::schemas::Schemas;
 use super::session::Session;
 use super::stream::{KEEP_ALIVE, Reader, Stream};
 use super::{Limits, PATH, STALL};
@@ -32,7 +31,7 @@ pub struct Endpoint {
     server: Server,
     /// The device, or the child of the stateless clients.
     shared: Rc<Upstream>,
-    schemas: Schemas,
+    params: ParamCheck,
     sessions: RefCell<HashMap<String, Session>>,
     /// Each `initialize` that is under way holds a clone, and counts as a session.
     opening: Rc<()>,
@@ -45,8 +44,8 @@ impl Endpoint {
         } else {
             Upstream::on_demand(server.clone(), limits.idle_timeout)
         });
-        let (schemas, sessions, opening) = Default::default();
-        Ok(Self { access, limits, server, shared, schemas, sessions, opening })
+        let (params, sessions, opening) = Default::default();
+        Ok(Self { access, limits, server, shared, params, sessions, opening })
     }
 
     /// Drops the sessions that are over.
@@ -209,11 +208,8 @@ impl Endpoint {
         if method.is_some_and(|it| !it.is_in(mcpline::mcp::Revision::V2026_07_28)) {
             return Err(Refused::no_such_method());
         }
-        if method == Some(Method::CallTool)
-            && let Ok(tool) = request.params().required::<Str<'_>>("name")
-        {
-            let call = Message::Request(request);
-            self.schemas.check(&self.shared, headers, &call, &tool.to_string()).await?;
+        if method == Some(Method::CallTool) {
+            self.params.run(&self.shared, headers, &Message::Request(request)).await?;
         }
         let stream = Stream::new(None, 1, self.limits.backlog());
         let mut reader = start_call(&self.shared, request, &stream, Rc::clone(&stream) as _);

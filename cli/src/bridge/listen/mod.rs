@@ -3,8 +3,8 @@
 mod access;
 mod endpoint;
 mod impatient;
+mod params;
 mod reply;
-mod schemas;
 mod session;
 mod stream;
 

@@ -19,12 +19,14 @@ use mcpline::mcp::Method;
 use mcpline::rpc::{Id, Message, Outgoing};
 
 use super::{Call, LineWriter, Queued, Relay};
-use crate::bridge::call::own_request;
 use crate::json::to_json;
 use crate::terminal;
+use crate::text::own_request;
 
 /// How long a call waits for a device to return, and the bridge for an answer that comes at once.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A child may have to start before it answers.
+const DISCOVERY: Duration = Duration::from_secs(10);
 /// A device that is still booting loses what it is sent.
 const REPEAT: Duration = Duration::from_secs(1);
 
@@ -91,7 +93,9 @@ impl Relay {
             }
             // Some legacy servers ignore the probe, and over HTTP a client waits for a refusal.
             _ if self.role.is_shared && only_discovers => {
-                for call in self.take_sent(|call| call.is(Method::Discover) && is_overdue(call)) {
+                for call in self.take_sent(|call| {
+                    call.is(Method::Discover) && call.since.elapsed() >= DISCOVERY
+                }) {
                     call.fail("the server does not answer `server/discover`");
                     self.advance();
                 }

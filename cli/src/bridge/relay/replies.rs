@@ -5,7 +5,7 @@ use mcpline::mcp::Method;
 use mcpline::rpc::{Id, Message, Notification, Outgoing, Request, Shape, code};
 
 use super::{Call, Handshake, MAX_CALLS, Queued, Relay, key};
-use crate::bridge::call::{PROGRESS_TOKEN, SUBSCRIPTION_ID, meta};
+use crate::bridge::call::{PROGRESS_TOKEN, SUBSCRIPTION_ID};
 use crate::bridge::pipe::{BadLine, Line};
 use crate::json::to_json;
 use crate::{terminal, text};
@@ -115,7 +115,7 @@ impl Relay {
     fn take_notification(&mut self, notification: Notification<'_>) {
         let (whole, params) =
             (Message::Notification(notification).as_value(), notification.params());
-        let subscription = meta(params).get(SUBSCRIPTION_ID);
+        let subscription = text::meta(params).get(SUBSCRIPTION_ID);
         match (Method::named(notification.method()), subscription) {
             (Some(Method::Progress), _) => {
                 let Some(token) = params.get(PROGRESS_TOKEN) else { return };

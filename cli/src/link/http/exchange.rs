@@ -1,0 +1,419 @@
+//! The client's side of Streamable HTTP: headers, the session, and resumption.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::io::{self, PipeWriter, Write};
+use std::rc::Rc;
+use std::time::Duration;
+
+use http_body_util::{BodyExt, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{ACCEPT, HeaderName, HeaderValue, LOCATION};
+use hyper::{HeaderMap, Response, StatusCode};
+use mcpline::http::{self, Format, header};
+use mcpline::json::{Array, Object, Str};
+use mcpline::mcp::{Method, Revision};
+use mcpline::rpc::{Id, Message, Outgoing, Shape, code};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::{Mutex, oneshot};
+use tokio::task::{self, JoinHandle};
+use tokio::time;
+
+use super::body::{self, Buffers, Ending, Item, Take};
+use super::connection::Connector;
+use crate::json::{abridged, to_json};
+use crate::schemas::{self, Schemas};
+use crate::size::Size;
+use crate::terminal::{self, FAINT, WARNING, escape};
+use crate::text;
+
+/// How long to wait before resuming, unless the server has said, and at least.
+const RETRY: Duration = Duration::from_secs(1);
+const LEAST_RETRY: Duration = Duration::from_millis(50);
+/// How many attempts to resume may fail in a row.
+const ATTEMPTS: usize = 5;
+/// How long later messages wait for a notification to be accepted, and for the GET stream.
+const ACCEPTANCE: Duration = Duration::from_secs(30);
+const OPENING: Duration = Duration::from_millis(500);
+
+pub struct Client {
+    connector: Connector,
+    output: PipeWriter,
+    max_size: Size,
+    session_id: RefCell<Option<HeaderValue>>,
+    /// What `initialize` agreed on, or the stateless revision if that was used last.
+    revision: Cell<Option<Revision>>,
+    /// The request that opened the session, locked while it opens another.
+    initialize: Mutex<Bytes>,
+    schemas: RefCell<Schemas>,
+    listener: RefCell<Option<JoinHandle<()>>>,
+}
+
+/// Why a message was not served.
+enum Setback {
+    /// The server refused it with this status and this JSON-RPC error.
+    Refused(StatusCode, String),
+    Failed(String),
+    SessionEnded,
+}
+
+impl From<io::Error> for Setback {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl Client {
+    pub fn new(connector: Connector, output: PipeWriter, max_size: Size) -> Self {
+        let (session_id, revision, initialize, schemas, listener) = Default::default();
+        Self { connector, output, max_size, session_id, revision, initialize, schemas, listener }
+    }
+
+    /// Requests run side by side. Other messages go in order, each before whatever follows it.
+    pub async fn run(self: Rc<Self>, mut lines: UnboundedReceiver<Option<Vec<u8>>>) {
+        let mut calls = HashMap::<String, JoinHandle<()>>::new();
+        while let Some(Some(line)) = lines.recv().await {
+            let line = Bytes::from(line);
+            let Ok(message) = Message::parse(&line) else { continue };
+            calls.retain(|_, call| !call.is_finished());
+            match message {
+                Message::Request(request) => {
+                    if text::is_stateless(&message) && self.session_id.borrow().is_none() {
+                        self.revision.set(Some(Revision::V2026_07_28));
+                    }
+                    let call = task::spawn_local(Rc::clone(&self).call(line.clone()));
+                    calls.insert(request.id().to_string(), call);
+                }
+                Message::Notification(note) if note.method() == Method::Cancelled => {
+                    // Without a session, closing the connection is the cancellation.
+                    if !self.revision.get().is_some_and(Revision::is_stateless) {
+                        self.tell(&line).await;
+                    }
+                    let id = note.params().get("requestId").map(|id| id.to_string());
+                    id.and_then(|id| calls.remove(&id)).inspect(|call| call.abort());
+                }
+                _ => self.tell(&line).await,
+            }
+            if message.method().is_some_and(|method| method == Method::Initialized) {
+                self.start_listening().await;
+            }
+        }
+        if self.session_id.borrow().is_some() {
+            _ = self
+                .connector
+                .send(hyper::Method::DELETE, self.session_headers(), Bytes::new())
+                .await;
+        }
+    }
+
+    async fn tell(&self, line: &Bytes) {
+        let reason = match time::timeout(ACCEPTANCE, self.post(line)).await {
+            Ok(Ok(_)) => return,
+            Ok(Err(Setback::Failed(reason) | Setback::Refused(_, reason))) => reason,
+            Ok(Err(Setback::SessionEnded)) => "the session has ended".into(),
+            Err(_) => "the server did not answer".into(),
+        };
+        terminal::note(WARNING, "not delivered", abridged(&reason, 400));
+    }
+
+    /// Gives the client exactly one response.
+    async fn call(self: Rc<Self>, line: Bytes) {
+        let Ok(request @ Message::Request(_)) = Message::parse(&line) else { return };
+        let session = self.session_id.borrow().clone();
+        let attempt = async || self.ask(&line, &mut |item| self.deliver(item, Some(request))).await;
+        // Neither refusal lets the request run, so it can be made again.
+        let outcome = match attempt().await {
+            Err(Setback::SessionEnded) if self.renew_session(session).await => attempt().await,
+            Err(Setback::Refused(StatusCode::BAD_REQUEST, error))
+                if is_call(&request, Method::CallTool)
+                    && has_code(&error, code::HEADER_MISMATCH) =>
+            {
+                let schemas = Schemas::fetch(async |list| self.ask_for_ourselves(list).await).await;
+                self.schemas.replace(schemas);
+                attempt().await
+            }
+            outcome => outcome,
+        };
+        let id = request.id().map(|id| id.to_string());
+        let fail = |reason: &str| text::error(id.as_deref(), code::INTERNAL_ERROR, reason);
+        self.write_line(&match outcome {
+            Ok(()) => return,
+            Err(Setback::Failed(reason)) => fail(&reason),
+            Err(Setback::SessionEnded) => fail("HTTP 404 Not Found: the session has ended"),
+            // A server that refuses a request unread cannot give its id.
+            Err(Setback::Refused(_, error)) => {
+                format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.unwrap_or_default())
+            }
+        });
+    }
+
+    /// Posts a request, and reads its answer until `take` has the response.
+    async fn ask(&self, line: &Bytes, take: Take<'_>) -> Result<(), Setback> {
+        let response = self.post(line).await?;
+        let request = Message::parse(line).ok();
+        let ending = match body::format_of(&response) {
+            Some(Format::Json) => {
+                body::read_json(response.into_body(), self.max_size, take).await?
+            }
+            Some(_) => {
+                let can_resume = !request.is_some_and(|request| text::is_stateless(&request));
+                self.follow(response, can_resume, false, take).await?
+            }
+            None => {
+                Ending::Broken(format!("HTTP {}, but neither JSON nor events", response.status()))
+            }
+        };
+        match ending {
+            Ending::Satisfied => Ok(()),
+            Ending::Broken(reason) => Err(Setback::Failed(reason)),
+        }
+    }
+
+    async fn ask_for_ourselves(&self, request: &str) -> Option<String> {
+        let mut response = None;
+        let mut take = |item: Item<'_>| {
+            if let Item::Message(message @ (Message::Response(_) | Message::Error(_))) = item {
+                response = Some(message.as_value().to_string());
+            }
+            response.is_some()
+        };
+        self.ask(&Bytes::from(request.to_owned()), &mut take).await.ok()?;
+        response
+    }
+
+    async fn post(&self, line: &Bytes) -> Result<Response<Incoming>, Setback> {
+        let message = Message::parse(line).map_err(|fault| Setback::Failed(fault.to_string()))?;
+        let is_opening = is_call(&message, Method::Initialize);
+        let is_in_session = !is_opening && !text::is_stateless(&message);
+        let mut headers = if is_in_session { self.session_headers() } else { HeaderMap::new() };
+        self.add_message_headers(
+            &message,
+            self.revision.get().filter(|_| is_in_session),
+            &mut headers,
+        )
+        .map_err(|error| Setback::Failed(format!("the request cannot go over HTTP: {error}")))?;
+        let has_session = headers.contains_key(header::SESSION_ID);
+        let response = self.connector.send(hyper::Method::POST, headers, line.clone()).await?;
+        match response.status() {
+            StatusCode::NOT_FOUND if has_session => return Err(Setback::SessionEnded),
+            status if !status.is_success() => return Err(refusal(response).await),
+            _ if is_opening => {
+                _ = self.session_id.replace(response.headers().get(header::SESSION_ID).cloned())
+            }
+            _ => {}
+        }
+        Ok(response)
+    }
+
+    fn add_message_headers(
+        &self,
+        message: &Message<'_>,
+        revision: Option<Revision>,
+        headers: &mut HeaderMap,
+    ) -> mcpline::Result {
+        let schemas = self.schemas.borrow();
+        let schema = schemas.of(message);
+        schema.map_or(Ok(()), http::check_schema)?;
+        // No server takes a longer header.
+        let mut scratch = vec![0; 32 << 10];
+        http::request_headers(message, revision, schema, &mut scratch, &mut |name, value| {
+            let name = HeaderName::try_from(name).expect("the name is a token");
+            headers.insert(name, value.parse().expect("the value is printable ASCII"));
+        })
+    }
+
+    fn session_headers(&self) -> HeaderMap {
+        let version = self.revision.get().map(|it| HeaderValue::from_static(it.name()));
+        [
+            (header::SESSION_ID, self.session_id.borrow().clone()),
+            (header::PROTOCOL_VERSION, version),
+        ]
+        .into_iter()
+        .filter_map(|(name, value)| Some((HeaderName::from_static(name), value?)))
+        .collect()
+    }
+
+    /// Reads a stream, and resumes it each time that it breaks. One that `is_general` can be
+    /// opened anew if it has shown no event id.
+    async fn follow(
+        &self,
+        mut response: Response<Incoming>,
+        can_resume: bool,
+        is_general: bool,
+        take: Take<'_>,
+    ) -> Result<Ending, Setback> {
+        let mut buffers = Buffers::new();
+        let mut decoder = buffers.events();
+        loop {
+            let body = response.into_body();
+            let ending = body::read_events(body, &mut decoder, self.max_size, take).await?;
+            let last = decoder.last_event_id().ok().flatten();
+            let cause = match ending {
+                Ending::Broken(cause) if can_resume && (is_general || last.is_some()) => cause,
+                ending => return Ok(ending),
+            };
+            let delay = decoder.retry_ms().map_or(RETRY, |ms| Duration::from_millis(ms.into()));
+            let mut attempts = 1..ATTEMPTS;
+            response = loop {
+                time::sleep(delay.max(LEAST_RETRY)).await;
+                let (reason, may_pass) = match self.get(last).await {
+                    Ok(response) if is_stream(&response) => break response,
+                    Ok(other) => {
+                        (format!("HTTP {}", other.status()), other.status().is_server_error())
+                    }
+                    Err(error) => (error.to_string(), true),
+                };
+                if !may_pass || attempts.next().is_none() {
+                    return Ok(Ending::Broken(format!("{cause}, and cannot be resumed: {reason}")));
+                }
+            };
+        }
+    }
+
+    async fn get(&self, last_event_id: Option<&str>) -> io::Result<Response<Incoming>> {
+        let mut headers = self.session_headers();
+        headers.insert(ACCEPT, HeaderValue::from_static(Format::EventStream.name()));
+        if let Some(id) = last_event_id {
+            headers.insert(header::LAST_EVENT_ID, id.parse().map_err(io::Error::other)?);
+        }
+        self.connector.send(hyper::Method::GET, headers, Bytes::new()).await
+    }
+
+    /// Opens the GET stream, on which some servers ask their questions. A server need not have one.
+    async fn start_listening(self: &Rc<Self>) {
+        let (client, (opening, opened)) = (Rc::clone(self), oneshot::channel::<()>());
+        let listener = task::spawn_local(async move {
+            let response = client.get(None).await;
+            drop(opening);
+            if let Some(response) = response.ok().filter(is_stream) {
+                _ = client.follow(response, true, true, &mut |it| client.deliver(it, None)).await;
+            }
+        });
+        self.listener.replace(Some(listener)).inspect(|old| old.abort());
+        _ = time::timeout(OPENING, opened).await;
+    }
+
+    /// Replaces the session `ended`, unless another call has. Says whether there is a new one.
+    async fn renew_session(self: &Rc<Self>, ended: Option<HeaderValue>) -> bool {
+        let initialize = self.initialize.lock().await;
+        if *self.session_id.borrow() != ended {
+            return true;
+        }
+        let response = self.ask_for_ourselves(&String::from_utf8_lossy(&initialize)).await;
+        let agreed = response.and_then(|it| agreed_revision(Message::parse(&it).ok()?));
+        if agreed.is_none() || agreed != self.revision.get() {
+            return false;
+        }
+        terminal::note(FAINT, "note", "the server had ended the session; a new one is open");
+        self.tell(&to_json(&Outgoing::notification(Method::Initialized)).into()).await;
+        self.start_listening().await;
+        true
+    }
+
+    /// Passes an item to the client, and says whether it answers `request`.
+    fn deliver(&self, item: Item<'_>, request: Option<Message<'_>>) -> bool {
+        let answers = |id: Option<Id<'_>>| {
+            request.and_then(|it| it.id()).zip(id).is_some_and(|(ours, theirs)| {
+                ours == theirs
+                    || ours.as_counter().is_some_and(|it| Some(it) == theirs.as_counter())
+            })
+        };
+        let message = match item {
+            Item::Message(Message::Batch(batch)) => {
+                let each =
+                    batch.messages().flatten().map(|it| self.deliver(Item::Message(it), request));
+                return each.filter(|&is_answer| is_answer).count() > 0;
+            }
+            Item::Message(message) => message,
+            Item::Unread(fault, mut text) => {
+                _ = io::copy(&mut text, &mut &self.output);
+                self.write_line("");
+                return fault.shape() == Shape::Response && answers(fault.id());
+            }
+        };
+        let answered = request.filter(|_| message.method().is_none() && answers(message.id()));
+        let mut line = text::edited(message.as_value(), &mut []);
+        match answered {
+            Some(request) if is_call(&request, Method::Initialize) => {
+                self.revision.set(agreed_revision(message).or(self.revision.get()));
+                if let Ok(mut initialize) = self.initialize.try_lock() {
+                    *initialize = request.as_value().to_string().into();
+                }
+            }
+            Some(request)
+                if is_call(&request, Method::ListTools) && text::is_stateless(&request) =>
+            {
+                line = self.without_unusable_tools(message).unwrap_or(line);
+            }
+            _ => {}
+        }
+        self.write_line(&line);
+        answered.is_some()
+    }
+
+    fn without_unusable_tools(&self, response: Message<'_>) -> Option<String> {
+        let tools: Array<'_> = result(response)?.required("tools").ok()?;
+        let usable = tools.items().filter(|&tool| {
+            self.schemas.borrow_mut().learn(tool);
+            let Some((name, schema)) = schemas::entry(tool) else { return true };
+            let warn = |error: &_| {
+                let warning = format!("the tool `{name}` is left out: {error}");
+                terminal::note(WARNING, "warning", escape(warning.as_bytes()));
+            };
+            http::check_schema(schema).inspect_err(warn).is_ok()
+        });
+        let usable: Vec<_> = usable.map(|tool| tool.as_json()).collect();
+        let list =
+            (usable.len() < tools.items().count()).then(|| format!("[{}]", usable.join(",")))?;
+        Some(text::edited(response.as_value(), &mut [(tools.as_value(), &list)]))
+    }
+
+    /// Fails only when the client has gone.
+    fn write_line(&self, line: &str) {
+        _ = (&self.output)
+            .write_all(line.as_bytes())
+            .and_then(|()| (&self.output).write_all(b"\n"));
+    }
+}
+
+/// Explains a status that is no success.
+async fn refusal(response: Response<Incoming>) -> Setback {
+    let (head, body) = response.into_parts();
+    let body = time::timeout(RETRY, Limited::new(body, 64 << 10).collect()).await;
+    let body = body.ok().and_then(Result::ok).map(|it| it.to_bytes()).unwrap_or_default();
+    let status = head.status;
+    let detail = match (status.as_u16(), Message::parse(&body), head.headers.get(LOCATION)) {
+        (400 | 404, Ok(Message::Error(error)), _) => {
+            return Setback::Refused(status, text::edited(error.error().as_value(), &mut []));
+        }
+        (401, ..) => "give a token with --header 'Authorization: Bearer TOKEN'".into(),
+        (300..400, _, Some(to)) => format!("not following it to {}", escape(to.as_bytes())),
+        (_, Ok(Message::Error(error)), _) => error.message().unwrap_or_default().to_string(),
+        (404 | 405, ..) => "is this the URL of a Streamable HTTP endpoint?".into(),
+        _ => String::from_utf8_lossy(body.trim_ascii()).into(),
+    };
+    let colon = if detail.is_empty() { "" } else { ": " };
+    Setback::Failed(format!("HTTP {status}{colon}{}", abridged(&detail, 400)))
+}
+
+fn is_stream(response: &Response<Incoming>) -> bool {
+    response.status().is_success() && body::format_of(response) == Some(Format::EventStream)
+}
+
+fn is_call(message: &Message<'_>, method: Method) -> bool {
+    message.method().is_some_and(|it| it == method)
+}
+
+fn has_code(error: &str, code: i32) -> bool {
+    let error = mcpline::json::Value::parse(error).and_then(|it| it.read::<Object<'_>>());
+    error.and_then(|error| error.required("code")) == Ok(code)
+}
+
+fn result(response: Message<'_>) -> Option<Object<'_>> {
+    let Message::Response(response) = response else { return None };
+    response.result().read().ok()
+}
+
+fn agreed_revision(response: Message<'_>) -> Option<Revision> {
+    Revision::named(result(response)?.required::<Str<'_>>("protocolVersion").ok()?)
+}

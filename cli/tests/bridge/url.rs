@@ -1,0 +1,209 @@
+//! `--url`, against the bridge and against scripted HTTP servers.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::{Value, json};
+
+use crate::mock::Mock;
+use crate::support::{Bridge, MCPLINE};
+
+fn command(address: &str, arguments: &[&str]) -> Command {
+    let mut command = Command::new(MCPLINE);
+    command.args(arguments).args(["--url", &format!("http://{address}/mcp")]);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn printed(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn run(address: &str, arguments: &[&str]) -> String {
+    printed(command(address, arguments).output().unwrap())
+}
+
+fn failure(address: &str, arguments: &[&str]) -> String {
+    let output = command(address, arguments).output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// A server that gives `script` each request's head, in lower case, and body. It closes the
+/// connection after the text that it gets back. The heads are kept.
+fn scripted(
+    script: impl Fn(&str, &Value) -> String + Send + 'static,
+) -> (String, Arc<Mutex<Vec<String>>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, heads) = (listener.local_addr().unwrap(), Arc::<Mutex<Vec<_>>>::default());
+    let log = Arc::clone(&heads);
+    thread::spawn(move || {
+        for mut socket in listener.incoming().flatten().map(BufReader::new) {
+            let lines =
+                socket.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty());
+            let head: String = lines.map(|line| line.to_lowercase() + "\n").collect();
+            let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+            let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+            socket.read_exact(&mut body).unwrap();
+            log.lock().unwrap().push(head.clone());
+            let answer = script(&head, &serde_json::from_slice(&body).unwrap_or_default());
+            _ = socket.get_mut().write_all(answer.as_bytes());
+        }
+    });
+    (address.to_string(), heads)
+}
+
+fn answer(status: &str, headers: &str, body: impl std::fmt::Display) -> String {
+    format!("HTTP/1.1 {status}\r\nConnection: close\r\n{headers}\r\n{body}")
+}
+
+const JSON: &str = "Content-Type: application/json\r\n";
+const EVENTS: &str = "Content-Type: text/event-stream\r\n";
+
+/// What a legacy server says to all but the method `work`.
+fn legacy(head: &str, message: &Value, session: usize) -> String {
+    match message["method"].as_str() {
+        Some("initialize") => {
+            let result = json!({"protocolVersion": "2025-06-18", "capabilities": {},
+                                "serverInfo": {"name": "old", "version": "1"}});
+            let response = json!({"jsonrpc": "2.0", "id": message["id"], "result": result});
+            answer(
+                "200 OK",
+                &format!("{JSON}Mcp-Session-Id: s{session}\r\n"),
+                format!("{response:#}"),
+            )
+        }
+        _ if !head.contains("mcp-session-id: s") => answer("400 Bad Request", "", "no session"),
+        None => answer("405 Method Not Allowed", "", ""),
+        Some(_) => answer("202 Accepted", "", ""),
+    }
+}
+
+#[test]
+fn a_call_works_in_each_era_and_mirrors_its_parameters() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen_with_child(&mock, &[]);
+    for revision in ["2025-03-26", "2025-11-25", "2026-07-28"] {
+        let text = run(&bridge.address, &["call", "echo", "region=é\r\n", "--revision", revision]);
+        assert_eq!(text, "{\"region\":\"é\\r\\n\"}\n");
+    }
+    assert!(run(&bridge.address, &["info"]).contains("Revision  2026-07-28"));
+    // This command lists no tools, so it learns of the header from the refusal.
+    let params = r#"{"name":"echo","arguments":{"region":"north"}}"#;
+    assert!(run(&bridge.address, &["request", "tools/call", params]).contains("north"));
+}
+
+#[test]
+fn a_result_longer_than_the_buffer_arrives_whole_in_either_form() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
+    let text = format!("é\"{}", "x".repeat(1000)).repeat(2200);
+    for revision in ["2025-11-25", "2026-07-28"] {
+        let call =
+            command(&bridge.address, &["call", "hold", "--revision", revision]).spawn().unwrap();
+        let (held, wire) = mock.expect("hold");
+        wire.reply(&held, json!({"content": [{"type": "text", "text": text}]}));
+        assert!(printed(call.wait_with_output().unwrap()).trim_end() == text);
+    }
+}
+
+#[test]
+fn a_timeout_cancels_the_call_in_each_era() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
+    for revision in ["2025-11-25", "2026-07-28"] {
+        let error =
+            failure(&bridge.address, &["call", "hold", "--timeout", "2", "--revision", revision]);
+        assert!(error.contains("timed out"), "{error}");
+        let (held, _) = mock.expect("hold");
+        assert_eq!(mock.expect("notifications/cancelled").0["params"]["requestId"], held["id"]);
+    }
+}
+
+#[test]
+fn a_legacy_stream_that_breaks_in_an_event_is_resumed_after_the_last_whole_one() {
+    let response = Mutex::new(String::new());
+    let (address, heads) = scripted(move |head, message| {
+        let mut response = response.lock().unwrap();
+        if message["method"] == "work" {
+            *response =
+                json!({"jsonrpc": "2.0", "id": message["id"], "result": {"n": 1}}).to_string();
+            answer(
+                "200 OK",
+                EVENTS,
+                format!("retry: 10\nid: a\ndata:\n\nid: b\ndata: {}", &response[..20]),
+            )
+        } else if head.contains("last-event-id: a\n") {
+            answer("200 OK", EVENTS, format!("id: b\r\ndata: {response}\r\n\r\n"))
+        } else {
+            legacy(head, message, 1)
+        }
+    });
+    assert_eq!(run(&address, &["request", "work", "--json"]), "{\"n\":1}\n");
+    let heads = heads.lock().unwrap();
+    let last = heads.last().unwrap();
+    assert!(last.starts_with("delete /mcp") && last.contains("mcp-protocol-version: 2025-06-18"));
+}
+
+#[test]
+fn a_stream_that_cannot_be_resumed_fails_its_call() {
+    for (events, cause) in
+        [(": no id\n\n", "ended before the response"), ("retry: 1\nid: a\n\n", "405")]
+    {
+        let (address, _) = scripted(move |head, message| match message["method"] == "work" {
+            true => answer("200 OK", EVENTS, events),
+            false => legacy(head, message, 1),
+        });
+        assert!(failure(&address, &["request", "work"]).contains(cause));
+    }
+}
+
+#[test]
+fn a_session_that_has_ended_is_opened_again() {
+    let sessions = AtomicUsize::new(0);
+    let (address, _) = scripted(move |head, message| match message["method"].as_str() {
+        Some("work") if head.contains("mcp-session-id: s0") => answer("404 Not Found", "", ""),
+        Some("work") => {
+            answer("200 OK", JSON, json!({"jsonrpc": "2.0", "id": message["id"], "result": {}}))
+        }
+        Some("initialize") => legacy(head, message, sessions.fetch_add(1, SeqCst)),
+        _ => legacy(head, message, 0),
+    });
+    assert_eq!(run(&address, &["request", "work", "--json"]), "{}\n");
+}
+
+#[test]
+fn a_redirect_is_followed_only_within_the_origin() {
+    let (address, _) = scripted(|head, message| match head.contains(" /mcp/ ") {
+        true => legacy(head, message, 1),
+        false => answer("307 Temporary Redirect", "Location: /mcp/\r\n", ""),
+    });
+    assert!(run(&address, &["info"]).starts_with("old"));
+
+    let (other, heads) = scripted(|head, message| legacy(head, message, 1));
+    let location = format!("Location: http://{other}/mcp\r\n");
+    let (address, _) = scripted(move |_, _| answer("307 Temporary Redirect", &location, ""));
+    assert!(failure(&address, &["info", "--header", "X-Key: 1"]).contains("not following"));
+    assert!(heads.lock().unwrap().is_empty());
+}
+
+#[test]
+fn a_header_carries_the_token_and_its_absence_is_explained() {
+    let (mock, file) = (Mock::new(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, "sesame").unwrap();
+    let bridge =
+        Bridge::listen(&["--token-file", file.path().to_str().unwrap(), "--tcp", &mock.listen()]);
+    assert!(failure(&bridge.address, &["tools"]).contains("401 Unauthorized: give a token"));
+    assert!(
+        run(&bridge.address, &["tools", "--header", "Authorization: Bearer sesame"])
+            .contains("echo")
+    );
+    let injected =
+        command(&bridge.address, &["tools", "--header", "A: 1\r\nB: 2"]).output().unwrap();
+    assert_eq!(injected.status.code(), Some(2));
+}
