@@ -7,6 +7,7 @@ use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::json::{STUB, Str, Unwatched, Value, take_next};
 use crate::scan::{self, Scanner, Syntax};
+use crate::server::Param;
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
 pub fn text(bytes: &[u8]) -> Option<&str> {
@@ -54,6 +55,17 @@ pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
 /// A string's bytes as they are stored, and whether backslashes in them start escapes.
 pub fn source(text: Str<'_>) -> (&[u8], bool) {
     text.source()
+}
+
+/// [`Param::range`] for an integer. At run time, that would link the float code of a number.
+#[inline(always)]
+pub fn integer(name: &str, least: i64, most: i64) -> Param<'_> {
+    Param::integer(name).bounded(least, most)
+}
+
+/// The value that a handler sees: the argument, or else the default.
+pub fn resolve<'a>(param: &Param<'a>, argument: Option<Value<'a>>) -> Option<Value<'a>> {
+    param.resolve(argument)
 }
 
 /// The error for an argument that has passed its check, but that its C field cannot hold.

@@ -9,6 +9,7 @@ use super::job::{Progression, Scene};
 use super::reception::Sequel;
 use super::staging::Planner;
 use super::{Event, ServerSlot, Service};
+use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, error};
 use crate::frame::{Cursor, Decoder, Encoder, Flow};
 use crate::json::Writer;
@@ -77,8 +78,14 @@ impl<'a, S> Server<'a, S> {
     /// Lets as many calls be [deferred](super::Call::defer), or wait for input, as there are slots.
     #[must_use]
     pub fn with_slots(mut self, slots: &'a mut [ServerSlot]) -> Self {
-        self.desk.session.calls = Calls::new(slots);
+        self.set_slots(slots);
         self
+    }
+
+    /// [`with_slots`](Self::with_slots) in place, which keeps a server in C's memory off the stack.
+    #[doc(hidden)]
+    pub fn set_slots(&mut self, slots: &'a mut [ServerSlot]) {
+        self.desk.session.calls = Calls::new(slots);
     }
 
     /// Speaks only the revisions from `oldest` to `newest`.
@@ -99,8 +106,17 @@ impl<'a, S> Server<'a, S> {
     /// booted. Only for a serial line: a pipe must not get one.
     #[must_use]
     pub fn on_serial_line(mut self) -> Self {
-        self.encoder.write_line(&|_| {}).ok();
+        self.start_serial_line();
         self
+    }
+
+    /// [`on_serial_line`](Self::on_serial_line) in place.
+    #[doc(hidden)]
+    pub fn start_serial_line(&mut self) {
+        if self.encoder.is_idle() {
+            let count = self.encoder.spare().fill_from(b"\n");
+            self.encoder.queue(count);
+        }
     }
 
     /// The application's state.

@@ -12,9 +12,11 @@ use super::list::Listing;
 use crate::bytes::Clamped;
 use crate::json::{Str, Value, Writer};
 use crate::mcp::Revision;
-use crate::mcp::meta_key::SERVER_INFO;
 use crate::rpc::{Id, OwnedId};
 use crate::session::{Problem, put_response_head};
+
+/// What follows another member of a result, up to the server's description of itself.
+pub(super) const SERVER_INFO_OPENING: &[u8] = br#","_meta":{"io.modelcontextprotocol/serverInfo":"#;
 
 /// Writes one part of a message, the same on every call.
 pub(super) type Render<S> = fn(&Scene<'_, '_, S>, &mut Writer<'_>);
@@ -196,27 +198,26 @@ impl<'s, S> Scene<'s, '_, S> {
         let service = self.desk.service;
         let extras = if self.job().revision.is_stateless() { extras } else { 0 };
         let from_service = extras & Extras::FROM_SERVICE != 0;
-        let mut skipped_commas = usize::from(!has_members);
-        let mut begins = |json: &mut Writer<'_>, extra: u8, text: &[u8]| {
-            if extras & extra != 0 {
-                json.put(text.after(core::mem::take(&mut skipped_commas)));
-            }
-            extras & extra != 0
+        let (ttl_ms, is_public) =
+            if from_service { (service.ttl_ms, service.is_public) } else { (0, false) };
+        let start = json.length();
+        let begin = |json: &mut Writer<'_>, text: &[u8]| {
+            json.put(text.after(usize::from(!has_members && json.length() == start)));
         };
-        begins(json, Extras::RESULT_TYPE, br#","resultType":"complete""#);
-        if begins(json, Extras::TTL, br#","ttlMs":"#) {
-            json.put_unsigned(if from_service { service.ttl_ms.into() } else { 0 });
+        if extras & Extras::RESULT_TYPE != 0 {
+            begin(json, br#","resultType":"complete""#);
         }
-        if begins(json, Extras::SCOPE, br#","cacheScope":"#) {
-            json.put(if from_service && service.is_public {
-                br#""public""#
-            } else {
-                br#""private""#
-            });
+        if extras & Extras::TTL != 0 {
+            begin(json, br#","ttlMs":"#);
+            json.put_unsigned(ttl_ms.into());
         }
-        if begins(json, Extras::META, br#","_meta":{""#) {
-            json.put(SERVER_INFO.as_bytes());
-            json.put(br#"":{"name":""#);
+        if extras & Extras::SCOPE != 0 {
+            begin(json, br#","cacheScope":""#);
+            json.put(if is_public { br#"public""# } else { br#"private""# });
+        }
+        if extras & Extras::META != 0 {
+            begin(json, SERVER_INFO_OPENING);
+            json.put(br#"{"name":""#);
             json.put_text(service.label.name.into());
             json.put(br#"","version":""#);
             json.put_text(service.version.into());

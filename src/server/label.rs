@@ -51,6 +51,7 @@ macro_rules! labelled {
         impl<'a, S> $type<'a, S> {
             /// A name for people, from 2025-06-18 on.
             #[must_use]
+            #[inline(always)]
             pub const fn title(mut self, title: &'a str) -> Self {
                 self.label.title = title;
                 self
@@ -58,6 +59,7 @@ macro_rules! labelled {
 
             /// An array of icons, from 2025-11-25 on.
             #[must_use]
+            #[inline(always)]
             pub const fn icons(mut self, icons: &'a (dyn $crate::json::ToJson + Sync)) -> Self {
                 self.label.icons = Some(icons);
                 self

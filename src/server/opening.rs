@@ -1,6 +1,6 @@
 //! What every server answers: `initialize`, `server/discover` and `ping`.
 
-use super::job::{Extras, Scene};
+use super::job::{Extras, SERVER_INFO_OPENING, Scene};
 use super::turn::{Routed, Turn};
 use crate::json::{Writer, from_fn};
 use crate::mcp::{Method, Revision};
@@ -37,7 +37,7 @@ pub(super) fn render<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         if revision.is_stateless() {
             json.put(br#""supportedVersions":"#);
             scene.desk.session.offered().put_stateless(json);
-            json.put(br#","_meta":{"io.modelcontextprotocol/serverInfo":"#);
+            json.put(SERVER_INFO_OPENING);
             json.put_value(&info, 3);
             json.put(b"}");
         } else {

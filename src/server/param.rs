@@ -13,6 +13,8 @@ pub(super) struct Type {
     pub(super) in_words: &'static str,
     /// The schema's words for the two bounds.
     pub(super) bound_keys: [&'static str; 2],
+    /// What follows a bound, in words.
+    pub(super) unit: &'static str,
     /// The value as the bounds see it, if it has this type.
     measure: fn(Value<'_>) -> Option<i64>,
     pub(super) put_bound: fn(&mut Writer<'_>, i64),
@@ -24,6 +26,7 @@ const ANY: Type = Type {
     name: "",
     in_words: "any JSON",
     bound_keys: RANGE,
+    unit: "",
     measure: |_| Some(0),
     put_bound: |json, bound| json.put_signed(bound),
 };
@@ -63,6 +66,7 @@ const STRING: Type = Type {
     name: "string",
     in_words: "a string",
     bound_keys: ["minLength", "maxLength"],
+    unit: " characters",
     measure: |value| Str::of(value)?.count_chars().map(|count| count as i64),
     ..ANY
 };
@@ -103,6 +107,9 @@ pub struct Param<'a> {
 pub(super) const UNBOUNDED: [i64; 2] = [i64::MIN, i64::MAX];
 
 impl<'a> Param<'a> {
+    // This and the setters are inlined, or a table that is read at run time would copy the whole
+    // parameter for each.
+    #[inline(always)]
     const fn new(name: &'a str, of: &'static Type) -> Self {
         Self {
             name,
@@ -162,12 +169,14 @@ impl<'a> Param<'a> {
 
     /// Tells the model what the parameter is for.
     #[must_use]
+    #[inline(always)]
     pub const fn description(self, description: &'a str) -> Self {
         Self { description: description.trim_ascii(), ..self }
     }
 
     /// Bounds an integer, inclusively.
     #[must_use]
+    #[inline(always)]
     pub const fn range(self, least: i64, most: i64) -> Self {
         let is_number = matches!(self.of.name.as_bytes(), b"number");
         if is_number { self.between(least as f64, most as f64) } else { self.bounded(least, most) }
@@ -183,23 +192,27 @@ impl<'a> Param<'a> {
 
     /// Bounds the characters of a string, inclusively. A streamed one has no bounds.
     #[must_use]
+    #[inline(always)]
     pub const fn length(self, least: u32, most: u32) -> Self {
         let least = if least == 0 { i64::MIN } else { least as i64 };
         self.bounded(least, if most == u32::MAX { i64::MAX } else { most as i64 })
     }
 
-    const fn bounded(self, least: i64, most: i64) -> Self {
+    #[inline(always)]
+    pub(crate) const fn bounded(self, least: i64, most: i64) -> Self {
         Self { bounds: [least, most], ..self }
     }
 
     /// Allows a string to be only one of these.
     #[must_use]
+    #[inline(always)]
     pub const fn choices(self, choices: &'a [&'a str]) -> Self {
         Self { choices: Allowed::Slice(choices), ..self }
     }
 
     /// [`choices`](Self::choices), from a table that is not a slice.
     #[must_use]
+    #[inline(always)]
     pub const fn choices_from(self, choices: &'a dyn Choices) -> Self {
         Self { choices: Allowed::Table(choices), ..self }
     }
@@ -213,18 +226,21 @@ impl<'a> Param<'a> {
 
     /// Makes it an array of from `least` to `most` such values. The other rules apply to each.
     #[must_use]
+    #[inline(always)]
     pub const fn items(self, least: u32, most: u32) -> Self {
         Self { items: Some([least, most]), ..self }
     }
 
     /// Lets the argument be left out, or be `null`.
     #[must_use]
+    #[inline(always)]
     pub const fn optional(self) -> Self {
         Self { presence: Presence::Optional, ..self }
     }
 
     /// Lets the argument be left out, and gives the JSON that then stands for it.
     #[must_use]
+    #[inline(always)]
     pub const fn default(self, json: &'a str) -> Self {
         Self { presence: Presence::Default(json), ..self }
     }
@@ -232,12 +248,13 @@ impl<'a> Param<'a> {
     /// Shows this JSON Schema in place of the one that the declaration yields. The check stays
     /// the declaration's.
     #[must_use]
+    #[inline(always)]
     pub const fn schema(self, json: &'a str) -> Self {
         Self { schema: json, ..self }
     }
 
     /// The value that a handler sees: the argument, or else the default.
-    pub(super) fn resolve<'v>(&self, argument: Option<Value<'v>>) -> Option<Value<'v>>
+    pub(crate) fn resolve<'v>(&self, argument: Option<Value<'v>>) -> Option<Value<'v>>
     where
         'a: 'v,
     {
@@ -351,8 +368,10 @@ impl<'a> Signature<'a> {
         entries(move |index| self.get(index)).map(|(_, param)| param)
     }
 
-    /// The index of the first parameter that is wanted.
-    pub(super) fn position(self, is_wanted: impl Fn(&Param<'a>) -> bool) -> Option<usize> {
+    /// The index of the first parameter that is wanted. Unlike [`iter`](Self::iter), it has only
+    /// one copy of a parameter on the stack.
+    #[inline(never)]
+    pub(super) fn position(self, is_wanted: &mut dyn FnMut(&Param<'a>) -> bool) -> Option<usize> {
         let mut index = 0;
         while !is_wanted(self.get(index).as_ref()?) {
             index += 1;
@@ -360,12 +379,27 @@ impl<'a> Signature<'a> {
         Some(index)
     }
 
+    pub(super) fn for_each(self, mut visit: impl FnMut(&Param<'a>)) {
+        self.position(&mut |param| {
+            visit(param);
+            false
+        });
+    }
+
     /// The first parameter whose argument is wrong, by index.
+    #[inline(never)]
     pub(super) fn first_flaw(self, arguments: Object<'_>) -> Option<(usize, Flaw)> {
         /// How many parameters one walk over the arguments serves.
-        const GROUP: usize = if cfg!(feature = "small") { 1 } else { 8 };
+        const GROUP: usize = 8;
         let mut first = 0;
-        while self.get(first).is_some() {
+        while let Some(param) = &self.get(first) {
+            if cfg!(feature = "small") {
+                match param.flaw(arguments.get(param.name)) {
+                    Some(flaw) => return Some((first, flaw)),
+                    None => first += 1,
+                }
+                continue;
+            }
             let name = |offset| self.get(first + offset).map_or("", |param| param.name);
             let found = arguments.pick::<GROUP>(core::array::from_fn(name));
             for (index, argument) in (first..).zip(found) {

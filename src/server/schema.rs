@@ -8,16 +8,18 @@ impl Signature<'_> {
     /// Writes the `inputSchema`.
     pub(super) fn write_schema(self, json: &mut Writer<'_>) {
         json.begin_object().member("type", "object").key("properties").begin_object();
-        for param in self.iter() {
-            param.write_schema(json.key(param.name));
-        }
+        self.for_each(|param| param.write_schema(json.key(param.name)));
         json.end();
-        let mut required = self.iter().filter(|param| param.presence == Presence::Required);
-        if let Some(first) = required.next() {
-            json.key("required").begin_array().value(first.name);
-            for param in required {
+        let mut is_open = false;
+        self.for_each(|param| {
+            if param.presence == Presence::Required {
+                if !core::mem::replace(&mut is_open, true) {
+                    json.key("required").begin_array();
+                }
                 json.value(param.name);
             }
+        });
+        if is_open {
             json.end();
         }
         json.end();
@@ -48,13 +50,9 @@ impl Param<'_> {
 
     fn write_rules(&self, json: &mut Writer<'_>) {
         json.unless_empty("type", self.of.name);
-        for ((key, bound), unbounded) in
-            self.of.bound_keys.into_iter().zip(self.bounds).zip(UNBOUNDED)
-        {
-            if bound != unbounded {
-                json.key(key).framed(Kind::Number, |json| (self.of.put_bound)(json, bound));
-            }
-        }
+        let [least_key, most_key] = self.of.bound_keys;
+        self.write_bound(json, least_key, self.bounds[0], i64::MIN);
+        self.write_bound(json, most_key, self.bounds[1], i64::MAX);
         if self.choice(0).is_some() {
             json.key("enum").begin_array();
             entries(|index| self.choice(index)).for_each(|(_, choice)| _ = json.value(choice));
@@ -62,6 +60,12 @@ impl Param<'_> {
         }
         if self.streamed == Some(Streamed::Base64) {
             json.member("contentEncoding", "base64");
+        }
+    }
+
+    fn write_bound(&self, json: &mut Writer<'_>, key: &str, bound: i64, unbounded: i64) {
+        if bound != unbounded {
+            json.key(key).framed(Kind::Number, |json| (self.of.put_bound)(json, bound));
         }
     }
 
@@ -82,8 +86,7 @@ impl Param<'_> {
             json.put(b", each ");
         }
         json.put(self.of.in_words.as_bytes());
-        let unit = if self.of.name == "string" { " characters" } else { "" };
-        put_bounds(json, self.bounds, unit, self.of.put_bound);
+        put_bounds(json, self.bounds, self.of.unit, self.of.put_bound);
         for (index, choice) in entries(|index| self.choice(index)) {
             json.put(if index == 0 { b", one of: " } else { b", " });
             json.put_text(choice.into());

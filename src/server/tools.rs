@@ -26,6 +26,7 @@ labelled!(Tool);
 
 impl<'a, S> Tool<'a, S> {
     /// A tool that has no parameters yet.
+    #[inline(always)]
     pub const fn new(name: &'a str, description: &'a str, handler: Handler<S>) -> Self {
         Self {
             label: Label::new(name, description),
@@ -41,6 +42,7 @@ impl<'a, S> Tool<'a, S> {
     /// The parameters, which give the `inputSchema` and are checked before the handler runs.
     /// Arguments that are not declared are passed over.
     #[must_use]
+    #[inline(always)]
     pub const fn params(mut self, params: &'a [Param<'a>]) -> Self {
         self.signature = Signature::Slice(params);
         self
@@ -48,6 +50,7 @@ impl<'a, S> Tool<'a, S> {
 
     /// [`params`](Self::params), from a table that is not a slice.
     #[must_use]
+    #[inline(always)]
     pub const fn params_from(mut self, params: &'a dyn Params) -> Self {
         self.signature = Signature::Table(params);
         self
@@ -56,6 +59,7 @@ impl<'a, S> Tool<'a, S> {
     /// Shows this JSON Schema in place of the one that the parameters yield. What it asks beyond
     /// them is for the handler to check.
     #[must_use]
+    #[inline(always)]
     pub const fn input_schema(mut self, json: &'a str) -> Self {
         self.input_schema = json;
         self
@@ -64,6 +68,7 @@ impl<'a, S> Tool<'a, S> {
     /// The JSON Schema of the [structured](super::Call::structured) result, which every success
     /// must then have.
     #[must_use]
+    #[inline(always)]
     pub const fn output_schema(mut self, json: &'a str) -> Self {
         self.output_schema = json;
         self
@@ -71,6 +76,7 @@ impl<'a, S> Tool<'a, S> {
 
     /// Hints such as `readOnlyHint`, from 2025-03-26 on.
     #[must_use]
+    #[inline(always)]
     pub const fn annotations(mut self, annotations: &'a (dyn ToJson + Sync)) -> Self {
         self.annotations = Some(annotations);
         self
@@ -78,6 +84,7 @@ impl<'a, S> Tool<'a, S> {
 
     /// The tool's `_meta`, from 2025-06-18 on.
     #[must_use]
+    #[inline(always)]
     pub const fn meta(mut self, meta: &'a (dyn ToJson + Sync)) -> Self {
         self.meta = Some(meta);
         self
@@ -165,9 +172,9 @@ fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     // A raw schema may ask for arguments that no parameter names.
     if !tool.input_schema.is_empty() {
         for (name, value) in arguments.members() {
-            let streams = |param: &Param<'_>| param.streamed.is_some() && name == param.name;
+            let mut streams = |param: &Param<'_>| param.streamed.is_some() && name == param.name;
             if let Some(stub) = value.stub()
-                && tool.signature.position(streams).is_none()
+                && tool.signature.position(&mut streams).is_none()
             {
                 return Err(crate::Error::spilled(stub));
             }

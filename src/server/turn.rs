@@ -108,7 +108,7 @@ impl<'t, S> Turn<'t, '_, S> {
     ) -> Routed {
         let mut flaw = signature.first_flaw(arguments);
         if flaw.is_none()
-            && let Some(index) = signature.position(|param| param.streamed.is_some())
+            && let Some(index) = signature.position(&mut |param| param.streamed.is_some())
         {
             let unbound = error!(Misuse, "a streamed parameter needs a staging sink");
             let bind = self.desk.staging.hooks.ok_or(unbound)?.bind;
@@ -183,7 +183,7 @@ fn render_complaint<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let job = scene.job();
     let complaint = |json: &mut Writer<'_>| {
         if let Some(param) =
-            scene.desk.service.signature(job.draft.purpose, job.entry).get(job.count)
+            &scene.desk.service.signature(job.draft.purpose, job.entry).get(job.count)
         {
             param.put_complaint(json, job.draft.flaw);
         }

@@ -50,6 +50,7 @@ impl<'a> Progress<'a> {
 
     /// Says what is being done. 2024-11-05 has no place for it.
     #[must_use]
+    #[inline(always)]
     pub fn message(self, message: impl Into<Str<'a>>) -> Self {
         Self { message: Some(message.into()), ..self }
     }

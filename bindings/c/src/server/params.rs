@@ -100,17 +100,18 @@ impl mcpline_param {
     }
 
     /// Puts the argument, which has passed its check, into its field.
-    pub(super) fn store(&self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
+    #[inline(never)]
+    pub(super) fn store(&'static self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
         let (name, start) = (shown(self.name), usize::from(self.offset));
         let (Some(of), Some(field)) =
             (self.of(), args.get_mut(start..start + usize::from(self.size)))
         else {
             return Err(Error::failed("a parameter is declared wrongly"));
         };
-        let value: Value<'_> = call.argument(name)?;
-        if field.is_empty() || value.is_null() {
+        let value = foreign::resolve(&self.declaration(), call.arguments().get(name));
+        let Some(value) = value.filter(|value| !field.is_empty() && !value.is_null()) else {
             return Ok(());
-        }
+        };
         let store = if self.items[1] == 0 { of.store } else { store_json };
         store(self, value, field).ok_or(foreign::unfit(name))
     }
@@ -161,7 +162,7 @@ fn store_json(_: &mcpline_param, value: Value<'_>, field: &mut [u8]) -> Option<(
 
 fn integer(param: &mcpline_param, name: &'static str, limits: [i64; 2]) -> Param<'static> {
     let [least, most] = param.range_within(limits);
-    Param::integer(name).range(least, most)
+    foreign::integer(name, least, most)
 }
 
 /// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a

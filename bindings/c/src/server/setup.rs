@@ -225,7 +225,11 @@ pub unsafe extern "C" fn mcpline_server_fallback(
 /// `mcpline_feed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_serial_line(server: *mut mcpline_server) -> mcpline_status {
-    with(server, |server| equip(server, Server::on_serial_line))
+    with(server, |server| {
+        require(!server.state().has_started, MCPLINE_MISUSE)?;
+        server.start_serial_line();
+        Ok(())
+    })
 }
 
 /// Speaks only the revisions from `oldest` to `newest`.
@@ -270,8 +274,8 @@ pub unsafe extern "C" fn mcpline_server_slots(
 ) -> mcpline_status {
     with(server, |server| {
         check_gift(server, extent(slots, size))?;
-        let slots = pointer::rooms(slots, size, ServerSlot::EMPTY)?;
-        equip(server, |server| server.with_slots(slots))
+        server.set_slots(pointer::rooms(slots, size, ServerSlot::EMPTY)?);
+        Ok(())
     })
 }
 
