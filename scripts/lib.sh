@@ -84,6 +84,21 @@ apt_packages() {
         apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >&2
 }
 
+# unpacked_packages NAME PACKAGE...: prints a folder that holds the files of Debian's packages, and
+# of those that they need and the system lacks. It serves where installing would remove others.
+unpacked_packages() { install_once "$TOOLS/debian/$1" install_unpacked "${@:2}"; }
+install_unpacked() {
+    local folder=$1 archive packages
+    shift
+    ((EUID != 0)) || apt-get update -qq || return
+    packages=$(apt-get install --simulate --no-install-recommends "$@" |
+        awk '$1 == "Inst" { print $2 }') || return
+    mkdir "$folder" && (cd "$folder" && xargs -r apt-get download -qq <<<"$packages") || return
+    for archive in "$folder"/*.deb; do
+        dpkg-deb --extract "$archive" "$folder" && rm "$archive" || return
+    done
+}
+
 # cross_rust: prints the prefix of a toolchain that has the standard library's source, and
 # llvm-nm, llvm-size and llvm-cov.
 cross_rust() { conda_prefix rust "rust=$CROSS_RUST" "rust-src=$CROSS_RUST"; }

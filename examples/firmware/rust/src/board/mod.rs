@@ -48,3 +48,12 @@ extern "C" fn start() -> ! {
     }
     crate::main()
 }
+
+/// Nothing defines the function that this calls, so the image links only if nothing can panic.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn the_firmware_can_panic() -> !;
+    }
+    the_firmware_can_panic()
+}
