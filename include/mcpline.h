@@ -26,6 +26,24 @@
 // State blocks grow with the size of a pointer.
 #define MCPLINE_WORD sizeof(void *)
 
+// The size of a `mcpline_writer`, in units of eight bytes.
+#define MCPLINE_WRITER_UNITS (10 + (4 * MCPLINE_WORD))
+
+// How many steps of a path are known.
+#define MCPLINE_PATH_MAX 10
+
+// The size of a `mcpline_decoder`, in units of eight bytes.
+#define MCPLINE_DECODER_UNITS (16 + (9 * MCPLINE_WORD))
+
+// The size of a `mcpline_encoder`, in units of eight bytes.
+#define MCPLINE_ENCODER_UNITS (8 + (6 * MCPLINE_WORD))
+
+// The size of a `mcpline_event_decoder`, in units of eight bytes.
+#define MCPLINE_EVENT_DECODER_UNITS (22 + (10 * MCPLINE_WORD))
+
+// The size of a `mcpline_event_encoder`, in units of eight bytes.
+#define MCPLINE_EVENT_ENCODER_UNITS (4 + (2 * MCPLINE_WORD))
+
 // The size of a `mcpline_server`, in units of eight bytes.
 #define MCPLINE_SERVER_UNITS (40 + (22 * MCPLINE_WORD))
 
@@ -44,6 +62,12 @@
 
 // The size of a `mcpline_server_slot`, in units of eight bytes.
 #define MCPLINE_SERVER_SLOT_UNITS (24 + (MCPLINE_WORD / 2))
+
+// The size of a `mcpline_client`, in units of eight bytes.
+#define MCPLINE_CLIENT_UNITS (56 + (22 * MCPLINE_WORD))
+
+// The size of a `mcpline_ask_slot`, in units of eight bytes.
+#define MCPLINE_ASK_SLOT_UNITS (12 + (MCPLINE_WORD / 2))
 
 // One request, and its reply in the making. It is valid until its handler returns, and so is all
 // that is borrowed from it.
@@ -130,6 +154,127 @@ typedef struct mcpline_message {
     // For later versions.
     size_t reserved[4];
 } mcpline_message;
+
+// The state block of a writer of one JSON value.
+typedef struct mcpline_writer {
+    // Private.
+    uint64_t opaque[MCPLINE_WRITER_UNITS];
+} mcpline_writer;
+
+// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
+// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
+// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
+// `offset` is how many it has given before. Text may be cut in the middle of a character.
+typedef ptrdiff_t (*mcpline_reader)(void *context, uint64_t offset, uint8_t *buffer, size_t size);
+
+// The one string of a message that is not in memory. A stub marks its place in the JSON: see
+// `mcpline_write_stub` and `MCPLINE_STREAMED`.
+typedef struct mcpline_stream {
+    // Gives its content. Null means that the message has no such string.
+    mcpline_reader read;
+    // For `read`.
+    void *context;
+    // If not zero, `read` gives any bytes, which are sent in base64; otherwise UTF-8.
+    uint32_t is_base64;
+} mcpline_stream;
+
+// A message to be sent. What does not apply to its kind is ignored.
+typedef struct mcpline_outgoing {
+    // A request, a notification, a response or an error; or with `MCPLINE_MESSAGE_NONE`, the
+    // `payload` is the whole message, as when one is passed on.
+    mcpline_message_kind kind;
+    // An error's code.
+    int32_t code;
+    // A string or an integer. An error may have none.
+    struct mcpline_json id;
+    // The method, or an error's message.
+    struct mcpline_str text;
+    // `params`, `result`, or an error's `data`. With none, a result is `{}`.
+    struct mcpline_json payload;
+    // For `mcpline_encoder_stream`.
+    struct mcpline_stream stream;
+    // For later versions.
+    size_t reserved[2];
+} mcpline_outgoing;
+
+// One step of a path.
+typedef struct mcpline_segment {
+    // The key of an object's member.
+    struct mcpline_str key;
+    // The index of an array's item, or `SIZE_MAX` for a member.
+    size_t index;
+} mcpline_segment;
+
+// The place of a value that may spill. It is lent for one callback.
+typedef struct mcpline_site {
+    // A string, an object or an array.
+    mcpline_kind kind;
+    // How many steps lead to the value: 2 for `params.name`.
+    size_t depth;
+    // The first of those steps.
+    struct mcpline_segment path[MCPLINE_PATH_MAX];
+    // If the value spills, the `data` of the `mcpline_json` that stands for it. Only to compare.
+    const char *stub;
+    // A planner may set this, so that its plan applies only if the value takes more bytes on the
+    // wire, or more than the buffer has left.
+    size_t longer_than;
+} mcpline_site;
+
+// The state block of an incremental decoder of newline-framed JSON-RPC.
+typedef struct mcpline_decoder {
+    // Private.
+    uint64_t opaque[MCPLINE_DECODER_UNITS];
+} mcpline_decoder;
+
+// What becomes of one value. An object or an array can only be kept or dropped: under any other
+// plan it stays, and the values inside it are planned in turn.
+typedef uint32_t mcpline_plan;
+
+// A step in the arrival of a string that is not kept.
+typedef uint32_t mcpline_step;
+
+// Receives the values that leave a line buffer.
+//
+// When a line outgrows the buffer, each of its strings, objects and arrays is planned, from the
+// line's start. A value that leaves is replaced by a stub, and the rest is read as usual.
+typedef struct mcpline_spill {
+    // Says what to do with the value at `site`. The envelope's own members always stay.
+    mcpline_plan (*plan)(void *context, struct mcpline_site *site);
+    // Is told each step. `site` is null but for a begin, and `bytes`, which is lent for the call,
+    // is empty but for data. Act on the data only after the commit.
+    void (*take)(void *context,
+                 mcpline_step step,
+                 const struct mcpline_site *site,
+                 struct mcpline_str bytes);
+    // For both functions.
+    void *context;
+    // If not zero, lines that fit are planned too, so that a string can be claimed by its path
+    // whatever its length. Otherwise such lines are never changed, and decode faster.
+    uint32_t plans_every_line;
+    // For later versions.
+    size_t reserved;
+} mcpline_spill;
+
+// The state block of a queue of outgoing lines. Every finished message is one valid line.
+typedef struct mcpline_encoder {
+    // Private.
+    uint64_t opaque[MCPLINE_ENCODER_UNITS];
+} mcpline_encoder;
+
+// The state block of an incremental decoder of a `text/event-stream` body. Comments, events
+// without data, and events of another type than `message` give nothing.
+typedef struct mcpline_event_decoder {
+    // Private.
+    uint64_t opaque[MCPLINE_EVENT_DECODER_UNITS];
+} mcpline_event_decoder;
+
+// The state block of a queue of outgoing `text/event-stream` bytes. What does not fit now is
+// `MCPLINE_BUSY`, what never will is `MCPLINE_OVERFLOW`, and neither changes anything. An event's
+// id is visible ASCII, since it comes back in a header.
+typedef struct mcpline_event_encoder {
+    // Private.
+    uint64_t opaque[MCPLINE_EVENT_ENCODER_UNITS];
+} mcpline_event_encoder;
 
 // The state block of a server on one connection.
 typedef struct mcpline_server {
@@ -267,23 +412,15 @@ typedef struct mcpline_subscription {
     uint64_t opaque[12];
 } mcpline_subscription;
 
-// A step in the arrival of a streamed string. Each begin is followed by any amount of data, and
-// then by a commit or an abort.
-typedef uint32_t mcpline_step;
-
-// Receives streamed arguments while their line arrives. `bytes` is lent for the call. After an
-// error the rest of the argument is passed over, the stager is told to abort, and the call fails.
+// Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's
+// name, any amount of data, and then a commit, after which the tool's handler runs, or an abort.
+// `bytes` is lent for the call. After an error the rest of the argument is passed over, the stager
+// is told to abort, and the call fails.
 typedef mcpline_status (*mcpline_stager)(void *context, mcpline_step step, struct mcpline_str bytes);
 
 // What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
 // with `(declared & wanted) == wanted`.
 typedef uint32_t mcpline_capabilities;
-
-// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
-// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
-// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
-// `offset` is how many it has given before. Text may be cut in the middle of a character.
-typedef ptrdiff_t (*mcpline_reader)(void *context, uint64_t offset, uint8_t *buffer, size_t size);
 
 // Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
 // call has ended, however it ended, its ticket is harmless.
@@ -312,6 +449,180 @@ typedef struct mcpline_server_event {
 
 // Hears of everything that is not a request. `event` is lent for the call.
 typedef void (*mcpline_server_listener)(void *context, const struct mcpline_server_event *event);
+
+// The state block of a client on one connection, in either era.
+typedef struct mcpline_client {
+    // Private.
+    uint64_t opaque[MCPLINE_CLIENT_UNITS];
+} mcpline_client;
+
+// What has happened on a client's connection. Later versions may add kinds. Each call ends exactly
+// once, as a result, a page, a need for input, or a failure.
+typedef uint32_t mcpline_client_event_kind;
+
+// Why a call has no result, or a connection has ended. The event's `text` says it in words.
+typedef uint32_t mcpline_failure;
+
+// What ties a request to the one before. All zeros is none.
+typedef struct mcpline_sequel {
+    // The kind of the event that gave it.
+    mcpline_client_event_kind kind;
+    // The count that the caps on pages and rounds apply to.
+    uint32_t count;
+    // The server's token, borrowed as the event is. To keep the sequel, point this at a copy.
+    struct mcpline_json token;
+} mcpline_sequel;
+
+// Something that has happened to a client. What does not apply to its kind is zero or empty.
+typedef struct mcpline_client_event {
+    // What has happened, and so what the other members mean.
+    mcpline_client_event_kind kind;
+    // Why it failed.
+    mcpline_failure failure;
+    // The client's call, or the server's request.
+    uint64_t id;
+    // The cause of a failure that the client itself found.
+    mcpline_status status;
+    // A revision.
+    mcpline_revision revision;
+    // What has changed.
+    mcpline_change change;
+    // A result, or parameters.
+    struct mcpline_json value;
+    // A method, a URI, or a cause in words.
+    struct mcpline_str text;
+    // For the request that follows.
+    struct mcpline_sequel sequel;
+    // What was received.
+    struct mcpline_message message;
+    // For later versions.
+    size_t reserved[4];
+} mcpline_client_event;
+
+// Room for one of the client's requests.
+typedef struct mcpline_call_slot {
+    // Private.
+    uint64_t opaque[8];
+} mcpline_call_slot;
+
+// Room for one of the server's requests.
+typedef struct mcpline_ask_slot {
+    // Private.
+    uint64_t opaque[MCPLINE_ASK_SLOT_UNITS];
+} mcpline_ask_slot;
+
+// The settings of a client. Sizes are in bytes. After the asks, zero chooses the default.
+typedef struct mcpline_client_config {
+    // The client's name.
+    const char *name;
+    // Its version.
+    const char *version;
+    // Limits a line from the server, unless the client spills.
+    void *line;
+    // Its size.
+    size_t line_size;
+    // Limits a request, unless it is streamed. It needs 16 bytes or more.
+    void *output;
+    // Its size.
+    size_t output_size;
+    // Bounds the client's requests in flight.
+    struct mcpline_call_slot *calls;
+    // Their size.
+    size_t calls_size;
+    // Bounds the server's unanswered requests. One is kept for pings and refusals, so give one
+    // more than the application works on.
+    struct mcpline_ask_slot *asks;
+    // Their size.
+    size_t asks_size;
+    // What the server may ask of this client. Anything else is refused.
+    mcpline_capabilities capabilities;
+    // Speaks this revision or none. By default, the newest that the server does.
+    mcpline_revision revision;
+    // How long a request may take: 60 seconds. `UINT64_MAX` is for ever.
+    uint64_t timeout_ms;
+    // How long to wait for `server/discover` before trying `initialize`: 2 seconds.
+    uint64_t probe_timeout_ms;
+    // The most pages of one list: 1,000.
+    uint32_t max_pages;
+    // The most times that one request is retried for input: 16.
+    uint32_t max_rounds;
+    // A JSON object of more members for `clientInfo`, such as `title`.
+    const char *details;
+    // The JSON object to declare as the `extensions` capability.
+    const char *extensions;
+    // The JSON object to declare as the `experimental` capability.
+    const char *experimental;
+    // For later versions.
+    size_t reserved[4];
+} mcpline_client_config;
+
+// A request to make of the server. What is not wanted is zero. The client adds its id and what
+// belongs in `_meta`.
+typedef struct mcpline_request {
+    // The method. Leave it null to call `tool`, get `prompt` or read `resource`.
+    const char *method;
+    // The name of a tool.
+    const char *tool;
+    // The name of a prompt.
+    const char *prompt;
+    // The URI of a resource.
+    const char *resource;
+    // An object: the method's parameters, or the tool's or the prompt's arguments.
+    struct mcpline_json params;
+    // Takes the place of the client's timeout. `UINT64_MAX` is for ever.
+    uint64_t timeout_ms;
+    // If not zero, the server is asked to report progress.
+    uint32_t wants_progress;
+    // Makes this the request for the next page, or the retry after a need for input.
+    struct mcpline_sequel sequel;
+    // For that retry, the object of answers.
+    struct mcpline_json responses;
+    // For `mcpline_client_stream`, a string within `params`.
+    struct mcpline_stream stream;
+    // For later versions.
+    size_t reserved[2];
+} mcpline_request;
+
+// Names one of the client's requests. It is never zero.
+typedef uint64_t mcpline_call_id;
+
+// One header of an HTTP message. Both parts are any bytes, and are never escaped.
+typedef struct mcpline_header {
+    // In any case.
+    struct mcpline_str name;
+    // White space around it is passed over.
+    struct mcpline_str value;
+} mcpline_header;
+
+// How to answer an HTTP request that is `MCPLINE_REFUSED`: with `status`, and as the body an error
+// of `code` and `reason`. The words are constant, and never repeat a peer's text.
+typedef struct mcpline_refusal {
+    // The HTTP status.
+    uint32_t status;
+    // The JSON-RPC error's code.
+    int32_t code;
+    // Its message.
+    struct mcpline_str reason;
+} mcpline_refusal;
+
+// Where a POSTed message belongs.
+typedef uint32_t mcpline_route_kind;
+
+// What to do with a POST.
+typedef struct mcpline_route {
+    // Where it belongs.
+    mcpline_route_kind kind;
+    // If zero, the answer is 202, with no body.
+    uint32_t expects_reply;
+    // For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
+    struct mcpline_str session_id;
+} mcpline_route;
+
+// The form of a body.
+typedef uint32_t mcpline_format;
+
+// Takes one header, which is lent for the call and is printable ASCII.
+typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *header);
 
 // Success.
 #define MCPLINE_OK 0
@@ -364,6 +675,9 @@ typedef void (*mcpline_server_listener)(void *context, const struct mcpline_serv
 
 // The application's own failure, for a callback to return.
 #define MCPLINE_FAILED -16
+
+// An HTTP request breaks a rule, and the refusal says how to answer it.
+#define MCPLINE_REFUSED -17
 
 // The first.
 #define MCPLINE_2024_11_05 1
@@ -515,18 +829,39 @@ typedef void (*mcpline_server_listener)(void *context, const struct mcpline_serv
 // The line is meant as a message, but breaks JSON-RPC's rules.
 #define MCPLINE_FAULT_ENVELOPE 5
 
-// A string starts. For a stager, the bytes are the parameter's name, which may be escaped; which
-// tool it is for is not known yet.
+// A string starts.
 #define MCPLINE_STEP_BEGIN 1
 
-// Its next bytes: whole characters of text, or decoded base64. They are provisional.
+// Its next bytes: whole characters of unescaped text, or decoded base64. They are provisional.
 #define MCPLINE_STEP_DATA 2
 
-// The line was valid, and what came is good. For a stager, the tool's handler runs next.
+// The line was valid, and what came is good.
 #define MCPLINE_STEP_COMMIT 3
 
 // Discard what came.
 #define MCPLINE_STEP_ABORT 4
+
+// A spilled string has ended. Another may begin before the line's commit or abort.
+#define MCPLINE_STEP_END 5
+
+// A spilled string has ended, and what came is not all of it: it held a lone surrogate, or was not
+// the base64 that was planned.
+#define MCPLINE_STEP_BROKEN 6
+
+// Keep it in the buffer. If there is no room, the line is too long.
+#define MCPLINE_PLAN_KEEP 0
+
+// Validate it and forget it.
+#define MCPLINE_PLAN_DROP 1
+
+// Hand it over as text.
+#define MCPLINE_PLAN_TEXT 2
+
+// Hand it over as text, with U+FFFD for each lone surrogate.
+#define MCPLINE_PLAN_LOSSY_TEXT 3
+
+// Hand over the bytes that it encodes in base64.
+#define MCPLINE_PLAN_BASE64 4
 
 // The list of tools.
 #define MCPLINE_CHANGE_TOOLS 1
@@ -564,6 +899,98 @@ typedef void (*mcpline_server_listener)(void *context, const struct mcpline_serv
 
 // `message` is the fault of a line, whether or not it is answered.
 #define MCPLINE_SERVER_FAULT 6
+
+// `value` is the result of `initialize` or `server/discover`, with the server's name and
+// instructions. The last one before the connection is ready holds.
+#define MCPLINE_CLIENT_DESCRIBED 1
+
+// Requests can now be made, in `revision`.
+#define MCPLINE_CLIENT_READY 2
+
+// The server seems to have exited on the probe. Start it again, and reconnect.
+#define MCPLINE_CLIENT_RESTART 3
+
+// The connection has ended, or could not be opened, for `failure`.
+#define MCPLINE_CLIENT_CLOSED 4
+
+// The call `id` has the result `value`. A tool's own failure is a result with `isError`.
+#define MCPLINE_CLIENT_RESULT 5
+
+// The call `id` has a page of a list as its `value`. For the next, repeat it with `sequel`.
+#define MCPLINE_CLIENT_PAGE 6
+
+// The call `id` needs input: `value` maps keys to objects with a `method` and `params`. Repeat the
+// call with `sequel`, and with `responses` that map the same keys to the answers.
+#define MCPLINE_CLIENT_INPUT_REQUIRED 7
+
+// The call `id` has no result, for `failure`.
+#define MCPLINE_CLIENT_FAILED 8
+
+// `value` is the parameters of a progress report for the call `id`.
+#define MCPLINE_CLIENT_PROGRESS 9
+
+// The subscription `id` has begun, and `value` is the filter that the server agreed to.
+#define MCPLINE_CLIENT_LISTENING 10
+
+// The server announces `change`. If that is to one resource, `text` is its URI.
+#define MCPLINE_CLIENT_CHANGED 11
+
+// `value` is the parameters of a log message.
+#define MCPLINE_CLIENT_LOG 12
+
+// `message` is any other notification.
+#define MCPLINE_CLIENT_NOTIFICATION 13
+
+// The server waits for an answer to `id`, whose method is `text` and whose parameters are `value`.
+#define MCPLINE_CLIENT_ASKED 14
+
+// The server no longer wants the answer to `id`.
+#define MCPLINE_CLIENT_WITHDRAWN 15
+
+// `message` is a line that changed nothing, and that a log may want to mention; `text` says why.
+#define MCPLINE_CLIENT_STRAY 16
+
+// The server answered with the error in `message`, and `text` is the server's own.
+#define MCPLINE_FAILURE_REJECTED 1
+
+// The response was a bad line, whose fault is in `message`.
+#define MCPLINE_FAILURE_FAULT 2
+
+// The result breaks the protocol, or goes past the cap on pages or rounds; see `status`.
+#define MCPLINE_FAILURE_INVALID 3
+
+// The client proposed `revision`, and the server speaks only `value`.
+#define MCPLINE_FAILURE_MISMATCH 4
+
+// The time ran out.
+#define MCPLINE_FAILURE_TIMED_OUT 5
+
+// The application cancelled it.
+#define MCPLINE_FAILURE_CANCELLED 6
+
+// The server's output ended, or the link was replaced.
+#define MCPLINE_FAILURE_CLOSED 7
+
+// The client could not send what it had to; see `status`.
+#define MCPLINE_FAILURE_LOCAL 8
+
+// It opens a session. The answer carries a new, unguessable `Mcp-Session-Id`.
+#define MCPLINE_ROUTE_INITIALIZE 1
+
+// It continues a session. If there is no such session, the status is 404.
+#define MCPLINE_ROUTE_SESSION 2
+
+// It stands alone, and its headers agree with it.
+#define MCPLINE_ROUTE_STATELESS 3
+
+// Neither of MCP's.
+#define MCPLINE_FORMAT_NONE 0
+
+// `application/json`: one message.
+#define MCPLINE_FORMAT_JSON 1
+
+// `text/event-stream`: server-sent events, each with one message.
+#define MCPLINE_FORMAT_EVENT_STREAM 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -624,9 +1051,217 @@ mcpline_status mcpline_json_next(struct mcpline_iterator *iterator,
                                  struct mcpline_str *key,
                                  struct mcpline_json *value);
 
+// Decodes a string in base64 into `buffer`. `length` gets the number of bytes, also on
+// `MCPLINE_OVERFLOW`; three quarters of `value.size` are always enough.
+mcpline_status mcpline_json_base64(struct mcpline_json value,
+                                   void *buffer,
+                                   size_t size,
+                                   size_t *length);
+
 // Reads one message that was framed some other way, such as the body of an HTTP request.
 // `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
 mcpline_status mcpline_message_parse(struct mcpline_json text, struct mcpline_message *message);
+
+// Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
+//
+// The first error is remembered, so only `mcpline_writer_finish` needs to be checked. All that is
+// written is copied, and must not lie in `buffer`.
+mcpline_status mcpline_writer_init(struct mcpline_writer *writer,
+                                   size_t size,
+                                   void *buffer,
+                                   size_t buffer_size);
+
+// Ends the writer, and points `json` into its buffer, if the calls made one whole value and all of
+// it fitted. On `MCPLINE_OVERFLOW`, `needed`, which may be null, gets the size that was needed.
+mcpline_status mcpline_writer_finish(struct mcpline_writer *writer,
+                                     struct mcpline_json *json,
+                                     size_t *needed);
+
+// Opens an object, until `mcpline_write_end`.
+mcpline_status mcpline_write_object(struct mcpline_writer *writer);
+
+// Opens an array, until `mcpline_write_end`.
+mcpline_status mcpline_write_array(struct mcpline_writer *writer);
+
+// Opens a string, to be written with `mcpline_write_part`, until `mcpline_write_end`.
+mcpline_status mcpline_write_string(struct mcpline_writer *writer);
+
+// Adds whole characters to the open string.
+mcpline_status mcpline_write_part(struct mcpline_writer *writer, struct mcpline_str text);
+
+// Closes the innermost string, object or array.
+mcpline_status mcpline_write_end(struct mcpline_writer *writer);
+
+// Writes a key. Its value must follow.
+mcpline_status mcpline_write_key(struct mcpline_writer *writer, const char *key);
+
+// Writes `null`.
+mcpline_status mcpline_write_null(struct mcpline_writer *writer);
+
+// Writes `false` for zero, and otherwise `true`.
+mcpline_status mcpline_write_bool(struct mcpline_writer *writer, uint32_t flag);
+
+// Writes an integer.
+mcpline_status mcpline_write_int(struct mcpline_writer *writer, int64_t number);
+
+// Writes an integer that is not negative.
+mcpline_status mcpline_write_uint(struct mcpline_writer *writer, uint64_t number);
+
+// Writes a number. NaN and the infinities are an error. It links float code.
+mcpline_status mcpline_write_number(struct mcpline_writer *writer, double number);
+
+// Writes a string.
+mcpline_status mcpline_write_text(struct mcpline_writer *writer, const char *text);
+
+// Writes a string that has a size.
+mcpline_status mcpline_write_str(struct mcpline_writer *writer, struct mcpline_str text);
+
+// Writes bytes as a string in base64.
+mcpline_status mcpline_write_base64(struct mcpline_writer *writer, const void *bytes, size_t size);
+
+// Writes any JSON, without its white space.
+mcpline_status mcpline_write_json(struct mcpline_writer *writer, struct mcpline_json json);
+
+// Writes the stub that marks the place of a `mcpline_stream`'s string.
+mcpline_status mcpline_write_stub(struct mcpline_writer *writer);
+
+// Writes a whole message, such as the body of an HTTP answer.
+mcpline_status mcpline_write_message(struct mcpline_writer *writer,
+                                     const struct mcpline_outgoing *message);
+
+// 1 if the path is `pattern`, such as "params/arguments/file", in which a step of only an
+// asterisk stands for any key or index. Otherwise, and on an error, 0.
+uint32_t mcpline_site_is(const struct mcpline_site *site, const char *pattern);
+
+// Makes a decoder at the start of a line. `size` is `sizeof *decoder`. `buffer` is kept, and its
+// size is the limit on a line. To report the id of a line that is too long, it needs 128 bytes.
+mcpline_status mcpline_decoder_init(struct mcpline_decoder *decoder,
+                                    size_t size,
+                                    void *buffer,
+                                    size_t buffer_size);
+
+// Lets lines be of any length, as `spill` plans. It is copied, and its context is kept.
+mcpline_status mcpline_decoder_spill(struct mcpline_decoder *decoder,
+                                     const struct mcpline_spill *spill);
+
+// Gives the next message or fault, or `MCPLINE_MISSING` once the chunk is used up. It advances
+// `bytes` and lowers `size`, also past a bad line. `message` borrows from the chunk or from the
+// buffer, until either changes or the decoder's next call.
+mcpline_status mcpline_decode(struct mcpline_decoder *decoder,
+                              const uint8_t **bytes,
+                              size_t *size,
+                              struct mcpline_message *message);
+
+// Ends the input. It gives a last message that lacks its line feed, or the fault of a partial one,
+// borrowed from the buffer; or else `MCPLINE_MISSING`. The decoder is then ready for a new input.
+mcpline_status mcpline_decoder_finish(struct mcpline_decoder *decoder,
+                                      struct mcpline_message *message);
+
+// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept; streaming
+// needs 16 bytes or more.
+mcpline_status mcpline_encoder_init(struct mcpline_encoder *encoder,
+                                    size_t size,
+                                    void *buffer,
+                                    size_t buffer_size);
+
+// Queues a copy of one whole message, or changes nothing. It is `MCPLINE_BUSY` if the message will
+// fit once what is pending or streaming has been sent, and `MCPLINE_OVERFLOW` if it never will.
+mcpline_status mcpline_encode(struct mcpline_encoder *encoder,
+                              const struct mcpline_outgoing *message);
+
+// Starts a message of any length, for `mcpline_encoder_pump` to write. The struct is copied, but
+// what it points to is kept until the stream is done or abandoned. Meanwhile the encoder is busy.
+mcpline_status mcpline_encoder_stream(struct mcpline_encoder *encoder,
+                                      const struct mcpline_outgoing *message);
+
+// Adds as much of the streamed message as there is room for. It is `MCPLINE_OK` once all of it is
+// in the encoder, and `MCPLINE_BUSY` while it needs room or its reader has nothing yet. On any
+// other status the message has been abandoned, or there was none.
+mcpline_status mcpline_encoder_pump(struct mcpline_encoder *encoder);
+
+// Gives up the message being streamed, if any. What was sent of it is ended as an invalid line, so
+// that the peer cannot take it for a shorter message.
+mcpline_status mcpline_encoder_abandon(struct mcpline_encoder *encoder);
+
+// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
+// They lie in the buffer, and are valid until the encoder's next call.
+size_t mcpline_encoder_pending(struct mcpline_encoder *encoder, const uint8_t **bytes);
+
+// Says that the link took the first `count` of the pending bytes.
+mcpline_status mcpline_encoder_sent(struct mcpline_encoder *encoder, size_t count);
+
+// The cause of the encoder's last error in constant words, or none if its status says it all.
+struct mcpline_str mcpline_encoder_reason(struct mcpline_encoder *encoder);
+
+// Makes a decoder at the start of a stream. `size` is `sizeof *decoder`. `data` limits an event's
+// data. Half of `ids` limits an event's id, and it may be empty if streams are never resumed. Both
+// are kept.
+mcpline_status mcpline_event_decoder_init(struct mcpline_event_decoder *decoder,
+                                          size_t size,
+                                          void *data,
+                                          size_t data_size,
+                                          void *ids,
+                                          size_t ids_size);
+
+// Lets events be of any length, as `spill` plans. It is copied, and its context is kept.
+mcpline_status mcpline_event_decoder_spill(struct mcpline_event_decoder *decoder,
+                                           const struct mcpline_spill *spill);
+
+// `mcpline_decode`, for events. `message` borrows from the buffer, until the decoder's next call.
+mcpline_status mcpline_event_decode(struct mcpline_event_decoder *decoder,
+                                    const uint8_t **bytes,
+                                    size_t *size,
+                                    struct mcpline_message *message);
+
+// Ends the stream. It gives the fault of an event that lacks its closing blank line, or else
+// `MCPLINE_MISSING`. The decoder is then ready for the stream's resumption.
+mcpline_status mcpline_event_decoder_finish(struct mcpline_event_decoder *decoder,
+                                            struct mcpline_message *message);
+
+// The value for `Last-Event-ID`, borrowed from `ids` until the decoder next takes bytes. It is
+// `MCPLINE_MISSING` if there is none, and `MCPLINE_INVALID_VALUE` if the id was over the limit or
+// would not be safe in a header.
+mcpline_status mcpline_event_decoder_last_id(struct mcpline_event_decoder *decoder,
+                                             struct mcpline_str *id);
+
+// How long the server has asked its client to wait before it reconnects, or `MCPLINE_MISSING`.
+mcpline_status mcpline_event_decoder_retry(struct mcpline_event_decoder *decoder,
+                                           uint32_t *milliseconds);
+
+// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept.
+mcpline_status mcpline_event_encoder_init(struct mcpline_event_encoder *encoder,
+                                          size_t size,
+                                          void *buffer,
+                                          size_t buffer_size);
+
+// Queues a copy of one whole message as an event. `id` may be null.
+mcpline_status mcpline_event_encode(struct mcpline_event_encoder *encoder,
+                                    const char *id,
+                                    const struct mcpline_outgoing *message);
+
+// Turns lines, such as a server's pending bytes, into events, so that a message may be longer than
+// either buffer. It copies what fits, at most to the end of one line, and `taken` gets how much
+// that was. `id`, which may be null, is used if these bytes begin a line.
+mcpline_status mcpline_event_encoder_relay(struct mcpline_event_encoder *encoder,
+                                           const char *id,
+                                           const void *lines,
+                                           size_t size,
+                                           size_t *taken);
+
+// Queues an event without a message, which tells a client from where to resume the stream and,
+// unless `retry_ms` is zero, how long to wait first. Only for 2025-11-25.
+mcpline_status mcpline_event_encoder_prime(struct mcpline_event_encoder *encoder,
+                                           const char *id,
+                                           uint32_t retry_ms);
+
+// Queues a comment, which keeps a quiet connection open.
+mcpline_status mcpline_event_encoder_keep_alive(struct mcpline_event_encoder *encoder);
+
+// `mcpline_encoder_pending`, for events.
+size_t mcpline_event_encoder_pending(struct mcpline_event_encoder *encoder, const uint8_t **bytes);
+
+// Says that the link took the first `count` of the pending bytes.
+mcpline_status mcpline_event_encoder_sent(struct mcpline_event_encoder *encoder, size_t count);
 
 // Makes a server that offers nothing yet. `size` is `sizeof *server`.
 //
@@ -1025,6 +1660,219 @@ mcpline_status mcpline_server_ping(struct mcpline_server *server, uint32_t *id);
 // Sets the listener, or with null, removes it.
 mcpline_status mcpline_server_on_event(struct mcpline_server *server,
                                        mcpline_server_listener listener);
+
+// Takes the server's output, and returns how many bytes it took, or zero on an error. It stops
+// after each line until `mcpline_client_poll` has run dry; then offer the rest again.
+size_t mcpline_client_feed(struct mcpline_client *client, const void *bytes, size_t size);
+
+// In place of `mcpline_client_feed`, takes a copy of one whole message that was framed some other
+// way, such as an HTTP body or an event. It is `MCPLINE_BUSY` until the last has been polled.
+mcpline_status mcpline_client_receive(struct mcpline_client *client, struct mcpline_json message);
+
+// Gives the next event, or `MCPLINE_MISSING` if there is none, and writes what the client owes.
+//
+// Call it until it runs dry: at the start, after any other function, and at the deadline. Times
+// are milliseconds from any fixed moment. `event` borrows from the line buffer, until the client
+// next takes input.
+mcpline_status mcpline_client_poll(struct mcpline_client *client,
+                                   uint64_t now_ms,
+                                   struct mcpline_client_event *event);
+
+// When to poll next, if nothing happens before: `UINT64_MAX` for never, and zero on an error.
+uint64_t mcpline_client_deadline(struct mcpline_client *client);
+
+// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
+// They lie in the output buffer, and are valid until the client's next call. Go on reading while
+// the output is blocked, or two peers may wait for each other.
+size_t mcpline_client_pending(struct mcpline_client *client, const uint8_t **bytes);
+
+// Says that the link took the first `count` of the pending bytes.
+mcpline_status mcpline_client_sent(struct mcpline_client *client, size_t count);
+
+// Says that the server's output has ended. Polling then fails the calls in flight.
+mcpline_status mcpline_client_end_input(struct mcpline_client *client);
+
+// Starts again on a new link, and drops what was held for the old one. Calls still in flight fail,
+// and subscriptions must be made anew.
+mcpline_status mcpline_client_reconnect(struct mcpline_client *client);
+
+// Lets the server's lines be of any length, as `spill` plans. It is copied, and its context kept.
+mcpline_status mcpline_client_spill(struct mcpline_client *client,
+                                    const struct mcpline_spill *spill);
+
+// Asks for log messages of `level` and above, from now on and after each reconnection.
+mcpline_status mcpline_client_log_level(struct mcpline_client *client, mcpline_log_level level);
+
+// The revision in use, or zero unless the connection is ready.
+mcpline_revision mcpline_client_revision(struct mcpline_client *client);
+
+// What the server has declared.
+mcpline_capabilities mcpline_client_server_capabilities(struct mcpline_client *client);
+
+// Whether the block can be used now, for the functions that return a count in place of a status.
+mcpline_status mcpline_client_status(struct mcpline_client *client);
+
+// The cause of the client's last error in constant words, or none if its status says it all.
+struct mcpline_str mcpline_client_reason(struct mcpline_client *client);
+
+// Makes a client, which opens the connection when it is first polled. `size` is `sizeof *client`.
+// `config` is copied, and all that it points to is kept.
+mcpline_status mcpline_client_init(struct mcpline_client *client,
+                                   size_t size,
+                                   const struct mcpline_client_config *config);
+
+// Queues a copy of a whole request, or changes nothing. `id`, which may be null, names the call in
+// its events.
+//
+// It is `MCPLINE_UNSUPPORTED` if the revision or the server's capabilities rule it out,
+// `MCPLINE_FULL` if no slot is free, `MCPLINE_BUSY` if it will fit once the pending bytes have been
+// sent, and `MCPLINE_OVERFLOW` if it never will.
+mcpline_status mcpline_client_request(struct mcpline_client *client,
+                                      const struct mcpline_request *request,
+                                      uint64_t now_ms,
+                                      mcpline_call_id *id);
+
+// Starts a request of any length, which polling writes as the output has room. The struct is
+// copied, but what it points to is kept while `mcpline_client_is_sending`. Meanwhile another is
+// `MCPLINE_BUSY`. If it cannot be sent, the call fails.
+mcpline_status mcpline_client_stream(struct mcpline_client *client,
+                                     const struct mcpline_request *request,
+                                     uint64_t now_ms,
+                                     mcpline_call_id *id);
+
+// 1 until a streamed request is all in the output, or its call's end has been polled; otherwise 0.
+uint32_t mcpline_client_is_sending(struct mcpline_client *client);
+
+// Ends a call, and has the server told; polling reports its end. `MCPLINE_STALE` if it has ended.
+mcpline_status mcpline_client_cancel(struct mcpline_client *client, mcpline_call_id id);
+
+// Moves the time at which a call fails, for example because it has reported progress.
+mcpline_status mcpline_client_set_deadline(struct mcpline_client *client,
+                                           mcpline_call_id id,
+                                           uint64_t deadline_ms);
+
+// Asks to hear of changes, in the way of the revision: to the lists whose `MCPLINE_CAN_*` bits are
+// in `lists`, and to the resource at `uri`, which may be null. `id` gets the call that this took,
+// or zero if it took none. It fails as `mcpline_client_request` does.
+mcpline_status mcpline_client_listen(struct mcpline_client *client,
+                                     mcpline_capabilities lists,
+                                     const char *uri,
+                                     uint64_t now_ms,
+                                     mcpline_call_id *id);
+
+// Undoes the `mcpline_client_listen` that had this `uri` and gave this `id`. In the `initialize`
+// era that may take a call, whose end is polled like any other.
+mcpline_status mcpline_client_unlisten(struct mcpline_client *client,
+                                       mcpline_call_id id,
+                                       const char *uri,
+                                       uint64_t now_ms);
+
+// Answers the server's request `id` with an object of any length. While this is `MCPLINE_BUSY`,
+// part may have been written: send what is pending, and call it again with the same `result`. It is
+// `MCPLINE_STALE` if the request was withdrawn.
+mcpline_status mcpline_client_answer(struct mcpline_client *client,
+                                     uint64_t id,
+                                     struct mcpline_json result);
+
+// Answers the server's request `id` with an error, which polling writes. `message` is kept, so it
+// is best a literal.
+mcpline_status mcpline_client_refuse(struct mcpline_client *client,
+                                     uint64_t id,
+                                     int32_t code,
+                                     const char *message);
+
+// Queues a copy of a whole notification, or changes nothing. `params` may be no value.
+mcpline_status mcpline_client_notify(struct mcpline_client *client,
+                                     const char *method,
+                                     struct mcpline_json params);
+
+// Refuses a request unless its `Host`, whatever the port, is `localhost`, `127.0.0.1`, `[::1]` or
+// one of `allowed`, which is null or ends with a null pointer. That defeats DNS rebinding.
+mcpline_status mcpline_http_check_host(const struct mcpline_header *headers,
+                                       size_t count,
+                                       const char *const *allowed,
+                                       struct mcpline_refusal *refusal);
+
+// Refuses a request from a web page, unless the page is served from loopback or its origin is one
+// of `allowed`, written as in `https://app.example:8443`. A request without an `Origin` passes.
+mcpline_status mcpline_http_check_origin(const struct mcpline_header *headers,
+                                         size_t count,
+                                         const char *const *allowed,
+                                         struct mcpline_refusal *refusal);
+
+// Refuses a POST whose body is not JSON, or whose sender rules out either form of answer.
+mcpline_status mcpline_http_check_post(const struct mcpline_header *headers,
+                                       size_t count,
+                                       struct mcpline_refusal *refusal);
+
+// Refuses a GET whose sender rules out a stream of events.
+mcpline_status mcpline_http_check_get(const struct mcpline_header *headers,
+                                      size_t count,
+                                      struct mcpline_refusal *refusal);
+
+// Says where a POST's `body` belongs. It refuses one that is no message, or that its headers
+// contradict.
+mcpline_status mcpline_http_route(const struct mcpline_header *headers,
+                                  size_t count,
+                                  struct mcpline_json body,
+                                  struct mcpline_route *route,
+                                  struct mcpline_refusal *refusal);
+
+// The session that a GET or a DELETE names, borrowed from the headers. A client also reads the
+// answer to `initialize` with this, and has no session if it is refused.
+mcpline_status mcpline_http_session_id(const struct mcpline_header *headers,
+                                       size_t count,
+                                       struct mcpline_str *id,
+                                       struct mcpline_refusal *refusal);
+
+// Refuses a stateless `tools/call` whose `Mcp-Param` headers are not those that the tool's
+// `input_schema` and the call's arguments require.
+mcpline_status mcpline_http_check_params(const struct mcpline_header *headers,
+                                         size_t count,
+                                         struct mcpline_json body,
+                                         struct mcpline_json input_schema,
+                                         struct mcpline_refusal *refusal);
+
+// The HTTP `status` and the `format` of the answer to a POST, given the `first` message to be sent
+// in it.
+mcpline_status mcpline_http_answer(mcpline_route_kind route,
+                                   struct mcpline_json first,
+                                   uint32_t *status,
+                                   mcpline_format *format);
+
+// The form that a request's or a response's `Content-Type` names. It is none on an error too.
+mcpline_format mcpline_http_body_format(const struct mcpline_header *headers, size_t count);
+
+// Gives `emit` each header that a client's POST of `body` needs, but for the session id.
+//
+// `revision` is what `initialize` agreed on, or zero. `input_schema` is that of the tool being
+// called, or no value. `scratch` must have room for the longest header. On an error, the request
+// must not be sent.
+mcpline_status mcpline_http_request_headers(struct mcpline_json body,
+                                            mcpline_revision revision,
+                                            struct mcpline_json input_schema,
+                                            void *scratch,
+                                            size_t scratch_size,
+                                            mcpline_header_sink emit,
+                                            void *context);
+
+// Checks the `x-mcp-header` annotations of a tool's schema. A stateless client must leave a tool
+// that fails out of its list.
+mcpline_status mcpline_http_check_schema(struct mcpline_json input_schema);
+
+// Writes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
+// ASCII. `value` borrows from `buffer`.
+mcpline_status mcpline_http_encode_value(struct mcpline_str text,
+                                         void *buffer,
+                                         size_t size,
+                                         struct mcpline_str *value);
+
+// Writes the text that such a header carries. `text` borrows from `buffer`, which need be no
+// longer than `value`.
+mcpline_status mcpline_http_decode_value(struct mcpline_str value,
+                                         void *buffer,
+                                         size_t size,
+                                         struct mcpline_str *text);
 
 #ifdef __cplusplus
 }  // extern "C"

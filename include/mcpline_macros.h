@@ -28,6 +28,10 @@
 // ...and as a mcpline_json.
 #define MCPLINE_LITERAL(...) mcpline_json_of(#__VA_ARGS__)
 
+// Stands in the JSON of a mcpline_outgoing or a mcpline_request for the string that its `stream`
+// gives, as in "{\"log\":" MCPLINE_STREAMED "}".
+#define MCPLINE_STREAMED "\001"
+
 // A tool that is named as its handler is, with one or more parameters...
 #define MCPLINE_TOOL(function, about, ...)                                                         \
     { MCPLINE_HANDLER(function, about), MCPLINE_PARAMS(__VA_ARGS__) }

@@ -5,7 +5,9 @@
 
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
-use crate::json::{STUB, Str, Unwatched, Value, take_next};
+use crate::frame::{Decoder, Plan, Spill, Transcoder};
+use crate::json::{Kind, STUB, Str, Stub, Unwatched, Value, Writer, take_next};
+use crate::rpc::{Fault, Message};
 use crate::scan::{self, Scanner, Syntax};
 use crate::server::Param;
 
@@ -71,6 +73,37 @@ pub fn resolve<'a>(param: &Param<'a>, argument: Option<Value<'a>>) -> Option<Val
 /// The error for an argument that has passed its check, but that its C field cannot hold.
 pub fn unfit(argument: &'static str) -> Error {
     error!(InvalidValue, "the value is too long or too large, or holds U+0000").in_member(argument)
+}
+
+/// Writes a stub where a string would stand.
+pub fn write_stub(json: &mut Writer<'_>) {
+    json.framed(Kind::String, |json| json.put(&[STUB]));
+}
+
+/// The address at which a stub stands.
+pub fn address(stub: Stub) -> usize {
+    Error::spilled(stub).number_of(crate::ErrorKind::Spilled).unwrap_or(0)
+}
+
+/// Gives `emit` the bytes that a string encodes in base64.
+pub fn decode_base64(string: Value<'_>, emit: &mut dyn FnMut(&[u8])) -> Result {
+    let mut transcoder = Transcoder::new(Plan::BASE64);
+    transcoder.feed(string.read::<Str<'_>>()?.source().0, true, emit);
+    transcoder.finish()
+}
+
+/// [`Decoder::decode_with`], or with no chunk [`Decoder::finish_with`], whose item never borrows
+/// from the chunk.
+pub fn decode_kept<'d>(
+    decoder: &'d mut Decoder<'_>,
+    chunk: Option<&mut &[u8]>,
+    spill: Option<&mut dyn Spill>,
+) -> Option<Result<Message<'d>, Fault<'d>>> {
+    let has_ended = match chunk {
+        Some(chunk) => decoder.advance(chunk, spill),
+        None => decoder.end_input(spill),
+    };
+    has_ended.then(|| decoder.item())
 }
 
 pub(crate) fn extent<T>(memory: &[T]) -> (usize, usize) {

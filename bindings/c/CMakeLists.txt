@@ -102,7 +102,7 @@ else()
 endif()
 
 if(MCPLINE_EXAMPLES)
-  foreach(example echo_server)
+  foreach(example echo_server call_tool)
     add_executable(${example} examples/${example}.c)
     target_link_libraries(${example} PRIVATE mcpline::mcpline)
   endforeach()

@@ -9,7 +9,7 @@ use core::ptr::NonNull;
 
 use mcpline::Error;
 
-use crate::pointer::Checked;
+use crate::pointer::{self, Checked, extent};
 use crate::span::mcpline_str;
 use crate::status::*;
 
@@ -26,6 +26,8 @@ pub(crate) trait Handle: Sized {
 
 #[repr(C)]
 pub(crate) struct Block<T> {
+    /// As C aligns a handle, so that nothing that follows a block can need more than it does.
+    alignment: [u64; 0],
     tag: usize,
     /// The cause of the last failure, if it had words of its own.
     error: Option<Error>,
@@ -40,7 +42,7 @@ fn tag_of<H: Handle>(handle: *const H) -> usize {
 /// C aligns a handle as a `uint64_t`. A state that needs more lies a little further in.
 pub(crate) fn locate<H: Handle>(handle: *const H) -> Checked<NonNull<Block<H::State>>> {
     let wanted = align_of::<Block<H::State>>();
-    require(handle.addr() % wanted.min(align_of::<u64>()) == 0, MCPLINE_BAD_POINTER)?;
+    require(handle.addr().is_multiple_of(wanted.min(align_of::<u64>())), MCPLINE_BAD_POINTER)?;
     let padding =
         if wanted > align_of::<u64>() { handle.addr().wrapping_neg() % wanted } else { 0 };
     NonNull::new(handle.cast_mut().wrapping_byte_add(padding).cast()).ok_or(MCPLINE_BAD_POINTER)
@@ -57,6 +59,18 @@ pub(crate) unsafe fn vacancy<H: Handle, Layout>(handle: *mut H, size: usize) -> 
     let block = locate(handle)?;
     require(size >= needed, MCPLINE_BAD_STATE)?;
     require(block.cast::<usize>().read_volatile() != !tag_of(handle), MCPLINE_REENTERED)
+}
+
+/// [`vacancy`], for a block that holds only its state, and the one buffer that goes with it.
+pub(crate) unsafe fn vacancy_with<H: Handle>(
+    handle: *mut H,
+    size: usize,
+    buffer: *mut core::ffi::c_void,
+    buffer_size: usize,
+) -> Checked<&'static mut [u8]> {
+    vacancy::<H, Block<H::State>>(handle, size)?;
+    pointer::separate(&[extent(handle, size), extent(buffer, buffer_size)])?;
+    pointer::buffer(buffer.cast(), buffer_size)
 }
 
 /// Puts a new state in a block that [`vacancy`] has passed.
@@ -122,6 +136,18 @@ pub(crate) unsafe fn get<H: Handle, T: Default>(
     let mut result = T::default();
     with(handle, |state| body(state).map(|value| result = value));
     result
+}
+
+/// [`with`], for a function that cannot fail once it has its state.
+#[inline(always)]
+pub(crate) unsafe fn act<H: Handle>(
+    handle: *const H,
+    body: impl FnOnce(&mut H::State),
+) -> mcpline_status {
+    with(handle, |state| {
+        body(state);
+        Ok(())
+    })
 }
 
 /// The cause of a block's last failure, in words.

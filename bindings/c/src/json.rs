@@ -158,3 +158,28 @@ pub unsafe extern "C" fn mcpline_json_next(
         value.set(found)
     })
 }
+
+/// Decodes a string in base64 into `buffer`. `length` gets the number of bytes, also on
+/// `MCPLINE_OVERFLOW`; three quarters of `value.size` are always enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_base64(
+    value: mcpline_json,
+    buffer: *mut core::ffi::c_void,
+    size: usize,
+    length: *mut usize,
+) -> mcpline_status {
+    attempt(|| {
+        pointer::separate(&[
+            pointer::extent(value.data, value.size),
+            pointer::extent(buffer, size),
+        ])?;
+        let (length, mut count) = (Out::new(length)?, 0);
+        let mut room = pointer::buffer(buffer.cast(), size)?.iter_mut();
+        foreign::decode_base64(value.read()?, &mut |bytes| {
+            bytes.iter().zip(&mut room).for_each(|(byte, target)| *target = *byte);
+            count += bytes.len();
+        })?;
+        length.set::<Failure>(count)?;
+        Ok(require(count <= size, MCPLINE_OVERFLOW)?)
+    })
+}

@@ -26,14 +26,33 @@ mod span;
 
 mod json;
 mod message;
+mod outgoing;
 mod reader;
+mod writer;
+
+mod spill;
+
+mod decoder;
+mod encoder;
+mod events;
 
 mod server;
 
+mod client;
+mod http;
+
+pub use client::*;
+pub use decoder::*;
+pub use encoder::*;
+pub use events::*;
+pub use http::*;
 pub use json::*;
 pub use message::*;
+pub use outgoing::*;
 pub use protocol::*;
 pub use reader::*;
 pub use server::*;
 pub use span::*;
+pub use spill::*;
 pub use status::*;
+pub use writer::*;

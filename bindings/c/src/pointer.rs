@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 use core::ptr::NonNull;
 
-use crate::status::{MCPLINE_BAD_POINTER, MCPLINE_NOT_UTF8, mcpline_status, require};
+use crate::status::{MCPLINE_BAD_POINTER, MCPLINE_NOT_UTF8, Outcome, mcpline_status, require};
 
 pub(crate) type Checked<T> = Result<T, mcpline_status>;
 
@@ -29,6 +29,11 @@ impl<T> Out<T> {
         unsafe { self.0.write(value) };
         Ok(())
     }
+}
+
+/// Points `start` at `bytes`, and gives their count.
+pub(crate) unsafe fn lend(bytes: &[u8], start: *mut *const u8) -> Outcome<usize> {
+    Out::new(start)?.set(bytes.as_ptr()).map(|()| bytes.len())
 }
 
 /// An empty array may be null.

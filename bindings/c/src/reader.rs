@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use mcpline::frame::Pull;
+use mcpline::frame::{Pull, Source};
 use mcpline::{Error, Result};
 
 use crate::status::MCPLINE_BUSY;
@@ -33,5 +33,18 @@ impl Reading {
             status if status == MCPLINE_BUSY as isize => Ok(Pull::NotYet),
             _ => Err(Error::failed("the reader failed")),
         }
+    }
+}
+
+/// A reader that keeps its own count.
+pub(crate) struct Counted(pub(crate) Reading, pub(crate) u64);
+
+impl Source for Counted {
+    fn pull(&mut self, buffer: &mut [u8]) -> Result<Pull> {
+        let pull = self.0.pull(self.1, buffer)?;
+        if let Pull::Bytes(count) = pull {
+            self.1 = self.1.wrapping_add(count as u64);
+        }
+        Ok(pull)
     }
 }

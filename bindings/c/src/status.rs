@@ -42,6 +42,8 @@ pub const MCPLINE_UNSUPPORTED: mcpline_status = -14;
 pub const MCPLINE_MISUSE: mcpline_status = -15;
 /// The application's own failure, for a callback to return.
 pub const MCPLINE_FAILED: mcpline_status = -16;
+/// An HTTP request breaks a rule, and the refusal says how to answer it.
+pub const MCPLINE_REFUSED: mcpline_status = -17;
 
 /// A status in words: a constant string, never null.
 #[unsafe(no_mangle)]
@@ -64,6 +66,7 @@ pub extern "C" fn mcpline_status_text(status: mcpline_status) -> *const c_char {
         MCPLINE_UNSUPPORTED => c"the revision or the peer does not allow this",
         MCPLINE_MISUSE => c"the calls are out of order",
         MCPLINE_FAILED => c"the application failed",
+        MCPLINE_REFUSED => c"the HTTP request must be refused",
         _ => c"unknown status",
     };
     text.as_ptr()
@@ -97,6 +100,11 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
+    /// The cause in words, if there is more to say than the status.
+    pub(crate) fn reason(&self) -> &'static str {
+        if let Self::Error(error) = self { error.reason() } else { "" }
+    }
+
     pub(crate) fn status(&self) -> mcpline_status {
         match self {
             Self::Status(status) => *status,

@@ -147,3 +147,23 @@ impl ClientSession<'_> {
         })
     }
 }
+
+#[cfg(feature = "foreign")]
+#[doc(hidden)]
+impl<'m> Sequel<'m> {
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    pub fn from_parts(is_page: bool, count: u32, token: Option<Value<'m>>) -> Self {
+        Self { continues: if is_page { Continues::List } else { Continues::Request }, count, token }
+    }
+}
+
+#[cfg(feature = "foreign")]
+#[doc(hidden)]
+impl<'m> InputRequired<'m> {
+    pub fn requests(&self) -> Object<'m> {
+        self.requests
+    }
+}

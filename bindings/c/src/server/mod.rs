@@ -19,8 +19,8 @@ use core::ptr::null_mut;
 use mcpline::server::{Server, Service};
 
 pub use self::{call::*, deferred::*, notices::*, params::*, reply::*, setup::*, tables::*};
-use crate::block::{self, Block, Handle, MCPLINE_WORD, get, with};
-use crate::pointer::{self, Out, extent};
+use crate::block::{self, Block, Handle, MCPLINE_WORD, act, get, with};
+use crate::pointer::{self, extent};
 use crate::reader::Reading;
 use crate::span::mcpline_str;
 use crate::status::*;
@@ -136,28 +136,19 @@ pub unsafe extern "C" fn mcpline_pending(
     server: *mut mcpline_server,
     bytes: *mut *const u8,
 ) -> usize {
-    get(server, |server| {
-        let (bytes, pending) = (Out::new(bytes)?, server.pending());
-        bytes.set(pending.as_ptr()).map(|()| pending.len())
-    })
+    get(server, |server| pointer::lend(server.pending(), bytes))
 }
 
 /// Says that the link took the first `count` of the pending bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_sent(server: *mut mcpline_server, count: usize) -> mcpline_status {
-    with(server, |server| {
-        server.sent(count);
-        Ok(())
-    })
+    act(server, |server| server.sent(count))
 }
 
 /// Says that no more input will come. The server still sends the replies that it owes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_end_input(server: *mut mcpline_server) -> mcpline_status {
-    with(server, |server| {
-        server.end_input();
-        Ok(())
-    })
+    act(server, |server| server.end_input())
 }
 
 /// 1 if the server owes nothing: no bytes are pending, no reply waits for its reader, and no call
@@ -170,10 +161,7 @@ pub unsafe extern "C" fn mcpline_server_is_idle(server: *mut mcpline_server) -> 
 /// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go stale.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_reset(server: *mut mcpline_server) -> mcpline_status {
-    with(server, |server| {
-        server.reset();
-        Ok(())
-    })
+    act(server, |server| server.reset())
 }
 
 /// Tells the time, in milliseconds from any start. Only requests for the client's input time out,
@@ -183,10 +171,7 @@ pub unsafe extern "C" fn mcpline_server_tick(
     server: *mut mcpline_server,
     now_ms: u64,
 ) -> mcpline_status {
-    with(server, |server| {
-        server.tick(now_ms);
-        Ok(())
-    })
+    act(server, |server| server.tick(now_ms))
 }
 
 /// Whether the block can be used now, for the functions that return a count in place of a status.

@@ -10,7 +10,7 @@ use super::call::{during, mcpline_call};
 use super::deferred::mcpline_ticket;
 use super::setup::offer;
 use super::{App, mcpline_server};
-use crate::block::with;
+use crate::block::{act, with};
 use crate::message::mcpline_message;
 use crate::pointer::{Out, text, text_or_empty};
 use crate::protocol::{log_level, mcpline_log_level};
@@ -76,10 +76,7 @@ pub unsafe extern "C" fn mcpline_call_change(
 pub unsafe extern "C" fn mcpline_server_end_subscriptions(
     server: *mut mcpline_server,
 ) -> mcpline_status {
-    with(server, |server| {
-        server.end_subscriptions();
-        Ok(())
-    })
+    act(server, |server| server.end_subscriptions())
 }
 
 /// Sends a log message, if the client wants its level. A stateless client hears only of its own

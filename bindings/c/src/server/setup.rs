@@ -9,10 +9,11 @@ use mcpline::{Error, Result};
 use super::call::{mcpline_handler, run};
 use super::tables::{Entry, Table, mcpline_prompt, mcpline_resource, mcpline_tool};
 use super::{App, Layout, mcpline_server};
-use crate::block::{MCPLINE_WORD, with};
+use crate::block::{MCPLINE_WORD, act, with};
 use crate::pointer::{self, Extent, Out, extent};
 use crate::protocol::{mcpline_revision, revision};
 use crate::span::mcpline_str;
+use crate::spill::*;
 use crate::status::*;
 
 type Offer = Service<'static, App>;
@@ -138,10 +139,7 @@ pub unsafe extern "C" fn mcpline_server_context(
     server: *mut mcpline_server,
     context: *mut c_void,
 ) -> mcpline_status {
-    with(server, |server| {
-        server.state().context = context;
-        Ok(())
-    })
+    act(server, |server| server.state().context = context)
 }
 
 /// Gives the server a name for people, and tells the model how to use it. Either may be null; both
@@ -341,22 +339,10 @@ pub unsafe extern "C" fn mcpline_server_switches(
     })
 }
 
-/// A step in the arrival of a streamed string. Each begin is followed by any amount of data, and
-/// then by a commit or an abort.
-pub type mcpline_step = u32;
-
-/// A string starts. For a stager, the bytes are the parameter's name, which may be escaped; which
-/// tool it is for is not known yet.
-pub const MCPLINE_STEP_BEGIN: mcpline_step = 1;
-/// Its next bytes: whole characters of text, or decoded base64. They are provisional.
-pub const MCPLINE_STEP_DATA: mcpline_step = 2;
-/// The line was valid, and what came is good. For a stager, the tool's handler runs next.
-pub const MCPLINE_STEP_COMMIT: mcpline_step = 3;
-/// Discard what came.
-pub const MCPLINE_STEP_ABORT: mcpline_step = 4;
-
-/// Receives streamed arguments while their line arrives. `bytes` is lent for the call. After an
-/// error the rest of the argument is passed over, the stager is told to abort, and the call fails.
+/// Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's
+/// name, any amount of data, and then a commit, after which the tool's handler runs, or an abort.
+/// `bytes` is lent for the call. After an error the rest of the argument is passed over, the stager
+/// is told to abort, and the call fails.
 pub type mcpline_stager = Option<
     unsafe extern "C" fn(
         context: *mut c_void,

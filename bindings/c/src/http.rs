@@ -1,0 +1,336 @@
+//! The rules of Streamable HTTP, for whatever HTTP stack a program already has.
+
+use core::ffi::{c_char, c_void};
+
+use mcpline::http::{self, Format, Headers, Refusal, Route};
+use mcpline::json::{Object, Value};
+use mcpline::rpc::{Fault, Message};
+
+use crate::pointer::{self, Checked, Out, extent};
+use crate::protocol::{self, mcpline_revision};
+use crate::span::{mcpline_json, mcpline_str};
+use crate::status::*;
+
+/// One header of an HTTP message. Both parts are any bytes, and are never escaped.
+#[repr(C)]
+pub struct mcpline_header {
+    /// In any case.
+    pub name: mcpline_str,
+    /// White space around it is passed over.
+    pub value: mcpline_str,
+}
+
+/// How to answer an HTTP request that is `MCPLINE_REFUSED`: with `status`, and as the body an error
+/// of `code` and `reason`. The words are constant, and never repeat a peer's text.
+#[repr(C)]
+pub struct mcpline_refusal {
+    /// The HTTP status.
+    pub status: u32,
+    /// The JSON-RPC error's code.
+    pub code: i32,
+    /// Its message.
+    pub reason: mcpline_str,
+}
+
+struct Table<'a>(&'a [mcpline_header]);
+
+impl Table<'_> {
+    unsafe fn new(headers: *const mcpline_header, count: usize) -> Checked<Self> {
+        let table = Self(pointer::slice(headers, count)?);
+        require((0..count).all(|index| table.header(index).is_some()), MCPLINE_BAD_POINTER)?;
+        Ok(table)
+    }
+}
+
+impl Headers for Table<'_> {
+    fn header(&self, index: usize) -> Option<(&[u8], &[u8])> {
+        // SAFETY: C has lent the headers for the call in which the table is made.
+        let bytes = |text: mcpline_str| unsafe { pointer::slice(text.data.cast(), text.size) }.ok();
+        self.0.get(index).and_then(|header| bytes(header.name).zip(bytes(header.value)))
+    }
+}
+
+/// Runs a rule on C's headers, and reports its refusal.
+unsafe fn judge(
+    (headers, count): (*const mcpline_header, usize),
+    refusal: *mut mcpline_refusal,
+    rule: impl FnOnce(&dyn Headers) -> Outcome<Result<(), Refusal>>,
+) -> mcpline_status {
+    attempt(|| {
+        let refusal = Out::new(refusal)?;
+        let Err(it) = rule(&Table::new(headers, count)?)? else { return Ok(()) };
+        let (status, code, reason) = (it.status().into(), it.code(), it.reason().into());
+        refusal.set::<Failure>(mcpline_refusal { status, code, reason })?;
+        Err(MCPLINE_REFUSED.into())
+    })
+}
+
+unsafe fn parse<'a>(body: mcpline_json) -> Checked<Result<Message<'a>, Fault<'a>>> {
+    pointer::slice::<u8>(body.data.cast(), body.size).map(Message::parse)
+}
+
+unsafe fn message<'a>(body: mcpline_json) -> Checked<Message<'a>> {
+    parse(body)?.or(Err(MCPLINE_INVALID_VALUE))
+}
+
+/// Runs a rule with each of C's allowed names, until one lets the request pass.
+unsafe fn with_any(
+    mut allowed: *const *const c_char,
+    rule: impl Fn(&[&str]) -> Result<(), Refusal>,
+) -> Outcome<Result<(), Refusal>> {
+    let mut verdict = rule(&[]);
+    while verdict.is_err() && !allowed.is_null() && !pointer::checked(allowed)?.read().is_null() {
+        verdict = rule(&[pointer::text(allowed.read())?]);
+        allowed = allowed.add(1);
+    }
+    Ok(verdict)
+}
+
+/// Refuses a request unless its `Host`, whatever the port, is `localhost`, `127.0.0.1`, `[::1]` or
+/// one of `allowed`, which is null or ends with a null pointer. That defeats DNS rebinding.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_host(
+    headers: *const mcpline_header,
+    count: usize,
+    allowed: *const *const c_char,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| {
+        with_any(allowed, |it| http::check_host(headers, it))
+    })
+}
+
+/// Refuses a request from a web page, unless the page is served from loopback or its origin is one
+/// of `allowed`, written as in `https://app.example:8443`. A request without an `Origin` passes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_origin(
+    headers: *const mcpline_header,
+    count: usize,
+    allowed: *const *const c_char,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| {
+        with_any(allowed, |it| http::check_origin(headers, it))
+    })
+}
+
+/// Refuses a POST whose body is not JSON, or whose sender rules out either form of answer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_post(
+    headers: *const mcpline_header,
+    count: usize,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| Ok(http::check_post(headers)))
+}
+
+/// Refuses a GET whose sender rules out a stream of events.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_get(
+    headers: *const mcpline_header,
+    count: usize,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| Ok(http::check_get(headers)))
+}
+
+/// Where a POSTed message belongs.
+pub type mcpline_route_kind = u32;
+
+/// It opens a session. The answer carries a new, unguessable `Mcp-Session-Id`.
+pub const MCPLINE_ROUTE_INITIALIZE: mcpline_route_kind = 1;
+/// It continues a session. If there is no such session, the status is 404.
+pub const MCPLINE_ROUTE_SESSION: mcpline_route_kind = 2;
+/// It stands alone, and its headers agree with it.
+pub const MCPLINE_ROUTE_STATELESS: mcpline_route_kind = 3;
+
+/// What to do with a POST.
+#[repr(C)]
+pub struct mcpline_route {
+    /// Where it belongs.
+    pub kind: mcpline_route_kind,
+    /// If zero, the answer is 202, with no body.
+    pub expects_reply: u32,
+    /// For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
+    pub session_id: mcpline_str,
+}
+
+/// Says where a POST's `body` belongs. It refuses one that is no message, or that its headers
+/// contradict.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_route(
+    headers: *const mcpline_header,
+    count: usize,
+    body: mcpline_json,
+    route: *mut mcpline_route,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| {
+        let route = Out::new(route)?;
+        Ok(parse(body)?.map_err(Refusal::from).and_then(|message| {
+            let (kind, id) = match http::route(headers, &message)? {
+                Route::Initialize => (MCPLINE_ROUTE_INITIALIZE, ""),
+                Route::Session(id) => (MCPLINE_ROUTE_SESSION, id),
+                _ => (MCPLINE_ROUTE_STATELESS, ""),
+            };
+            let expects_reply = http::expects_reply(&message).into();
+            route.set(mcpline_route { kind, expects_reply, session_id: id.into() })
+        }))
+    })
+}
+
+/// The session that a GET or a DELETE names, borrowed from the headers. A client also reads the
+/// answer to `initialize` with this, and has no session if it is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_session_id(
+    headers: *const mcpline_header,
+    count: usize,
+    id: *mut mcpline_str,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| {
+        let id = Out::new(id)?;
+        Ok(http::session_id(headers).and_then(|found| id.set(found.into())))
+    })
+}
+
+/// Refuses a stateless `tools/call` whose `Mcp-Param` headers are not those that the tool's
+/// `input_schema` and the call's arguments require.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_params(
+    headers: *const mcpline_header,
+    count: usize,
+    body: mcpline_json,
+    input_schema: mcpline_json,
+    refusal: *mut mcpline_refusal,
+) -> mcpline_status {
+    judge((headers, count), refusal, |headers| {
+        Ok(http::check_params(headers, &message(body)?, input_schema.read()?.read()?))
+    })
+}
+
+/// The form of a body.
+pub type mcpline_format = u32;
+
+/// Neither of MCP's.
+pub const MCPLINE_FORMAT_NONE: mcpline_format = 0;
+/// `application/json`: one message.
+pub const MCPLINE_FORMAT_JSON: mcpline_format = 1;
+/// `text/event-stream`: server-sent events, each with one message.
+pub const MCPLINE_FORMAT_EVENT_STREAM: mcpline_format = 2;
+
+fn format_number(format: Format) -> mcpline_format {
+    if format == Format::Json { MCPLINE_FORMAT_JSON } else { MCPLINE_FORMAT_EVENT_STREAM }
+}
+
+/// The HTTP `status` and the `format` of the answer to a POST, given the `first` message to be sent
+/// in it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_answer(
+    route: mcpline_route_kind,
+    first: mcpline_json,
+    status: *mut u32,
+    format: *mut mcpline_format,
+) -> mcpline_status {
+    attempt(|| {
+        let (status, format, first) = (Out::new(status)?, Out::new(format)?, message(first)?);
+        let route =
+            if route == MCPLINE_ROUTE_STATELESS { Route::Stateless } else { Route::Initialize };
+        status.set::<Failure>(http::status(route, &first).into())?;
+        format.set(format_number(http::content_type(&first)))
+    })
+}
+
+/// The form that a request's or a response's `Content-Type` names. It is none on an error too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_body_format(
+    headers: *const mcpline_header,
+    count: usize,
+) -> mcpline_format {
+    let format = Table::new(headers, count).ok().and_then(|headers| http::body_format(&headers));
+    format.map_or(MCPLINE_FORMAT_NONE, format_number)
+}
+
+/// Takes one header, which is lent for the call and is printable ASCII.
+pub type mcpline_header_sink =
+    Option<unsafe extern "C" fn(context: *mut c_void, header: *const mcpline_header)>;
+
+/// Gives `emit` each header that a client's POST of `body` needs, but for the session id.
+///
+/// `revision` is what `initialize` agreed on, or zero. `input_schema` is that of the tool being
+/// called, or no value. `scratch` must have room for the longest header. On an error, the request
+/// must not be sent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_request_headers(
+    body: mcpline_json,
+    revision: mcpline_revision,
+    input_schema: mcpline_json,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    emit: mcpline_header_sink,
+    context: *mut c_void,
+) -> mcpline_status {
+    attempt(|| {
+        for json in [body, input_schema] {
+            pointer::separate(&[extent(json.data, json.size), extent(scratch, scratch_size)])?;
+        }
+        let emit = emit.ok_or(MCPLINE_BAD_POINTER)?;
+        let revision = (revision != 0).then(|| protocol::revision(revision)).transpose()?;
+        let schema = input_schema.optional()?.map(Value::read::<Object<'_>>).transpose()?;
+        let scratch = pointer::buffer(scratch.cast(), scratch_size)?;
+        Ok(http::request_headers(
+            &message(body)?,
+            revision,
+            schema,
+            scratch,
+            &mut |name, value| {
+                emit(context, &mcpline_header { name: name.into(), value: value.into() });
+            },
+        )?)
+    })
+}
+
+/// Checks the `x-mcp-header` annotations of a tool's schema. A stateless client must leave a tool
+/// that fails out of its list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_check_schema(input_schema: mcpline_json) -> mcpline_status {
+    attempt(|| Ok(http::check_schema(input_schema.read()?.read()?)?))
+}
+
+unsafe fn transcode(
+    source: mcpline_str,
+    (buffer, size): (*mut c_void, usize),
+    result: *mut mcpline_str,
+    work: impl FnOnce(&mut [u8]) -> Outcome<&str>,
+) -> mcpline_status {
+    attempt(|| {
+        pointer::separate(&[extent(source.data, source.size), extent(buffer, size)])?;
+        Out::new(result)?.set(work(pointer::buffer(buffer.cast(), size)?)?.into())
+    })
+}
+
+/// Writes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
+/// ASCII. `value` borrows from `buffer`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_encode_value(
+    text: mcpline_str,
+    buffer: *mut c_void,
+    size: usize,
+    value: *mut mcpline_str,
+) -> mcpline_status {
+    transcode(text, (buffer, size), value, |buffer| Ok(http::encode_value(text.read()?, buffer)?))
+}
+
+/// Writes the text that such a header carries. `text` borrows from `buffer`, which need be no
+/// longer than `value`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_http_decode_value(
+    value: mcpline_str,
+    buffer: *mut c_void,
+    size: usize,
+    text: *mut mcpline_str,
+) -> mcpline_status {
+    transcode(value, (buffer, size), text, |buffer| {
+        Ok(http::decode_value(pointer::slice(value.data.cast(), value.size)?, buffer)?)
+    })
+}

@@ -1,0 +1,238 @@
+//! Writes JSON that is valid by construction.
+
+use core::ffi::{c_char, c_void};
+
+use mcpline::foreign;
+use mcpline::json::{Base64, ToJson, Writer};
+
+use crate::block::{self, Handle, MCPLINE_WORD, with};
+use crate::outgoing::mcpline_outgoing;
+use crate::pointer::{self, Extent, Out, extent};
+use crate::span::{mcpline_json, mcpline_str};
+use crate::status::*;
+
+/// The size of a `mcpline_writer`, in units of eight bytes.
+pub const MCPLINE_WRITER_UNITS: usize = 10 + 4 * MCPLINE_WORD;
+
+/// The state block of a writer of one JSON value.
+#[repr(C)]
+pub struct mcpline_writer {
+    /// Private.
+    pub opaque: [u64; MCPLINE_WRITER_UNITS],
+}
+
+pub(crate) struct Writing {
+    /// `None` once it is finished.
+    json: Option<Writer<'static>>,
+    buffer: Extent,
+    /// The first argument that was refused.
+    refused: Option<Failure>,
+}
+
+impl Handle for mcpline_writer {
+    type State = Writing;
+    const KIND: u8 = 3;
+}
+
+/// `source` is the memory that `body` copies from.
+unsafe fn write(
+    writer: *mut mcpline_writer,
+    source: Extent,
+    body: impl FnOnce(&mut Writer<'static>) -> Outcome,
+) -> mcpline_status {
+    with(writer, |writing| {
+        let json = writing.json.as_mut().ok_or(MCPLINE_MISUSE)?;
+        let outcome = pointer::separate(&[source, writing.buffer]).map_err(Failure::from);
+        outcome.and_then(|()| body(json)).inspect_err(|&it| _ = writing.refused.get_or_insert(it))
+    })
+}
+
+unsafe fn step(
+    writer: *mut mcpline_writer,
+    body: impl FnOnce(&mut Writer<'static>),
+) -> mcpline_status {
+    write(writer, (0, 0), |json| {
+        body(json);
+        Ok(())
+    })
+}
+
+unsafe fn value<T: ToJson>(
+    writer: *mut mcpline_writer,
+    source: Extent,
+    read: impl FnOnce() -> Outcome<T>,
+) -> mcpline_status {
+    write(writer, source, |json| read().map(|value| value.to_json(json)))
+}
+
+/// Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
+///
+/// The first error is remembered, so only `mcpline_writer_finish` needs to be checked. All that is
+/// written is copied, and must not lie in `buffer`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_writer_init(
+    writer: *mut mcpline_writer,
+    size: usize,
+    buffer: *mut c_void,
+    buffer_size: usize,
+) -> mcpline_status {
+    attempt(|| {
+        let json = Some(Writer::new(block::vacancy_with(writer, size, buffer, buffer_size)?));
+        block::occupy(writer, Writing { json, buffer: extent(buffer, buffer_size), refused: None })
+    })
+}
+
+/// Ends the writer, and points `json` into its buffer, if the calls made one whole value and all of
+/// it fitted. On `MCPLINE_OVERFLOW`, `needed`, which may be null, gets the size that was needed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_writer_finish(
+    writer: *mut mcpline_writer,
+    json: *mut mcpline_json,
+    needed: *mut usize,
+) -> mcpline_status {
+    with(writer, |writing| {
+        let (json, needed) = (Out::new(json)?, Out::optional(needed)?);
+        let finished = writing.json.take().ok_or(MCPLINE_MISUSE)?.finish();
+        writing.refused.map_or(Ok(()), Err)?;
+        if let (Some(needed), Some(size)) = (needed, finished.err().and_then(|it| it.needed())) {
+            needed.set::<Failure>(size)?;
+        }
+        json.set(finished?.as_bytes().into())
+    })
+}
+
+/// Opens an object, until `mcpline_write_end`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_object(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, |json| _ = json.begin_object())
+}
+
+/// Opens an array, until `mcpline_write_end`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_array(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, |json| _ = json.begin_array())
+}
+
+/// Opens a string, to be written with `mcpline_write_part`, until `mcpline_write_end`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_string(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, |json| _ = json.begin_string())
+}
+
+/// Adds whole characters to the open string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_part(
+    writer: *mut mcpline_writer,
+    text: mcpline_str,
+) -> mcpline_status {
+    write(writer, extent(text.data, text.size), |json| text.read().map(|it| _ = json.text(it)))
+}
+
+/// Closes the innermost string, object or array.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_end(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, |json| _ = json.end())
+}
+
+/// Writes a key. Its value must follow.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_key(
+    writer: *mut mcpline_writer,
+    key: *const c_char,
+) -> mcpline_status {
+    write(writer, extent(key, 1), |json| Ok(pointer::text(key).map(|it| _ = json.key(it))?))
+}
+
+/// Writes `null`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_null(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, |json| _ = json.null())
+}
+
+/// Writes `false` for zero, and otherwise `true`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_bool(
+    writer: *mut mcpline_writer,
+    flag: u32,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(flag != 0))
+}
+
+/// Writes an integer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_int(
+    writer: *mut mcpline_writer,
+    number: i64,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(number))
+}
+
+/// Writes an integer that is not negative.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_uint(
+    writer: *mut mcpline_writer,
+    number: u64,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(number))
+}
+
+/// Writes a number. NaN and the infinities are an error. It links float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_number(
+    writer: *mut mcpline_writer,
+    number: f64,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(number))
+}
+
+/// Writes a string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_text(
+    writer: *mut mcpline_writer,
+    text: *const c_char,
+) -> mcpline_status {
+    value(writer, extent(text, 1), || Ok(pointer::text(text)?))
+}
+
+/// Writes a string that has a size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_str(
+    writer: *mut mcpline_writer,
+    text: mcpline_str,
+) -> mcpline_status {
+    value(writer, extent(text.data, text.size), || text.read())
+}
+
+/// Writes bytes as a string in base64.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_base64(
+    writer: *mut mcpline_writer,
+    bytes: *const c_void,
+    size: usize,
+) -> mcpline_status {
+    value(writer, extent(bytes, size), || Ok(Base64(pointer::slice(bytes.cast(), size)?)))
+}
+
+/// Writes any JSON, without its white space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_json(
+    writer: *mut mcpline_writer,
+    json: mcpline_json,
+) -> mcpline_status {
+    value(writer, extent(json.data, json.size), || json.read())
+}
+
+/// Writes the stub that marks the place of a `mcpline_stream`'s string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_stub(writer: *mut mcpline_writer) -> mcpline_status {
+    step(writer, foreign::write_stub)
+}
+
+/// Writes a whole message, such as the body of an HTTP answer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_message(
+    writer: *mut mcpline_writer,
+    message: *const mcpline_outgoing,
+) -> mcpline_status {
+    write(writer, (0, 0), |json| pointer::checked(message)?.read().write(json))
+}
