@@ -74,7 +74,7 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.raw_os_error() {
             Some(_) => Self::output(error),
-            None => Self::protocol(error),
+            None => error.downcast().unwrap_or_else(Self::protocol),
         }
     }
 }

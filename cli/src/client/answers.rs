@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use mcpline::json::{Object, Raw, from_fn};
+use mcpline::json::{Object, from_fn};
 use mcpline::mcp::Method;
 use mcpline::session::{Ask, Capabilities};
 
@@ -112,10 +112,7 @@ impl Answers {
             }
             members.extend(given.or(default).map(|json| (name, json)));
         }
-        let content = values::object_of(&members);
-        Ok(to_json(&from_fn(|json| {
-            json.begin_object().member("action", "accept").member("content", Raw(&content)).end();
-        })))
+        Ok(format!(r#"{{"action":"accept","content":{}}}"#, values::object_of(&members)))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use mcpline::json::{Array, Kind, Object, Str, Value};
+use unicode_width::UnicodeWidthStr;
 
 use super::content::{label, required};
 use super::schema::Schema;
@@ -169,7 +170,33 @@ fn heading(output: &mut Stdout, name: &str, details: &[&str]) -> io::Result<()> 
 }
 
 fn paragraph(output: &mut Stdout, text: &str) -> io::Result<()> {
-    text.trim().lines().try_for_each(|line| writeln!(output, "{}", format!("  {line}").trim_end()))
+    for line in text.trim().lines().map(str::trim_end) {
+        output.write_all(if line.is_empty() { b"" } else { b"  " })?;
+        write_wrapped(output, line, 2)?;
+    }
+    Ok(())
+}
+
+/// Ends a line that has reached column `indent` with `text`, folded to the terminal's width.
+fn write_wrapped(output: &mut Stdout, text: &str, indent: usize) -> io::Result<()> {
+    const NARROWEST: usize = 24;
+    let columns = terminal_size::terminal_size_of(io::stdout()).map(|(it, _)| usize::from(it.0));
+    let room = columns.and_then(|it| it.checked_sub(indent)).filter(|&it| it >= NARROWEST);
+    writeln!(output, "{}", folded(text, room.unwrap_or(usize::MAX), indent))
+}
+
+fn folded(text: &str, room: usize, indent: usize) -> String {
+    let (mut lines, mut used) = (String::new(), 0);
+    for word in text.split_inclusive(' ') {
+        if used > 0 && used + word.trim_end().width() > room {
+            lines.truncate(lines.trim_end().len());
+            lines += &format!("\n{:indent$}", "");
+            used = 0;
+        }
+        lines += word;
+        used += word.width();
+    }
+    lines
 }
 
 fn table(output: &mut Stdout, rows: &[Row]) -> io::Result<()> {
@@ -178,10 +205,21 @@ fn table(output: &mut Stdout, rows: &[Row]) -> io::Result<()> {
     let kinds = rows.iter().filter_map(|row| width(&row.kind)).max().unwrap_or(0);
     for Row { name, kind, description } in rows {
         let description = description.split_whitespace().collect::<Vec<_>>().join(" ");
-        let (kinds, gap) = if description.is_empty() { (0, "") } else { (kinds, "  ") };
-        output.styled(STRONG, format_args!("    {:names$}", escape(name.as_bytes())))?;
-        output.styled(FAINT, format_args!("  {:kinds$}", escape(kind.as_bytes())))?;
-        writeln!(output, "{gap}{description}")?;
+        let kinds = if description.is_empty() { 0 } else { kinds + 2 };
+        let name = format!("    {:names$}", escape(name.as_bytes()));
+        let gap = if description.is_empty() { "" } else { "  " };
+        let kind = format!("  {:kinds$}", escape(kind.as_bytes()) + gap);
+        output.styled(STRONG, &name)?;
+        output.styled(FAINT, &kind)?;
+        write_wrapped(output, &description, name.width() + kind.width())?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_is_folded_between_words_under_its_indent() {
+        assert_eq!(super::folded("ab 日本 cd toolongword", 7, 2), "ab 日本\n  cd\n  toolongword");
+    }
 }

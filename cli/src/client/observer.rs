@@ -1,10 +1,12 @@
 //! Attends to all that happens while the client waits for a result.
 
+use std::io::Write;
+
 use mcpline::frame::Spill;
 use mcpline::io::{ClientHandler, Direction};
 use mcpline::json::{Kind, Object, Raw, Writer};
 use mcpline::mcp::LogLevel;
-use mcpline::rpc::{FaultKind, Shape};
+use mcpline::rpc::{FaultKind, Message, Shape};
 use mcpline::session::{Ask, ClientEvent, Stray};
 
 use super::answers::Answers;
@@ -88,7 +90,7 @@ fn log(params: Object<'_>) {
     let label = label.trim_end();
     terminal::to_stderr(|output| {
         output.styled(style, label)?;
-        std::io::Write::write_fmt(output, format_args!(" {}\n", text.trim_end()))
+        writeln!(output, " {}", text.trim_end())
     });
 }
 
@@ -103,6 +105,15 @@ fn mention(stray: Stray<'_>) {
         {
             let text = String::from_utf8_lossy(fault.text().trim_ascii_end());
             terminal::note(FAINT, "not a message", abridged(&text, 200));
+        }
+        // It may be the server's refusal of a request whose id it could not read.
+        Stray::Unmatched(Message::Error(error)) => {
+            let error = abridged(error.error().as_value().as_json(), 400);
+            terminal::note(
+                WARNING,
+                "ignored",
+                format_args!("an error for no known request: {error}"),
+            );
         }
         _ => terminal::note(WARNING, "ignored", escape(stray.to_string().as_bytes())),
     }

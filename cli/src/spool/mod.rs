@@ -14,6 +14,8 @@ pub use node::Node;
 pub use outline::Outline;
 use tempfile::SpooledTempFile;
 
+use crate::exit::Failure;
+use crate::interrupt;
 use crate::size::Size;
 
 /// The longest line that is held in memory whole, and so the size of a decoder's buffer.
@@ -65,10 +67,15 @@ impl Spool {
         Ok(bytes)
     }
 
-    /// The bytes in `range`, a part at a time.
+    /// The bytes in `range`, a part at a time. Ctrl-C ends a long read with an error.
     pub fn chunks(&self, range: Range<u64>) -> impl Iterator<Item = io::Result<Vec<u8>>> {
         let end = range.end;
-        range.step_by(CHUNK).map(move |start| self.read(start..end.min(start + CHUNK as u64)))
+        range.step_by(CHUNK).enumerate().map(move |(index, start)| {
+            if index > 0 && interrupt::is_requested() {
+                return Err(io::Error::other(Failure::Interrupted));
+            }
+            self.read(start..end.min(start + CHUNK as u64))
+        })
     }
 }
 
