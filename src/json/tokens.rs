@@ -57,6 +57,10 @@ pub struct Tokenizer {
     scanned: usize,
     stop: Stop,
     offset: usize,
+    /// The depth of what the last token began, if it began anything.
+    begun: Option<u8>,
+    /// The depth below which nothing gives a token.
+    deepest: u8,
     is_skipping: bool,
     character: [u8; 4],
 }
@@ -79,6 +83,8 @@ impl Tokenizer {
             scanned: 0,
             stop: Stop::Exhausted,
             offset: 0,
+            begun: None,
+            deepest: MAX_DEPTH,
             is_skipping: false,
             character: [0; 4],
         }
@@ -89,9 +95,20 @@ impl Tokenizer {
         self.offset
     }
 
+    /// Passes over the content of what the last token began, so that its [`End`](Token::End) comes
+    /// next. The content is still validated, and far faster than it is tokenized. After any other
+    /// token this does nothing.
+    pub fn skip(&mut self) {
+        if let Some(depth) = self.begun.take() {
+            // An object has no text of its own to give.
+            (self.deepest, self.open) = (depth, Some(b'{'));
+        }
+    }
+
     /// The next token, or `None` once `chunk` is used up. Advances `chunk`; pass what is left of
     /// it until then. To end an input that lacks its last line feed, pass one.
     pub fn next<'s, 'c: 's>(&'s mut self, chunk: &mut &'c [u8]) -> Option<Result<Token<'s>>> {
+        self.begun = None;
         loop {
             if self.is_skipping {
                 let end = crate::bytes::find(b'\n', chunk);
@@ -101,7 +118,7 @@ impl Tokenizer {
             }
             if self.scanned == 0 && self.stop == Stop::Exhausted {
                 chunk.first()?;
-                (self.scanned, self.stop) = self.scanner.run(chunk, 0, &mut Pause(MAX_DEPTH));
+                (self.scanned, self.stop) = self.scanner.run(chunk, 0, &mut Pause(self.deepest));
             }
             match self.next_piece(chunk) {
                 // An earlier call may have scanned the run, and cannot vouch for this call's chunk.
@@ -154,17 +171,23 @@ impl Tokenizer {
         let starts_number = matches!(stop, Stop::Paused(Boundary::ValueStart, _))
             && Kind::starting_with(last) == Kind::Number;
         self.advance(chunk, self.scanned.saturating_sub(usize::from(starts_number)));
+        if stop != Stop::Exhausted {
+            self.deepest = MAX_DEPTH;
+        }
         Some(Ok(match stop {
             Stop::Exhausted => return None,
-            Stop::Paused(Boundary::KeyStart, _) => {
-                self.open = Some(last);
+            Stop::Paused(Boundary::KeyStart, depth) => {
+                (self.open, self.begun) = (Some(last), Some(depth));
                 Token::Key
             }
-            Stop::Paused(Boundary::ValueStart, _) => {
+            Stop::Paused(Boundary::ValueStart, depth) => {
                 self.open = Some(last);
                 match Kind::starting_with(last) {
                     Kind::Bool | Kind::Null => return None,
-                    kind => Token::Begin(kind),
+                    kind => {
+                        self.begun = Some(depth);
+                        Token::Begin(kind)
+                    }
                 }
             }
             Stop::Paused(..) => match self.open.take() {

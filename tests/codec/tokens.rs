@@ -86,6 +86,28 @@ fn a_bad_line_costs_one_error_and_never_ends_well() {
 }
 
 #[test]
+fn skipped_content_gives_no_tokens_and_is_still_validated() {
+    let input = r#"{"k\n":[1,{"a":"]"}],"s":"é\"","n":-1.5,"t":true}"#.to_owned() + "\n[[1,x]]\n";
+    for chunks in chunkings(input.as_bytes()) {
+        let (mut tokenizer, mut words) = (Tokenizer::new(), Vec::new());
+        for mut chunk in chunks {
+            while let Some(token) = tokenizer.next(&mut chunk) {
+                words.push(token.map_or_else(|error| error.to_string(), |it| format!("{it:?}")));
+                if tokenizer.offset() > 1 {
+                    tokenizer.skip();
+                }
+            }
+        }
+        assert_eq!(
+            words.join("|"),
+            "Begin(Object)|Key|End|Begin(Array)|End|Key|End|Begin(String)|End|\
+             Key|End|Begin(Number)|End|Key|End|Bool(true)|End|EndOfLine|\
+             Begin(Array)|Begin(Array)|expected a value at byte 4"
+        );
+    }
+}
+
+#[test]
 fn lone_surrogates_are_tokens_of_their_own() {
     assert_eq!(
         tokenize("\"\\ud83d\\ud83d\\ude00\\ud83dé\\udc00\\ud83d\\n\\ud83d\"\n").join("|"),

@@ -134,7 +134,7 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Visits the values that lie `level` deep in `range`, each with its key if it has one.
+/// Visits the value in `range` at level 0, or those inside it at level 1, each with its key if it has one.
 fn walk<'a>(
     spool: &'a Spool,
     range: Range<u64>,
@@ -157,9 +157,8 @@ fn walk<'a>(
                     continue;
                 }
                 Token::Key => {
-                    is_in_key = depth == level;
-                    key.truncate(if is_in_key { 0 } else { key.len() });
-                    depth += 1;
+                    (is_in_key, depth) = (true, depth + 1);
+                    key.clear();
                     continue;
                 }
                 Token::Begin(kind) => Step::Begin(kind),
@@ -174,6 +173,7 @@ fn walk<'a>(
                     if depth == level {
                         // A number's first byte is still to come; any other opener is behind.
                         (kind, start) = (begun, offset - u64::from(begun != Kind::Number));
+                        tokenizer.skip();
                     }
                     depth += 1;
                 }
