@@ -5,11 +5,10 @@ import io
 import sys
 import threading
 
+import mcp
 import mcpline
 import pytest
 from support import ECHO, ERAS, HERE, LEGACY, PATIENCE, STATELESS, TEXT, WORKSHOP
-
-import mcp
 
 OFFICIAL = [sys.executable, HERE / "peers" / "official.py"]
 MODES = {"legacy": LEGACY, STATELESS: STATELESS, "auto": STATELESS}
