@@ -157,12 +157,12 @@ impl Watch for Unwatched {
 #[inline]
 pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
     loop {
-        at = Best.content(validated, at);
-        match validated.get(at) {
-            Some(b'"') | None => return at + 1,
-            Some(b'\\') => at += 2,
-            Some(_) => at += 1,
+        at = Best.quote(validated, at);
+        let backslashes = validated.head(at).iter().rev().take_while(|&&byte| byte == b'\\');
+        if at >= validated.len() || backslashes.count() % 2 == 0 {
+            return at + 1;
         }
+        at += 1;
     }
 }
 

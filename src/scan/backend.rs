@@ -12,6 +12,7 @@ use super::word::Word;
 use super::word::Word as Native;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::x86::Native;
+use crate::bytes::{Clamped, find};
 
 /// Searches for the next byte that needs a closer look. Each returns a position from `at` to the
 /// end of `input`, and may stop early: the caller looks at the byte there, and calls again.
@@ -26,6 +27,12 @@ pub(crate) trait Skip: Copy {
 
     /// Passes whole characters and escapes that are valid inside a JSON string.
     fn content(self, input: &[u8], at: usize) -> usize;
+
+    /// Passes the content of a validated string up to a quote, which may yet be an escaped one.
+    /// It never stops early.
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        at + find(b'"', validated.after(at)).unwrap_or(validated.len())
+    }
 
     /// Passes bytes for which [`may_need_escape`] is false.
     fn verbatim(self, input: &[u8], at: usize) -> usize;
@@ -80,6 +87,15 @@ impl Skip for Best {
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         if cfg!(feature = "small") { Plain.content(input, at) } else { Native.content(input, at) }
+    }
+
+    #[inline(always)]
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        if cfg!(feature = "small") {
+            Plain.quote(validated, at)
+        } else {
+            Native.quote(validated, at)
+        }
     }
 
     #[inline(always)]

@@ -2,10 +2,10 @@
 
 use core::arch::aarch64::*;
 
-use super::Scanner;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
+use super::{Scanner, escaping};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
@@ -28,13 +28,22 @@ impl Skip for Neon {
     }
 
     #[inline(always)]
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        #[inline(never)]
+        fn long(validated: &[u8], at: usize) -> usize {
+            vector::long_quote(Neon, validated, at)
+        }
+        vector::quote(self, validated, at, |at| long(validated, at))
+    }
+
+    #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
-        vector::verbatim(self, input, at)
+        escaping::verbatim(self, input, at)
     }
 
     #[inline(always)]
     fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
-        vector::copy_escaping(self, text, output, is_escaped)
+        escaping::copy_escaping(self, text, output, is_escaped)
     }
 }
 

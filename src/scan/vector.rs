@@ -4,6 +4,8 @@
 //! arithmetic on the masks. Each block starts between two characters, so no state is carried from
 //! one to the next. Loads take whole arrays, so nothing outside the input is ever read.
 
+use core::arch::asm;
+
 use super::backend::Skip;
 use super::word::Word;
 use crate::bytes::Clamped;
@@ -30,7 +32,7 @@ pub(super) trait Vector: Copy {
 }
 
 #[inline(always)]
-fn is<V: Vector>(v: V, lanes: V::Lanes, byte: u8) -> V::Lanes {
+pub(super) fn is<V: Vector>(v: V, lanes: V::Lanes, byte: u8) -> V::Lanes {
     v.equal(lanes, v.splat(byte))
 }
 
@@ -77,6 +79,11 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
             continue;
         }
         let Survey { stops, inside } = block.survey();
+        // The usual outcome of what follows, as a branch so that the next load need not wait.
+        if stops | inside >> 63 == 0 {
+            at += 63;
+            continue;
+        }
         // The last byte stands in for a stop, so a character that the block cuts is left whole.
         let first_stop = (stops | 1 << 63).trailing_zeros();
         let starts = !inside & (u64::MAX >> (63 - first_stop));
@@ -109,91 +116,39 @@ fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
     length
 }
 
-/// Marks control characters, the quote and the backslash.
+/// Finds the quote after a short string in the caller's own code, and hands any other to `long`.
 #[inline(always)]
-fn escaped_by_json<V: Vector>(v: V, lanes: V::Lanes) -> V::Lanes {
-    // As in `special`, with the top bit flipped too so that the comparison is unsigned.
-    v.or(v.less(v.xor(lanes, v.splat(0x82)), v.splat(0xA1)), is(v, lanes, b'\\'))
-}
-
-/// Marks the bytes that U+0085, U+2028 and U+2029 start with.
-#[inline(always)]
-fn separator_lead<V: Vector>(v: V, lanes: V::Lanes) -> V::Lanes {
-    is(v, v.or(lanes, v.splat(0x20)), 0xE2)
-}
-
-/// For each byte with a two-byte escape, the second byte.
-const ESCAPE_LETTERS: [u8; 256] = {
-    let mut letters = [0; 256];
-    (letters[0x09], letters[0x0A], letters[0x0D]) = (b't', b'n', b'r');
-    (letters[0x22], letters[0x5C]) = (b'"', b'\\');
-    letters
-};
-
-/// [`Skip::copy_escaping`]. All 32 bytes are copied at once, and after each escape the rest of
-/// them again, one place further on.
-#[inline(always)]
-pub(super) fn copy_escaping<V: Vector>(
+pub(super) fn quote<V: Vector>(
     v: V,
-    input: &[u8],
-    output: &mut [u8],
-    is_escaped: bool,
-) -> (usize, usize) {
-    let (mut read, mut written) = (0, 0);
-    let mut padded;
-    let mut source = input;
-    while read < input.len()
-        && let Some(target) = output.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<128>)
-    {
-        let Some(bytes) = source.first_chunk::<64>() else {
-            padded = [b' '; 128];
-            padded.fill_from(input.after(read));
-            source = &padded;
-            continue;
-        };
-        let lanes = Block::of(v, bytes).low;
-        target.fill_from(bytes.head(32));
-        let mut marks = separator_lead(v, lanes);
-        if !is_escaped {
-            marks = v.or(marks, escaped_by_json(v, lanes));
-        }
-        let (mut found, mut added) = (v.mask(marks), 0);
-        while found != 0 {
-            // The remainders change nothing, but show the compiler that no index is out of range.
-            let at = found.trailing_zeros() as usize % 32;
-            let to = at + added % 32;
-            let [byte, rest @ ..] = bytes.after(at) else { break };
-            match (ESCAPE_LETTERS.get(usize::from(*byte)), byte, rest) {
-                (Some(&letter @ 1..), ..) => {
-                    target.after_mut(to).fill_from(&[b'\\', letter]);
-                    target.after_mut(to + 2).fill_from(rest.head(32));
-                    added += 1;
-                }
-                (_, ..0x20, _) | (_, 0xC2, [0x85, ..]) | (_, 0xE2, [0x80, 0xA8 | 0xA9, ..]) => {
-                    return (read + at, written + to);
-                }
-                _ => {}
-            }
-            found &= found - 1;
-        }
-        (read, written, source) = (read + 32, written + 32 + added, source.after(32));
+    validated: &[u8],
+    at: usize,
+    long: impl FnOnce(usize) -> usize,
+) -> usize {
+    let Some(bytes) = validated.get(at..).and_then(<[u8]>::first_chunk) else {
+        return Word.quote(validated, at);
+    };
+    match v.mask(is(v, v.load(bytes), b'"')) {
+        0 => long(at + 32),
+        quotes => at + quotes.trailing_zeros() as usize,
     }
-    let padding = read.saturating_sub(input.len());
-    (read - padding, written - padding)
 }
 
-/// [`Skip::verbatim`].
+/// [`Skip::quote`] for a long string. It passes the quotes that follow a lone backslash.
 #[inline(always)]
-pub(super) fn verbatim<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
-    while let Some(bytes) = input.after(at).first_chunk() {
-        let lanes = v.load(bytes);
-        let found = v.mask(v.or(escaped_by_json(v, lanes), separator_lead(v, lanes)));
-        if found != 0 {
-            return at + found.trailing_zeros() as usize;
+pub(super) fn long_quote<V: Vector>(v: V, validated: &[u8], mut at: usize) -> usize {
+    for bytes in validated.after(at).as_chunks().0 {
+        let block = Block::of(v, bytes);
+        if v.mask(v.or(is(v, block.low, b'"'), is(v, block.high, b'"'))) != 0 {
+            let backslashes = block.equal(b'\\');
+            let after_lone_backslash = (backslashes & !(backslashes << 1 | 1)) << 1;
+            let quotes = block.equal(b'"') & !after_lone_backslash;
+            if quotes != 0 {
+                return at + quotes.trailing_zeros() as usize;
+            }
         }
-        at += 32;
+        at += 64;
     }
-    Word.verbatim(input, at)
+    Word.quote(validated, at)
 }
 
 /// What a block holds, one bit for each byte. Bits above the first stop mean nothing.
@@ -209,7 +164,7 @@ struct Survey {
 #[derive(Clone, Copy)]
 pub(super) struct Block<V: Vector> {
     pub(super) v: V,
-    low: V::Lanes,
+    pub(super) low: V::Lanes,
     high: V::Lanes,
 }
 
@@ -222,7 +177,14 @@ impl<V: Vector> Block<V> {
 
     #[inline(always)]
     fn join(self, low: V::Lanes, high: V::Lanes) -> u64 {
-        u64::from(self.v.mask(low)) | u64::from(self.v.mask(high)) << 32
+        let mut mask = u64::from(self.v.mask(low)) | u64::from(self.v.mask(high)) << 32;
+        // Hides where the mask came from. Otherwise LLVM turns the arithmetic on masks back into
+        // vector code, a bit at a time, which takes five times the instructions for UTF-8.
+        // SAFETY: the assembly is only a comment.
+        unsafe {
+            asm!("/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags));
+        }
+        mask
     }
 
     #[inline(always)]

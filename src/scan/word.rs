@@ -95,6 +95,15 @@ impl Skip for Word {
     }
 
     #[inline]
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        let mut at = first_marked(validated, at, |word| equal(word, b'"'));
+        while validated.get(at).is_some_and(|&byte| byte != b'"') {
+            at += 1;
+        }
+        at
+    }
+
+    #[inline]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         Plain.verbatim(input, first_marked(input, at, may_need_escape))
     }

@@ -2,10 +2,10 @@
 
 use core::arch::x86_64::*;
 
-use super::Scanner;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
+use super::{Scanner, escaping};
 
 cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "pclmulqdq");
 
@@ -40,18 +40,33 @@ impl Skip for Native {
     }
 
     #[inline(always)]
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        #[inline(never)]
+        fn long(validated: &[u8], at: usize) -> usize {
+            match Avx2::detect() {
+                Some(avx2) => avx2.quote(validated, at),
+                None => vector::long_quote(Sse2, validated, at),
+            }
+        }
+        match Avx2::ASSUMED {
+            Some(avx2) => vector::quote(avx2, validated, at, |at| long(validated, at)),
+            None => vector::quote(Sse2, validated, at, |at| long(validated, at)),
+        }
+    }
+
+    #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         match Avx2::ASSUMED {
-            Some(avx2) => vector::verbatim(avx2, input, at),
+            Some(avx2) => escaping::verbatim(avx2, input, at),
             None => Sse2.verbatim(input, at),
         }
     }
 
     #[inline(always)]
     fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
-        match Avx2::ASSUMED {
-            Some(avx2) => vector::copy_escaping(avx2, text, output, is_escaped),
-            None => vector::copy_escaping(Sse2, text, output, is_escaped),
+        match Avx2::detect() {
+            Some(avx2) => avx2.copy_escaping(text, output, is_escaped),
+            None => escaping::copy_escaping(Sse2, text, output, is_escaped),
         }
     }
 }
@@ -74,7 +89,7 @@ impl Skip for Sse2 {
 
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
-        vector::verbatim(self, input, at)
+        escaping::verbatim(self, input, at)
     }
 }
 
@@ -139,40 +154,30 @@ impl Avx2 {
     }
 }
 
+/// Defines a method of [`Skip`] as a function that is compiled for AVX2.
+macro_rules! with_avx2 {
+    ($method:ident($($name:ident: $type:ty),+) -> $output:ty = $algorithm:path) => {
+        #[inline(always)]
+        fn $method(self, $($name: $type),+) -> $output {
+            #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
+            #[inline(never)]
+            fn enabled(avx2: Avx2, $($name: $type),+) -> $output {
+                $algorithm(avx2, $($name),+)
+            }
+            // SAFETY: `self` proves that the processor has these features.
+            unsafe { enabled(self, $($name),+) }
+        }
+    };
+}
+
 impl Skip for Avx2 {
     const HAS_STRUCTURE: bool = true;
 
-    #[inline(always)]
-    fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
-        #[inline(never)]
-        fn enabled(avx2: Avx2, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
-            structure(avx2, scanner, floor, input, at)
-        }
-        // SAFETY: `self` proves that the processor has these features.
-        unsafe { enabled(self, scanner, floor, input, at) }
-    }
-
-    #[inline(always)]
-    fn content(self, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
-        #[inline(never)]
-        fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
-            vector::long_content(avx2, input, at)
-        }
-        // SAFETY: `self` proves that the processor has these features.
-        unsafe { enabled(self, input, at) }
-    }
-
-    #[inline(always)]
-    fn verbatim(self, input: &[u8], at: usize) -> usize {
-        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
-        fn enabled(avx2: Avx2, input: &[u8], at: usize) -> usize {
-            vector::verbatim(avx2, input, at)
-        }
-        // SAFETY: `self` proves that the processor has these features.
-        unsafe { enabled(self, input, at) }
-    }
+    with_avx2!(structure(scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize = structure);
+    with_avx2!(content(input: &[u8], at: usize) -> usize = vector::long_content);
+    with_avx2!(quote(validated: &[u8], at: usize) -> usize = vector::long_quote);
+    with_avx2!(verbatim(input: &[u8], at: usize) -> usize = escaping::verbatim);
+    with_avx2!(copy_escaping(text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) = escaping::copy_escaping);
 }
 
 /// Defines a method of [`Vector`] that is one AVX2 instruction.
