@@ -6,21 +6,31 @@
 
 mod corpus;
 mod decode;
+mod echo;
 mod encode;
 mod native;
 mod race;
 mod rmcp_peer;
+mod typed;
 mod worst;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     // Some sections start this program again, to have a process of their own to measure.
-    if let ["--worst", case, size] = arguments[..] {
-        return worst::measure(case, size.parse().expect("a size"));
+    match arguments[..] {
+        ["--worst", case, size] => return worst::measure(case, size.parse().expect("a size")),
+        ["--serve", "mcpline"] => return echo::serve(),
+        ["--serve", "rmcp"] => return rmcp_peer::serve(),
+        _ => {}
     }
-    let sections: [(&str, fn()); 3] =
-        [("decode", decode::run), ("encode", encode::run), ("worst", worst::run)];
+    let sections: [(&str, fn()); 5] = [
+        ("decode", decode::run),
+        ("encode", encode::run),
+        ("typed", typed::run),
+        ("echo", echo::run),
+        ("worst", worst::run),
+    ];
     let wanted: Vec<&str> = arguments.into_iter().filter(|it| !it.starts_with('-')).collect();
     for name in &wanted {
         assert!(sections.iter().any(|(it, _)| it == name), "no section is called {name}");

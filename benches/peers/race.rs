@@ -3,10 +3,12 @@
 
 use std::time::{Duration, Instant};
 
+type Pass<'a> = Box<dyn FnMut() + 'a>;
+
 /// Contenders that all do the same work.
 #[derive(Default)]
 pub struct Race<'a> {
-    entries: Vec<(&'static str, Box<dyn FnMut() + 'a>)>,
+    entries: Vec<(&'static str, Pass<'a>)>,
 }
 
 /// Each contender's best time, in seconds.

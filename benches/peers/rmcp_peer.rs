@@ -3,9 +3,11 @@
 use std::hint::black_box;
 
 use rmcp::model::{
-    CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonRpcMessage, NumberOrString,
-    ServerJsonRpcMessage, ServerResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ClientJsonRpcMessage, ClientRequest,
+    ContentBlock, JsonRpcMessage, NumberOrString, ServerJsonRpcMessage, ServerResult,
 };
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::corpus::File;
 use crate::decode::{Id, Sink};
@@ -48,4 +50,55 @@ pub fn encode(id: u32, text: &str, line: &mut Vec<u8>) {
     let id = NumberOrString::Number(id.into());
     let message = ServerJsonRpcMessage::response(ServerResult::CallToolResult(result), id);
     serde_json::to_writer(line, &message).unwrap();
+}
+
+/// Passes on each call's tool name and the names of its arguments.
+pub fn read_calls(file: &File, sink: &mut dyn FnMut(&str)) {
+    for line in file.lines() {
+        let Ok(ClientJsonRpcMessage::Request(message)) = serde_json::from_slice(line) else {
+            panic!("not a request")
+        };
+        let ClientRequest::CallToolRequest(call) = message.request else { panic!("not a call") };
+        sink(&call.params.name);
+        call.params.arguments.iter().flat_map(|it| it.keys()).for_each(|name| sink(name));
+    }
+}
+
+/// Passes on the text or the data of each result's content.
+pub fn read_results(file: &File, sink: &mut dyn FnMut(&str)) {
+    for line in file.lines() {
+        let Ok(ServerJsonRpcMessage::Response(message)) = serde_json::from_slice(line) else {
+            panic!("not a response")
+        };
+        let ServerResult::CallToolResult(result) = message.result else { panic!("not a tool's") };
+        for block in &result.content {
+            match block {
+                ContentBlock::Text(block) => sink(&block.text),
+                ContentBlock::Image(block) => sink(&block.data),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Answers calls directly, which is less work than rmcp's usual tool router.
+struct Echo;
+
+impl ServerHandler for Echo {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let text = request.arguments.as_ref().and_then(|it| it.get("text")?.as_str());
+        let text = text.ok_or_else(|| ErrorData::invalid_params("no text", None))?;
+        Ok(CallToolResponse::Complete(CallToolResult::success(vec![ContentBlock::text(text)])))
+    }
+}
+
+pub fn serve() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async {
+        Echo.serve(rmcp::transport::stdio()).await.unwrap().waiting().await.unwrap();
+    });
 }
