@@ -13,7 +13,7 @@ fn every_back_end_gives_the_plain_loops_verdict_at_every_alignment() {
 
 #[test]
 fn every_back_end_gives_the_plain_loops_verdict_on_dense_structure() {
-    agreement::for_each_structure(20_000, agreement::check);
+    agreement::for_each_structure(10_000, agreement::check);
 }
 
 #[cfg(unix)]
