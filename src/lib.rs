@@ -59,6 +59,8 @@ pub mod unstable {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/codec.md")]
+    mod codec {}
     #[doc = include_str!("../docs/messages.md")]
     mod messages {}
     #[doc = include_str!("../docs/server.md")]
