@@ -3,7 +3,6 @@
 
 use std::hint::black_box;
 use std::process::Command;
-use std::time::Instant;
 
 use mcpline::frame::{Decoder, Encoder, Flow, Plan, Pull, Site, Spill};
 use mcpline::json::{self, Object, Streamed};
@@ -43,7 +42,7 @@ const CASES: [Case; 6] = [
 ];
 
 pub fn run() {
-    println!("\nworst cases: best of 5 in milliseconds, and peak memory in KiB");
+    println!("\nworst cases: best of 5 in processor milliseconds, and peak memory in KiB");
     let streamed = ("streamed-and-spilled", 256 * SIZE / 10);
     for (name, size) in CASES.iter().map(|case| (case.name, SIZE)).chain([streamed]) {
         let [(time, memory), (long_time, long_memory)] = [size, 10 * size].map(|size| {
@@ -67,18 +66,26 @@ pub fn measure(name: &str, size: usize) {
     let case = CASES.iter().find(|case| case.name == name);
     let mut buffer = vec![0xFF; case.map_or(512, |case| case.limit)];
     let times = (0..5).map(|_| {
-        let start = Instant::now();
+        let start = processor_milliseconds();
         match case {
             Some(case) => decode(case, size, &mut buffer),
             None => stream_and_spill(size, &mut buffer),
         }
-        start.elapsed().as_secs_f64() * 1e3
+        processor_milliseconds() - start
     });
     let best = times.fold(f64::MAX, f64::min);
     // Only Linux tells; elsewhere the memory reads as zero.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
     println!("[{best}, {}]", peak.unwrap_or("0"));
+}
+
+/// On a busy machine a long pass is always interrupted, so the wall clock would count against it.
+fn processor_milliseconds() -> f64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call only writes to `time`.
+    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) }, 0);
+    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
 }
 
 fn decode(case: &Case, size: usize, buffer: &mut [u8]) {
