@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs `mcpline` on large results whose id comes last, at two sizes ten times apart.
 
-It prints the best time and the peak resident memory of each, and fails if a byte differs or the
-memory exceeds 16 MiB. Times are shown, never judged. Memory is read from Linux's /proc.
+It prints the command's own processor time and peak resident memory, which it reads from Linux's
+/proc, and fails if a byte differs or the memory exceeds 16 MiB. Times are shown, never judged.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
@@ -68,9 +67,12 @@ CASES = {
 }
 
 
-def peak_memory(pid: int) -> int:
+def usage(pid: int) -> tuple[float, int]:
+    """The processor seconds and the peak memory of a running process, without its children."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    seconds = max(int(user) + int(system), 1) / os.sysconf("SC_CLK_TCK")
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+    return seconds, int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def write_response(output: IO[bytes], result: Iterator[bytes], id: object) -> None:
@@ -92,7 +94,7 @@ def serve(case: Case, size: int) -> None:
         write_response(sys.stdout.buffer, result, request["id"])
     # The command has printed everything, and waits for this process to end. The figure that the
     # system gives its parent afterwards would count this process too.
-    print(peak_memory(os.getppid()), file=sys.stderr)
+    print(*usage(os.getppid()), file=sys.stderr)
 
 
 def digest(blocks: Iterator[bytes]) -> bytes:
@@ -112,25 +114,23 @@ def run_client(program: str, words: list[str], name: str, size: int) -> tuple[fl
     server = [sys.executable, __file__, "--serve", name, str(size)]
     with tempfile.TemporaryDirectory() as folder, Path(folder, "stdout").open("wb") as stdout:
         command = [program, *words, "--timeout", "0", "--out", folder, "--", *server]
-        start = time.perf_counter()
         run = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True)
-        seconds = time.perf_counter() - start
         if run.returncode:
             sys.exit(run.stderr)
         case = CASES[name]
         expected = iter([*case.result(size), b"\n"]) if "--json" in words else case.output(size)
         check(Path(folder, "blob-1.bin" if name == "blob" else "stdout"), expected)
-    return seconds, int(run.stderr.split()[-1])
+    seconds, memory = run.stderr.split()[-2:]
+    return float(seconds), int(memory)
 
 
 def run_decode(program: str, words: list[str], name: str, size: int) -> tuple[float, int]:
-    start = time.perf_counter()
     with subprocess.Popen([program, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         assert run.stdin and run.stdout
         write_response(run.stdin, CASES[name].result(size), 7)
         if run.stdout.readline().split()[:3] != [b"1", b"result", b"#7"]:
             sys.exit("decode did not find the result")
-        measured = time.perf_counter() - start, peak_memory(run.pid)
+        measured = usage(run.pid)
         run.communicate()
     return measured
 
@@ -150,7 +150,7 @@ def main() -> None:
         (run_decode, "decode", "text", 64),
         (run_decode, "decode", "items", 64),
     ]
-    print(f"{'command':18} {'result':6} {'size':>9} {'time':>8} {'ratio':>6} {'peak RSS':>9}")
+    print(f"{'command':18} {'result':6} {'size':>9} {'CPU':>8} {'ratio':>6} {'peak RSS':>9}")
     for run, words, name, mebibytes in rows:
         times = []
         for size in (mebibytes * MIB // 10, mebibytes * MIB):
