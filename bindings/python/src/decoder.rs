@@ -6,7 +6,7 @@ use pyo3::types::{PyBytes, PyList};
 use self_cell::{MutBorrow, self_cell};
 
 use crate::memory::{self, LINE_LIMIT};
-use crate::message;
+use crate::message::Keeper;
 
 self_cell!(
     pub struct OwnedDecoder {
@@ -45,10 +45,10 @@ impl Decoder {
     #[pyo3(signature = (data, /))]
     fn feed<'py>(&mut self, data: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
         let (source, items) = (memory::frozen(data)?, PyList::empty(data.py()));
-        let mut chunk = source.as_bytes();
+        let (mut chunk, mut keeper) = (source.as_bytes(), Keeper::new(&source));
         self.decoder.with_dependent_mut(|_, decoder| {
             while let Some(line) = decoder.decode(&mut chunk) {
-                items.append(message::to_python(&source, line)?)?;
+                items.append(keeper.item(line)?)?;
             }
             Ok(items)
         })
@@ -59,7 +59,7 @@ impl Decoder {
     fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let source = PyBytes::new(py, b"");
         self.decoder.with_dependent_mut(|_, decoder| {
-            decoder.finish().map(|line| message::to_python(&source, line)).into_iter().collect()
+            decoder.finish().map(|line| Keeper::new(&source).item(line)).into_iter().collect()
         })
     }
 

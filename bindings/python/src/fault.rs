@@ -7,7 +7,7 @@ use pyo3::types::PyBytes;
 use self_cell::self_cell;
 
 use crate::errors::instance;
-use crate::load::{Surrogates, load};
+use crate::message::id_to_python;
 use crate::names::variant;
 
 struct Copies {
@@ -35,7 +35,7 @@ impl KeptFault {
 
 pub fn to_python<'py>(py: Python<'py>, fault: Fault<'_>) -> PyResult<Bound<'py, PyAny>> {
     let text = PyBytes::new(py, fault.text());
-    let id = fault.id().and_then(|id| load(py, id.as_value(), Surrogates::Refuse).ok());
+    let id = fault.id().map(|id| id_to_python(py, id)).transpose()?;
     let (kind, shape) = (variant(fault.kind()), variant(fault.shape()));
     let arguments = (fault.to_string(), kind, shape, fault.offset(), fault.length(), id, &text);
     let exception = instance(py, "Fault", arguments)?;

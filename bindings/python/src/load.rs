@@ -55,6 +55,7 @@ impl From<Unloadable> for PyErr {
 
 type Loaded<'py> = Result<Bound<'py, PyAny>, Unloadable>;
 
+#[inline]
 pub fn load<'py>(py: Python<'py>, value: Value<'_>, surrogates: Surrogates) -> Loaded<'py> {
     if value.kind() == Kind::Number {
         return number(py, value);
@@ -111,7 +112,7 @@ impl<'py> Loader<'py, '_> {
 
 /// As in `json.loads`, the spelling decides the type: `1` is an `int` and `1.0` a `float`.
 #[inline]
-pub fn number<'py>(py: Python<'py>, value: Value<'_>) -> Loaded<'py> {
+fn number<'py>(py: Python<'py>, value: Value<'_>) -> Loaded<'py> {
     let text = value.read::<Number<'_>>()?.as_value().as_json();
     if let Ok(small) = text.parse::<i64>() {
         Ok(PyInt::new(py, small).into_any())

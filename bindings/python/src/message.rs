@@ -1,7 +1,9 @@
 //! A received message, which keeps alive the bytes that it views.
 
+use std::ops::Range;
+
 use mcpline::json::Value;
-use mcpline::rpc::{self, Fault};
+use mcpline::rpc::{self, Fault, Id};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -10,40 +12,30 @@ use pyo3::types::{PyBytes, PyString};
 use crate::fault::{self, KeptFault};
 use crate::load::{Surrogates, load};
 use crate::memory::frozen_text;
+use crate::raw::Raw;
 use crate::strings::Strings;
 
 /// What a decoder gives for one line.
 pub type Line<'a> = Result<rpc::Message<'a>, Fault<'a>>;
 
-/// A valid message. Its members become Python objects only when they are asked for.
+/// A valid message. Its payload becomes Python objects only when it is asked for.
 #[pyclass(frozen, module = "mcpline")]
 pub struct Message {
     /// Borrows from `source`, and is lent out only by [`Self::view`].
     view: rpc::Message<'static>,
     source: Py<PyBytes>,
+    // Nearly every caller reads these two, and Python reads a field much faster than a property.
+    /// The id of a request or a response.
+    #[pyo3(get)]
+    id: Py<PyAny>,
+    /// The method of a request or a notification.
+    #[pyo3(get)]
+    method: Py<PyAny>,
 }
 
 impl Message {
     pub fn view(&self) -> rpc::Message<'_> {
         self.view
-    }
-
-    /// Keeps `message` with no copy if it lies in `source`, and otherwise keeps a copy.
-    #[inline]
-    fn keep<'py>(
-        source: &Bound<'py, PyBytes>,
-        message: rpc::Message<'_>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, text) = (source.py(), message.as_value().as_json().as_bytes());
-        let (outer, inner) = (source.as_bytes().as_ptr_range(), text.as_ptr_range());
-        if inner.start < outer.start || outer.end < inner.end {
-            return parse(&PyBytes::new(py, text));
-        }
-        // SAFETY: each part of a message is a constant or lies in its text, which lies in
-        // `source`. A `bytes` neither changes nor moves, and this one is kept beside the view.
-        let view =
-            unsafe { std::mem::transmute::<rpc::Message<'_>, rpc::Message<'static>>(message) };
-        Ok(Bound::new(py, Self { view, source: source.clone().unbind() })?.into_any())
     }
 
     fn payload_value(&self) -> Value<'_> {
@@ -57,18 +49,54 @@ impl Message {
     }
 }
 
-/// The `Message` or the `Fault` for a line, which may lie in `source`.
-#[inline]
-pub fn to_python<'py>(source: &Bound<'py, PyBytes>, line: Line<'_>) -> PyResult<Bound<'py, PyAny>> {
-    match line {
-        Ok(message) => Message::keep(source, message),
-        Err(it) => fault::to_python(source.py(), it),
+/// Makes the items of the lines of one chunk.
+pub struct Keeper<'a, 'py> {
+    source: &'a Bound<'py, PyBytes>,
+    span: Range<*const u8>,
+    strings: Strings,
+}
+
+impl<'a, 'py> Keeper<'a, 'py> {
+    pub fn new(source: &'a Bound<'py, PyBytes>) -> Self {
+        let span = source.as_bytes().as_ptr_range();
+        Self { source, span, strings: Strings::new(Surrogates::Replace) }
     }
+
+    /// The `Message` or the `Fault` for a line. Only what lies outside the chunk is copied.
+    #[inline]
+    pub fn item(&mut self, line: Line<'_>) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.source.py();
+        let message = match line {
+            Ok(message) => message,
+            Err(it) => return fault::to_python(py, it),
+        };
+        let text = message.as_value().as_json().as_bytes();
+        if text.as_ptr() < self.span.start || self.span.end < text.as_ptr_range().end {
+            return parse(&PyBytes::new(py, text));
+        }
+        let id = message.id().map(|id| id_to_python(py, id)).transpose()?;
+        let method = message.method().map(|method| self.strings.get(py, method)).transpose()?;
+        let id = id.map_or_else(|| py.None(), Bound::unbind);
+        let method = method.map_or_else(|| py.None(), |method| method.into_any().unbind());
+        // SAFETY: each part of a message is a constant or lies in its text, which lies in
+        // `source`. A `bytes` neither changes nor moves, and this one is kept beside the view.
+        let view =
+            unsafe { std::mem::transmute::<rpc::Message<'_>, rpc::Message<'static>>(message) };
+        let source = self.source.clone().unbind();
+        Ok(Bound::new(py, Message { view, source, id, method })?.into_any())
+    }
+}
+
+/// An id that no Python value can stand for is given as `Raw`, so that it can still be answered.
+#[inline]
+pub fn id_to_python<'py>(py: Python<'py>, id: Id<'_>) -> PyResult<Bound<'py, PyAny>> {
+    load(py, id.as_value(), Surrogates::Refuse)
+        .or_else(|_| py.get_type::<Raw>().call1((id.as_value().as_json(),)))
 }
 
 /// The `Message` or the `Fault` for all of `text`.
 pub fn parse<'py>(text: &Bound<'py, PyBytes>) -> PyResult<Bound<'py, PyAny>> {
-    to_python(text, rpc::Message::parse(text.as_bytes()))
+    Keeper::new(text).item(rpc::Message::parse(text.as_bytes()))
 }
 
 /// A `Message` or a `Fault`, on its way into a session.
@@ -130,19 +158,6 @@ impl Message {
         }
     }
 
-    /// The id of a request or a response.
-    #[getter]
-    fn id<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        Ok(self.view.id().map(|id| load(py, id.as_value(), Surrogates::Refuse)).transpose()?)
-    }
-
-    /// The method of a request or a notification.
-    #[getter]
-    fn method<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyString>>> {
-        let method = self.view.method();
-        Ok(method.map(|method| Strings::new(Surrogates::Refuse).get(py, method)).transpose()?)
-    }
-
     /// `params`, `result` or `error` as new Python objects. Absent parameters are empty.
     #[getter]
     fn payload<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -173,7 +188,8 @@ impl Message {
         let rpc::Message::Batch(batch) = this.get().view() else {
             return Ok(vec![this.clone().into_any()]);
         };
-        batch.messages().map(|line| to_python(this.get().source.bind(this.py()), line)).collect()
+        let mut keeper = Keeper::new(this.get().source.bind(this.py()));
+        batch.messages().map(|line| keeper.item(line)).collect()
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {

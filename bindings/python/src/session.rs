@@ -11,7 +11,7 @@ use crate::dump::Dumper;
 use crate::encode;
 use crate::errors::OrRaise;
 use crate::load::{Surrogates, load};
-use crate::message::Item;
+use crate::message::{Item, id_to_python};
 use crate::names;
 use crate::server::{SLOTS, report};
 
@@ -172,7 +172,7 @@ impl ServerSession {
             let Ok((id, revision)) = session.finish(Ticket::from_bits(ticket)) else {
                 return Ok(None);
             };
-            Ok(Some((load(py, id.as_value(), Surrogates::Refuse)?, revision.name())))
+            Ok(Some((id_to_python(py, id)?, revision.name())))
         })
     }
 

@@ -12,7 +12,7 @@ use pyo3::types::PyBytes;
 use crate::decoder::OwnedDecoder;
 use crate::errors::from_error;
 use crate::memory;
-use crate::message::{self, Line};
+use crate::message::{self, Keeper, Line};
 
 /// How much is gathered for one write, and how long a string outside the content may be and stay.
 const BLOCK: usize = 1 << 16;
@@ -78,7 +78,7 @@ impl Spool {
                 let whole = skeleton.as_value().as_json().replace('\u{1}', "null");
                 Ok((message::parse(&PyBytes::new(source.py(), whole.as_bytes()))?, pieces))
             }
-            _ => Ok((message::to_python(source, line)?, Vec::new())),
+            _ => Ok((Keeper::new(source).item(line)?, Vec::new())),
         }
     }
 }

@@ -26,7 +26,7 @@ static SLOTS: Mutex<Slots> =
     Mutex::new([const { Slot { string: None, length: 0, text: [0; LONGEST] } }; 1 << SLOT_BITS]);
 
 pub struct Strings {
-    /// `None` while another conversion has them, as one that a finalizer interrupted may.
+    /// `None` while another conversion has them: one further up the stack, or in another thread.
     slots: Option<MutexGuard<'static, Slots>>,
     surrogates: Surrogates,
     unescaped: String,

@@ -5,7 +5,7 @@ import random
 import sys
 
 import pytest
-from mcpline import Decoder, Fault, JsonError, Message
+from mcpline import Decoder, Fault, JsonError, Message, encode_result
 from support import TEXT, line, shared
 
 STREAM = b"".join(
@@ -94,6 +94,12 @@ def test_half_a_surrogate_pair_is_an_error_unless_lossy():
     with pytest.raises(JsonError, match="surrogate"):
         message.to_python()
     assert message.to_python(lossy=True)["result"] == "a\ufffdb"
+
+
+def test_an_id_that_python_has_no_value_for_can_still_be_answered():
+    message = Message.parse(line(id="\ud83d", method="\ud83d"))
+    assert message.method == "\ufffd"
+    assert encode_result(message.id, 1) == b'{"jsonrpc":"2.0","id":"\\ud83d","result":1}\n'
 
 
 def test_great_depth_is_a_fault():

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._native import Raw
 
 
 class Error(Exception):
@@ -27,7 +30,7 @@ class Fault(Error, ValueError):
         shape: str,
         offset: int,
         length: int,
-        id: int | float | str | None,
+        id: int | float | str | Raw | None,
         text: bytes,
     ) -> None:
         super().__init__(reason)

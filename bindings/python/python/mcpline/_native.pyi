@@ -25,8 +25,8 @@ __all__ = [
 ]
 
 _Bytes: TypeAlias = bytes | bytearray | memoryview
-# JSON-RPC lets an integer be spelt `1.0`.
-_Id: TypeAlias = int | float | str
+# An integer may be spelt `1.0`, and an id that Python has no value for is `Raw`.
+_Id: TypeAlias = int | float | str | Raw
 _Object: TypeAlias = dict[str, Any] | Raw
 
 VERSION: str
@@ -39,7 +39,7 @@ class Raw:
 
 @final
 class Message:
-    """A valid message. Its members become Python objects only when they are asked for."""
+    """A valid message. Its payload becomes Python objects only when it is asked for."""
 
     @staticmethod
     def parse(text: _Bytes | str, /) -> Message: ...
@@ -68,10 +68,10 @@ class Decoder:
     def feed(self, data: _Bytes, /) -> list[Message | Fault]: ...
     def finish(self) -> list[Message | Fault]: ...
 
-def encode_request(id: _Id | Raw, method: str, params: _Object | None = None) -> bytes: ...
+def encode_request(id: _Id, method: str, params: _Object | None = None) -> bytes: ...
 def encode_notification(method: str, params: _Object | None = None) -> bytes: ...
-def encode_result(id: _Id | Raw, result: object) -> bytes: ...
-def encode_error(id: _Id | Raw | None, code: int, message: str, data: object = None) -> bytes: ...
+def encode_result(id: _Id, result: object) -> bytes: ...
+def encode_error(id: _Id | None, code: int, message: str, data: object = None) -> bytes: ...
 
 @final
 class Sequel:
