@@ -147,6 +147,12 @@ def test_a_server_that_cannot_start_is_named():
         Client("python server.py")
 
 
+@pytest.mark.parametrize("content", ["text", ["text"], [{"type": "text"}]])
+def test_malformed_content_is_an_invalid_result(content):
+    with pytest.raises(mcpline.InvalidResultError):
+        _ = mcpline.ToolResult(content=content).text
+
+
 def test_a_lossy_client_reads_half_a_surrogate_pair():
     with Client(scripted("surrogate"), lossy=True) as client:
         assert client.call_tool("any").text == "cut \ufffd"

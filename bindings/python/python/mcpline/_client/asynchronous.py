@@ -11,7 +11,7 @@ from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
 from .connection import Deliver, Delivery, Request
-from .results import ToolResult
+from .results import ToolResult, objects
 from .spool import Output
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class AsyncClient(BaseClient):
     ) -> list[Object]:
         """A resource's contents. With `output`, a path or a binary file, they go there."""
         request = Request("resources/read", {"uri": uri}, timeout, output=output)
-        return base.objects(await self._run(base.call(request), on_progress), "contents")
+        return objects(await self._run(base.call(request), on_progress), "contents")
 
     async def get_prompt(
         self, name: str, arguments: dict[str, str] | None = None, *, timeout: float | None = None

@@ -13,10 +13,10 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
-from .._errors import ClosedError, InvalidResultError, UnsupportedError
+from .._errors import ClosedError, UnsupportedError
 from .._native import VERSION, ClientEvent, ClientSession, Raw
 from .connection import Connection, Delivery, Request
-from .results import Progress
+from .results import Progress, objects
 from .transport import ChildProcess, Transport
 
 Object: TypeAlias = dict[str, Any]
@@ -62,13 +62,6 @@ def listing(method: str, timeout: float | None) -> Operation:
         if event.sequel is None:
             return items
         request = replace(request, following=event.sequel)
-
-
-def objects(result: Object, key: str) -> list[Object]:
-    items = result.get(key)
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise InvalidResultError(f"the server's result is unusable: `{key}` is no list of objects")
-    return items
 
 
 def named(name: str, arguments: Params) -> Object:

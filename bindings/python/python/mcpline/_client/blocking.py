@@ -10,7 +10,7 @@ from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
 from .connection import Delivery, Request
-from .results import ToolResult
+from .results import ToolResult, objects
 from .spool import Output
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Client(BaseClient):
     ) -> list[Object]:
         """A resource's contents. With `output`, a path or a binary file, they go there."""
         request = Request("resources/read", {"uri": uri}, timeout, output=output)
-        return base.objects(self._run(base.call(request), on_progress, cancel_flag), "contents")
+        return objects(self._run(base.call(request), on_progress, cancel_flag), "contents")
 
     def get_prompt(
         self, name: str, arguments: dict[str, str] | None = None, *, timeout: float | None = None

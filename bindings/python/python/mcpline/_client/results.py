@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from .._errors import InvalidResultError
+
+
+def objects(result: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """A member of a result that must be a list of objects."""
+    items = result.get(key)
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise InvalidResultError(f"the server's result is unusable: `{key}` is no list of objects")
+    return items
+
 
 class Progress(NamedTuple):
     """How far a call has come."""
@@ -32,15 +42,17 @@ class ToolResult(dict[str, Any]):
 
     @property
     def content(self) -> list[dict[str, Any]]:
-        return self.get("content") or []
+        return [] if self.get("content") is None else objects(self, "content")
 
     @property
     def text(self) -> str:
         """The text blocks, one to a line."""
-        texts = [block["text"] for block in self.content if block.get("type") == "text"]
+        texts = [block.get("text") for block in self.content if block.get("type") == "text"]
         if any(isinstance(text, Spilled) for text in texts):
             raise ValueError("the text went to the call's output")
-        return "\n".join(texts)
+        if not all(isinstance(text, str) for text in texts):
+            raise InvalidResultError("the server's result is unusable: a text block has no text")
+        return "\n".join(map(str, texts))
 
     @property
     def structured(self) -> Any:
