@@ -58,7 +58,8 @@ pub(crate) unsafe fn vacancy<H: Handle, Layout>(handle: *mut H, size: usize) -> 
     };
     let block = locate(handle)?;
     require(size >= needed, MCPLINE_BAD_STATE)?;
-    require(block.cast::<usize>().read_volatile() != !tag_of(handle), MCPLINE_REENTERED)
+    // The low byte tells the types apart, and a block of any type may be in use here.
+    require((block.cast::<usize>().read_volatile() ^ !tag_of(handle)) > 0xFF, MCPLINE_REENTERED)
 }
 
 /// [`vacancy`], for a block that holds only its state, and the one buffer that goes with it.

@@ -59,7 +59,8 @@ static void objects_and_arrays_are_walked_in_order(void) {
 }
 
 static void a_span_that_is_made_up_or_has_changed_is_refused(void) {
-    const char *json[] = {"\"\xFF\"", "\"\xC3", "\"\xC3\001\xA9\"", "\"\\\001\"", "1\001", "{\001:1}", "1 2"};
+    const char *json[] = {"\"\xFF\"", "\"\xC3", "\"\xC3\001\xA9\"", "\"\\\001\"", "1\001", "{\001:1}", "1 2",
+                          "\xEF\xBB\xBF\"a\""};
     const char *escaped[] = {"\xC3", "\\", "\\u00", "a\"b", "\",\"", "\n"};
     char copy[16], source[] = "{\"key\":\"text\"}";
     mcpline_str text;

@@ -8,7 +8,7 @@ static struct house {
     void *memory[7];
     mcpline_ticket ticket, cancelled;
     mcpline_call *kept_call;
-    mcpline_status seen[4];
+    mcpline_status seen[5];
     int tries, events[7], steps[5];
     size_t uploaded;
 } house;
@@ -109,6 +109,7 @@ static mcpline_status meddle(mcpline_call *call, const void *args) {
     house.seen[2] = mcpline_server_init(house.server, sizeof *house.server, "a", "1", line,
                                         sizeof line, output, sizeof output);
     house.seen[3] = mcpline_server_status(house.server);
+    house.seen[4] = mcpline_decoder_init((void *)house.server, sizeof *house.server, line, sizeof line);
     CHECK(mcpline_feed(house.server, "\n", 1) == 0 && mcpline_pending(house.server, &bytes) == 0);
     return mcpline_reply_text(call, "unharmed");
 }

@@ -222,6 +222,7 @@ static void setup_is_refused_when_it_would_do_harm(void) {
     IS(MCPLINE_BAD_STATE, mcpline_server_slots(server, slots, sizeof slots - 1));
     IS(MCPLINE_BAD_POINTER, mcpline_server_tools(server, NULL, 1));
     shake_hands();
+    CHECK(mcpline_feed(server, house.memory[0], 8) == 0);
     IS(MCPLINE_MISUSE, mcpline_server_slots(server, slots, sizeof slots));
     const char *list = "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}\n";
     CHECK(mcpline_feed(server, list, strlen(list)) && mcpline_pending(server, &bytes));

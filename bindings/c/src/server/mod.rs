@@ -124,6 +124,10 @@ pub unsafe extern "C" fn mcpline_feed(
 ) -> usize {
     get(server, |server| {
         server.state().has_started = true;
+        if !cfg!(feature = "small") {
+            let [line, ..] = server.extents();
+            pointer::separate(&[line, extent(bytes, size)])?;
+        }
         Ok(server.feed(pointer::slice(bytes.cast(), size)?))
     })
 }
