@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use mcpline::mcp::Revision;
+use mcpline::mcp::{Method, Revision};
 use mcpline::rpc::{Batch, Message, Shape, code};
 use tokio::time;
 
@@ -55,6 +55,11 @@ fn take(relay: &mut Relay, text: &str, sink: &Rc<dyn Sink>) {
         Ok(Message::Request(request)) if relay.would_overload(1) => {
             let id = request.id().to_string();
             sink.finish(Some(text::error(Some(&id), code::INTERNAL_ERROR, OVERLOADED)));
+        }
+        Ok(Message::Notification(it))
+            if it.method() != Method::Cancelled && relay.would_overload(1) =>
+        {
+            terminal::note(terminal::WARNING, "not delivered", OVERLOADED);
         }
         Ok(message) => relay.take_from_host(message, sink),
         Err(fault) => refuse(&fault.into(), &**sink),

@@ -10,7 +10,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::mock::Mock;
-use crate::support::{Bridge, MCPLINE};
+use crate::support::{Bridge, MCPLINE, call, initialize};
 
 fn command(address: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(MCPLINE);
@@ -104,12 +104,25 @@ fn a_result_longer_than_the_buffer_arrives_whole_in_either_form() {
     let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
     let text = format!("é\"{}", "x".repeat(1000)).repeat(2200);
     for revision in ["2025-11-25", "2026-07-28"] {
-        let call =
+        let run =
             command(&bridge.address, &["call", "hold", "--revision", revision]).spawn().unwrap();
         let (held, wire) = mock.expect("hold");
         wire.reply(&held, json!({"content": [{"type": "text", "text": text}]}));
-        assert!(printed(call.wait_with_output().unwrap()).trim_end() == text);
+        assert!(printed(run.wait_with_output().unwrap()).trim_end() == text);
     }
+}
+
+#[test]
+fn the_bridge_serves_a_url_to_a_stdio_host_that_does_not_wait() {
+    let mock = Mock::new();
+    let remote = Bridge::listen(&["--tcp", &mock.listen()]);
+    let mut bridge = Bridge::start(&["--url", &format!("http://{}/mcp", remote.address)]);
+    bridge.send(initialize("2025-11-25"));
+    bridge.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+    bridge.send(call("a", "echo", json!({})));
+    assert_eq!(bridge.receive()["id"], 0);
+    assert_eq!(bridge.receive()["params"]["progressToken"], "p");
+    assert_eq!(bridge.receive()["result"]["content"][0]["text"], "{}");
 }
 
 #[test]

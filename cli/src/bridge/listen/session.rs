@@ -89,6 +89,7 @@ impl Session {
     }
 
     pub fn get(&self, last_event_id: Option<&[u8]>) -> Result<Reply, Refused> {
+        self.touch();
         let Streams { general, answers, .. } = &*self.streams;
         let Some(id) = last_event_id else {
             return Ok(reply::events(attach(general, self.upstream.relay().revision())));

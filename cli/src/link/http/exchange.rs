@@ -72,10 +72,17 @@ impl Client {
     /// Requests run side by side. Other messages go in order, each before whatever follows it.
     pub async fn run(self: Rc<Self>, mut lines: UnboundedReceiver<Option<Vec<u8>>>) {
         let mut calls = HashMap::<String, JoinHandle<()>>::new();
+        let mut opening = None;
         while let Some(Some(line)) = lines.recv().await {
             let line = Bytes::from(line);
             let Ok(message) = Message::parse(&line) else { continue };
             calls.retain(|_, call| !call.is_finished());
+            // What a host sends on the heels of `initialize` needs the session's id.
+            if message.method().is_some_and(|method| method != Method::Cancelled)
+                && let Some(opening) = opening.take().and_then(|id| calls.remove(&id))
+            {
+                _ = opening.await;
+            }
             match message {
                 Message::Request(request) => {
                     if text::is_stateless(&message) && self.session_id.borrow().is_none() {
@@ -83,6 +90,9 @@ impl Client {
                     }
                     let call = task::spawn_local(Rc::clone(&self).call(line.clone()));
                     calls.insert(request.id().to_string(), call);
+                    if request.method() == Method::Initialize {
+                        opening = Some(request.id().to_string());
+                    }
                 }
                 Message::Notification(note) if note.method() == Method::Cancelled => {
                     // Without a session, closing the connection is the cancellation.
