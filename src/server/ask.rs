@@ -9,13 +9,15 @@ use crate::mcp::Method;
 use crate::rpc::code;
 use crate::session::{Capabilities, Detail, Problem, Purpose};
 
+pub(super) const ANSWERS: &str = "inputResponses";
+
 /// Input from the client: elicitation, sampling and roots.
 impl<'c, S> Call<'c, S> {
     /// The client's result for what was [asked](Self::ask) under `key`, or `None` if there is none
     /// yet. Only the last round's answers are at hand: [`remember`](Self::remember) earlier ones.
     pub fn answer<T: FromJson<'c>>(&self, key: &str) -> Result<Option<T>> {
-        let answers = self.params().optional("inputResponses")?.unwrap_or(Object::EMPTY);
-        Object::read_optional(answers.get(key), "inputResponses")
+        let answers = self.params().optional(ANSWERS)?.unwrap_or(Object::EMPTY);
+        Object::read_optional(answers.get(key), ANSWERS)
     }
 
     /// What the last round [remembered](Self::remember). It has passed through the client, which

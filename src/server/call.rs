@@ -322,6 +322,8 @@ impl<'c, S> Call<'c, S> {
         use ErrorKind::{Failed, InvalidValue, Missing, WrongType};
         if self.purpose == Purpose::Tool
             && matches!(error.kind(), Failed | Missing | WrongType | InvalidValue)
+            // A malformed answer is the client's mistake, which the model cannot correct.
+            && error.member() != Some(super::ask::ANSWERS)
         {
             self.job.fail_tool(error.into(), &[]);
         } else {

@@ -58,6 +58,16 @@ fn a_stateless_client_gets_input_required_and_the_server_keeps_nothing() {
 }
 
 #[test]
+fn a_malformed_answer_is_a_protocol_error_and_no_failure_of_the_tool() {
+    let mut wire = open(STATELESS);
+    for answers in [json!(12345), json!([1])] {
+        let params =
+            json!({"name": "ask", "arguments": {"topic": "tea"}, "inputResponses": answers});
+        assert_eq!(wire.error("tools/call", params).0, -32602);
+    }
+}
+
+#[test]
 fn an_older_client_gets_requests_and_other_calls_go_on_meanwhile() {
     let mut wire = open(LEGACY);
     let first = ask(&mut wire);
