@@ -61,6 +61,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/codec.md")]
     mod codec {}
+    #[doc = include_str!("../docs/http.md")]
+    mod http {}
     #[doc = include_str!("../docs/messages.md")]
     mod messages {}
     #[doc = include_str!("../docs/server.md")]
