@@ -356,9 +356,17 @@ fn check_draft<S>(service: &Service<'_, S>, job: &Job<S>, is_deferred: bool) -> 
 pub(super) fn rotate_left(bytes: &mut [u8], count: usize) {
     let (front, back) = bytes.halves_mut(count);
     if !front.is_empty() {
-        front.reverse();
-        back.reverse();
-        bytes.reverse();
+        reverse(front);
+        reverse(back);
+        reverse(bytes);
+    }
+}
+
+/// The standard one keeps a bounds check in a build for size.
+fn reverse(mut bytes: &mut [u8]) {
+    while let [first, middle @ .., last] = bytes {
+        core::mem::swap(first, last);
+        bytes = middle;
     }
 }
 
