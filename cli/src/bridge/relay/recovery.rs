@@ -84,12 +84,12 @@ impl Relay {
                 self.take_queued(is_overdue).iter().for_each(|call| call.fail(reason));
                 self.probed();
             }
-            Phase::Probing(question) | Phase::Greeting(question) => {
-                if self.role.is_device && question.last_asked.elapsed() >= REPEAT {
-                    question.last_asked = Instant::now();
-                    let line = question.line.clone();
-                    self.write(line);
-                }
+            Phase::Probing(question) | Phase::Greeting(question)
+                if self.role.is_device && question.last_asked.elapsed() >= REPEAT =>
+            {
+                question.last_asked = Instant::now();
+                let line = question.line.clone();
+                self.write(line);
             }
             // Some legacy servers ignore the probe, and over HTTP a client waits for a refusal.
             _ if self.role.is_shared && only_discovers => {
