@@ -176,8 +176,12 @@ impl<'c, S> Call<'c, S> {
         self.ticket = Some(ticket);
         let slot = self.calls.deferred(ticket)?;
         (slot.purpose, slot.entry) = (self.purpose, self.entry);
-        if let Some(hooks) = self.service.resource_hooks(self.purpose) {
-            (hooks.keep_uri)(self, ticket)?;
+        if let Some(hooks) = self.service.resource_hooks(self.purpose)
+            && let Err(error) = (hooks.keep_uri)(self, ticket)
+        {
+            // The handler gets no ticket, so nothing else would ever free the slot.
+            (self.calls.deferred(ticket)?.stage, self.ticket) = (crate::session::Stage::Free, None);
+            return Err(error);
         }
         Ok(ticket)
     }
@@ -342,6 +346,10 @@ fn check_draft<S>(service: &Service<'_, S>, job: &Job<S>, is_deferred: bool) -> 
         } else {
             Err(error!(Misuse, "a deferred call was also answered"))
         };
+    }
+    // The handler went on after its error, its result or its request could not be written.
+    if length == 0 && matches!(body, Body::Error | Body::Input(_)) {
+        return Err(error!(Misuse, "the handler's reply could not be written"));
     }
     let is_plain_success =
         matches!(body, Body::Items | Body::ItemsAndMembers) && !is_error && !is_structured;

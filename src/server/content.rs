@@ -169,7 +169,8 @@ impl<'c, S> Call<'c, S> {
     /// Replaces the reply with a whole result. What the stateless revision requires is added
     /// where it is missing.
     pub fn result(&mut self, result: &dyn ToJson) -> Result {
-        self.restart(Body::Members);
+        // Until it is whole, so that a failure cannot pass for an empty result.
+        self.restart(Body::Error);
         self.append(&|json| json.put_value(result, 1))?;
         let written = self.draft_and_room().0;
         let members = Value::new(written).read::<Object<'_>>().map(Object::members);
@@ -180,6 +181,7 @@ impl<'c, S> Call<'c, S> {
         written.shift(1..length + 1, 0);
         self.job.draft.length = 0;
         (self.job.draft.given, self.job.draft.length) = (given?, length);
+        self.job.draft.body = Body::Members;
         Ok(())
     }
 

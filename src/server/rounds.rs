@@ -125,6 +125,10 @@ impl<S> Desk<'_, S> {
 /// Moves a call whose draft asks for input into a slot.
 pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     let request = call.request.ok_or(error!(Misuse, "only a request can ask"))?;
+    // A second slot would owe the request a second reply.
+    if call.ticket.is_some() {
+        return Err(error!(Misuse, "a deferred call cannot also ask for input"));
+    }
     if call.rounds >= MOST_ROUNDS {
         return Err(error!(Full, "the handler has asked for input too many times"));
     }

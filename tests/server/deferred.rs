@@ -140,3 +140,28 @@ fn a_deferred_read_remembers_its_uri_and_can_stream() {
         json!([{"id": 1, "result": {"contents": [{"uri": "s:\"x", "text": "z".repeat(500)}]}}]),
     );
 }
+
+#[test]
+fn a_call_that_both_asks_and_defers_gets_one_error_and_keeps_no_slot() {
+    const BOTH: Offer = service().tools(&[Tool::new("both", "", |app, call| {
+        call.ask("roots", mcpline::mcp::Method::ListRoots, &mcpline::json::Object::EMPTY)?;
+        call.defer().map(|ticket| app.tickets.push(ticket))
+    })]);
+    let mut wire =
+        Wire::open(crate::support::server(&BOTH, 1024, 256), LEGACY, json!({"roots": {}}));
+    assert_eq!(wire.error("tools/call", json!({"name": "both"})).0, -32603);
+    let ticket = wire.app().tickets[0];
+    assert!(!wire.server.is_waiting(ticket) && wire.server.is_idle());
+}
+
+#[test]
+fn a_call_that_could_not_be_deferred_can_still_be_answered() {
+    const FALLS_BACK: Offer =
+        service().resources(&[Resource::template("t:{x}", "t", |app, call| {
+            later(app, call).or_else(|_| call.text("at once"))
+        })]);
+    let server = crate::support::server(&FALLS_BACK, 1024, 256).with_notes(&mut []);
+    let mut wire = Wire::open(server, LEGACY, json!({}));
+    let result = wire.result("resources/read", json!({"uri": "t:1"}));
+    assert!(result["contents"][0]["text"] == "at once" && wire.server.is_idle());
+}

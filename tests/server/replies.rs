@@ -155,3 +155,17 @@ fn the_fallback_serves_other_methods_and_no_member_is_written_twice() {
     assert_fits(wire.result("x/empty", json!({})), json!({"resultType": "complete"}));
     assert_eq!(wire.error("x/other", json!({})), (-32601, "method not found: x/other".into()));
 }
+
+#[test]
+fn a_reply_that_could_not_be_written_is_an_error_even_if_the_handler_ignores_that() {
+    const LONG: &str = "longer than what is left of an output buffer of sixty-four bytes";
+    const CARELESS: Offer = service().tools(&[
+        Tool::new("refuse", "", |_, call| call.refuse(7, LONG, None).or(Ok(()))),
+        Tool::new("result", "", |_, call| call.result(&[LONG]).or(Ok(()))),
+        Tool::new("remember", "", |_, call| call.remember(LONG).or(Ok(()))),
+    ]);
+    for name in ["refuse", "result", "remember"] {
+        let mut wire = Wire::to(&CARELESS, STATELESS, 64);
+        assert_eq!(wire.error("tools/call", json!({"name": name})).0, -32603, "{name}");
+    }
+}
