@@ -16,6 +16,7 @@
 //! | [`server`] | A whole server: tables of tools, resources and prompts |
 //! | [`http`] | Streamable HTTP's rules for headers and statuses |
 //! | `io` | Loops over `std::io`, `embedded-io` and `embedded-io-async` |
+//! | `arbitrary` | Messages and conversations made from a fuzzer's bytes |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -32,6 +33,8 @@ mod error;
 #[allow(unsafe_code, reason = "vector loads, and viewing validated bytes as text")]
 mod scan;
 
+#[cfg(feature = "arbitrary")]
+pub mod arbitrary;
 #[cfg(feature = "foreign")]
 #[doc(hidden)]
 pub mod foreign;

@@ -125,7 +125,7 @@ fn write_key(formatter: &mut fmt::Formatter<'_>, key: Str<'_>, is_first: bool) -
 type Checked<'a, T = ()> = Result<T, (Value<'a>, Error)>;
 
 /// The types of a method's params and result.
-pub(super) fn types_of(method: Method) -> (&'static Type, Option<&'static Type>) {
+pub(crate) fn types_of(method: Method) -> (&'static Type, Option<&'static Type>) {
     macro_rules! table {
         ($($($method:ident)|+ => $params:ident $(, $result:ident)?;)+) => {
             match method {$(

@@ -18,6 +18,11 @@ pub enum LogLevel {
 }
 
 impl LogLevel {
+    pub(crate) const ALL: &[Self] = {
+        use LogLevel::{Alert, Critical, Debug, Emergency, Error, Info, Notice, Warning};
+        &[Debug, Info, Notice, Warning, Error, Critical, Alert, Emergency]
+    };
+
     /// The name on the wire.
     pub const fn name(self) -> &'static str {
         match self {
@@ -34,11 +39,8 @@ impl LogLevel {
 
     /// The level with this name.
     pub fn named<'a>(name: impl Into<Str<'a>>) -> Option<Self> {
-        use LogLevel::{Alert, Critical, Debug, Emergency, Error, Info, Notice, Warning};
         let name = name.into();
-        [Debug, Info, Notice, Warning, Error, Critical, Alert, Emergency]
-            .into_iter()
-            .find(|level| name == level.name())
+        Self::ALL.iter().copied().find(|level| name == level.name())
     }
 }
 

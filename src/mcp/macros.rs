@@ -85,7 +85,7 @@ macro_rules! view {
             };
 
             #[allow(dead_code, reason = "a type that travels only as raw JSON is never checked")]
-            pub(super) const TYPE: Type = Type::Struct(Self::LAYOUT, &[$(checked!($kind)),*]);
+            pub(crate) const TYPE: Type = Type::Struct(Self::LAYOUT, &[$(checked!($kind)),*]);
 
             /// The whole object.
             pub fn as_object(&self) -> $crate::json::Object<'a> {
@@ -243,7 +243,7 @@ macro_rules! unions {
             impl<'a> $name<'a> {
                 pub(super) const TYPE: Type = Type::Union(&Union {
                     keys: &[$($key),+],
-                    #[cfg(test)]
+                    #[cfg(any(test, feature = "arbitrary"))]
                     cases: &[$($crate::mcp::$type::TYPE),+],
                     case_of: |value| Ok(match value.read()? {
                         $($name::$case(_) => Some(&$crate::mcp::$type::TYPE),)+

@@ -31,7 +31,7 @@ mod method;
 mod revision;
 #[cfg(test)]
 mod schema_tests;
-mod table;
+pub(crate) mod table;
 mod values;
 
 // The field table, by topic.
@@ -50,6 +50,8 @@ mod tasks;
 mod tools;
 mod utilities;
 
+#[cfg(feature = "arbitrary")]
+pub(crate) use check::types_of;
 pub use check::{ShapeFault, check_shape};
 pub use common::*;
 pub use completion::*;

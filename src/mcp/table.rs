@@ -18,8 +18,8 @@ pub(super) const ONLY_2025_11: Rule = Rule::of(Revisions::only(V2025_11_25));
 
 /// Which revisions have a member, and what its absence means.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rule {
-    pub(super) revisions: Revisions,
+pub(crate) struct Rule {
+    pub(crate) revisions: Revisions,
     required: Revisions,
     /// Revisions that relax `required`.
     optional: Revisions,
@@ -63,7 +63,7 @@ impl Rule {
         Self { absence, ..if is_legacy { self } else { self.required() } }
     }
 
-    pub(super) const fn is_required(self, revision: Revision) -> bool {
+    pub(crate) const fn is_required(self, revision: Revision) -> bool {
         self.required.contains(revision) && !self.optional.contains(revision)
     }
 
@@ -80,12 +80,12 @@ impl Rule {
 
 /// The members of one type. `keys` and `rules` run in step.
 #[derive(Debug)]
-pub(super) struct Layout {
-    pub(super) revisions: Revisions,
+pub(crate) struct Layout {
+    pub(crate) revisions: Revisions,
     /// A key and the constant string that it holds, such as `"type": "text"`.
-    pub(super) tag: Option<(&'static str, &'static str)>,
-    pub(super) keys: &'static [&'static str],
-    pub(super) rules: &'static [Rule],
+    pub(crate) tag: Option<(&'static str, &'static str)>,
+    pub(crate) keys: &'static [&'static str],
+    pub(crate) rules: &'static [Rule],
 }
 
 impl Layout {
@@ -189,7 +189,7 @@ pub(super) fn has(member: Option<Value<'_>>) -> bool {
 
 /// What a value must be. No type contains itself, so a walk over one has a fixed depth.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Type {
+pub(crate) enum Type {
     Any,
     Bool,
     String,
@@ -220,11 +220,11 @@ pub(super) enum Type {
 
 /// A choice between structs.
 #[derive(Debug)]
-pub(super) struct Union {
+pub(crate) struct Union {
     /// The members that tell the cases apart.
-    pub(super) keys: &'static [&'static str],
-    #[cfg(test)]
-    pub(super) cases: &'static [Type],
+    pub(crate) keys: &'static [&'static str],
+    #[cfg(any(test, feature = "arbitrary"))]
+    pub(crate) cases: &'static [Type],
     /// The type of the case that a value is, if any.
     pub(super) case_of: fn(Value<'_>) -> Result<Option<&'static Type>>,
 }
