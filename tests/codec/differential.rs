@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use mcpline::json::{Array, Kind, Object, Str, Value};
+use mcpline::json::Value;
 use mcpline::rpc::Message;
 use mcpline::unstable::Backend;
 use serde_json::value::RawValue;
 
 use crate::generate;
-use crate::support::{Item, decode, decode_chunks, decode_line};
+use crate::support::{Item, decode, decode_chunks, decode_line, tree};
 
 /// What serde_json finds in a valid message.
 pub fn expected_item(line: &str) -> Item {
@@ -25,28 +25,6 @@ pub fn expected_item(line: &str) -> Item {
             let code = serde_json::from_str::<serde_json::Value>(&error).unwrap()["code"].as_i64();
             Item::Error { id, code: code.unwrap(), error }
         }
-    }
-}
-
-/// Reads all of `value` through the views.
-pub fn tree(value: Value<'_>) -> serde_json::Value {
-    let text = |text: Str<'_>| {
-        let copied = text.unescape_into(&mut vec![0; text.max_len()]).unwrap().to_string();
-        assert_eq!(text.chars().collect::<Result<String, _>>().unwrap(), copied);
-        assert_eq!(text.to_string(), copied);
-        assert_eq!(text, copied.as_str());
-        copied
-    };
-    match value.kind() {
-        Kind::Null => serde_json::Value::Null,
-        Kind::Bool => value.read::<bool>().unwrap().into(),
-        Kind::String => text(value.read().unwrap()).into(),
-        Kind::Array => value.read::<Array>().unwrap().items().map(tree).collect(),
-        Kind::Object => {
-            let members = value.read::<Object>().unwrap().members();
-            members.map(|(key, value)| (text(key), tree(value))).collect()
-        }
-        _ => serde_json::from_str(value.as_json()).unwrap(),
     }
 }
 

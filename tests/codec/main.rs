@@ -11,9 +11,11 @@ mod envelope;
 mod framing;
 mod generate;
 mod limits;
+mod recorder;
 #[path = "../support/shared.rs"]
 mod shared;
 mod spill;
+mod streaming;
 mod support;
 mod tokens;
 mod views;

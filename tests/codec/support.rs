@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use mcpline::frame::Decoder;
+use mcpline::json::{Array, Kind, Object, Str, Value};
 use mcpline::rpc::{Fault, FaultKind, Message, Shape};
 use mcpline::unstable::Backend;
 
@@ -144,4 +145,26 @@ pub fn decode_line(line: impl AsRef<[u8]>) -> Item {
     assert_eq!(items.pop(), Some(ping()));
     assert_eq!(items.len(), 1, "{}", line.as_ref().escape_ascii());
     items.remove(0)
+}
+
+/// Reads all of `value` through the views.
+pub fn tree(value: Value<'_>) -> serde_json::Value {
+    let text = |text: Str<'_>| {
+        let copied = text.unescape_into(&mut vec![0; text.max_len()]).unwrap().to_string();
+        assert_eq!(text.chars().collect::<Result<String, _>>().unwrap(), copied);
+        assert_eq!(text.to_string(), copied);
+        assert_eq!(text, copied.as_str());
+        copied
+    };
+    match value.kind() {
+        Kind::Null => serde_json::Value::Null,
+        Kind::Bool => value.read::<bool>().unwrap().into(),
+        Kind::String => text(value.read().unwrap()).into(),
+        Kind::Array => value.read::<Array>().unwrap().items().map(tree).collect(),
+        Kind::Object => {
+            let members = value.read::<Object>().unwrap().members();
+            members.map(|(key, value)| (text(key), tree(value))).collect()
+        }
+        _ => serde_json::from_str(value.as_json()).unwrap(),
+    }
 }

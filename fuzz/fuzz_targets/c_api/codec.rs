@@ -1,0 +1,89 @@
+//! The C decoder against Rust's, the views on any bytes, and the writer in any order of calls.
+
+use std::mem::zeroed;
+use std::ptr::null_mut;
+
+use fastrand::Rng;
+use mcpline::frame::Decoder;
+use mcpline_c::*;
+use serde_json::value::RawValue;
+
+use super::{Memory, argument, copy, json, text};
+use mcpline_fuzz::oracles::script::{Script, Step};
+
+/// Reads a value as everything that it might be. The caller may have made it up.
+unsafe fn walk(value: mcpline_json, depth: u8) {
+    let (buffer, mut length) = (Memory::<u8>::new(value.size % 19), 0);
+    let (mut string, mut iterator, mut inner) = (zeroed(), zeroed(), zeroed());
+    mcpline_json_int(value, &mut 0);
+    mcpline_json_number(value, &mut 0.0);
+    mcpline_json_base64(value, buffer.start(), buffer.size(), &mut length);
+    let member = mcpline_json_get(value, c"id".as_ptr());
+    copy(member.data, member.size);
+    if mcpline_json_str(value, &mut string) == MCPLINE_OK
+        && mcpline_str_copy(string, buffer.start(), buffer.size(), &mut length) == MCPLINE_OK
+    {
+        str::from_utf8(&copy(buffer.start::<u8>(), length + 1)).unwrap();
+    }
+    if depth > 0 && mcpline_json_iterate(value, &mut iterator) == MCPLINE_OK {
+        while mcpline_json_next(&mut iterator, &mut string, &mut inner) == MCPLINE_OK {
+            assert!(inner.size < value.size);
+            walk(inner, depth - 1);
+        }
+    }
+}
+
+pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
+    let (decoder, line) = (Memory::<mcpline_decoder>::new(1), Memory::<u8>::new(rng.usize(1..400)));
+    let (block, output) = (Memory::<mcpline_writer>::new(1), Memory::<u8>::new(rng.usize(1..200)));
+    let (mut buffer, writer) = (vec![0; line.size()], block.start());
+    let mut reference = Decoder::new(&mut buffer);
+    let status = mcpline_decoder_init(decoder.start(), decoder.size(), line.start(), line.size());
+    assert_eq!((status, mcpline_write_null(writer)), (MCPLINE_OK, MCPLINE_BAD_STATE));
+    mcpline_writer_init(writer, block.size(), output.start(), output.size());
+
+    while let Some(step) = script.step() {
+        let (operation, bytes) = match step {
+            Step::Line(line) => (0, line.into()),
+            Step::Operation(operation) => (operation, argument(script)),
+        };
+        match operation % 16 {
+            0 | 1 => {
+                let (mut data, mut size, mut message) = (bytes.as_ptr(), bytes.len(), zeroed());
+                let mut rest = &*bytes;
+                while mcpline_decode(decoder.start(), &mut data, &mut size, &mut message)
+                    == MCPLINE_OK
+                {
+                    match reference.decode(&mut rest).unwrap() {
+                        Ok(it) => {
+                            let whole = copy(message.whole.data, message.whole.size);
+                            assert_eq!(whole, it.as_value().as_json().as_bytes());
+                            walk(message.whole, 3);
+                        }
+                        Err(it) => assert_eq!(message.fault.offset, it.offset()),
+                    }
+                }
+                assert!(size == 0 && reference.decode(&mut rest).is_none());
+            }
+            2 => walk(json(&bytes), 3),
+            3 => _ = mcpline_write_object(writer),
+            4 => _ = mcpline_write_array(writer),
+            5 => _ = mcpline_write_string(writer),
+            6 => _ = mcpline_write_end(writer),
+            7 => _ = mcpline_write_key(writer, [&*bytes, &[0]].concat().as_ptr().cast()),
+            8 => _ = mcpline_write_part(writer, text(&bytes, operation >= 128)),
+            9 => _ = mcpline_write_str(writer, text(&bytes, operation >= 128)),
+            10 => _ = mcpline_write_json(writer, json(&bytes)),
+            11 => _ = mcpline_write_base64(writer, bytes.as_ptr().cast(), bytes.len()),
+            12 => _ = mcpline_write_number(writer, script.0.arbitrary().unwrap()),
+            13 => assert!(mcpline_write_null(decoder.start()) < MCPLINE_OK),
+            _ => {
+                let mut written = zeroed();
+                if mcpline_writer_finish(writer, &mut written, null_mut()) == MCPLINE_OK {
+                    serde_json::from_slice::<&RawValue>(&copy(written.data, written.size)).unwrap();
+                }
+                mcpline_writer_init(writer, block.size(), output.start(), output.size());
+            }
+        }
+    }
+}
