@@ -18,7 +18,7 @@ enum Magnitude {
 }
 
 impl<'a> Number<'a> {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
         (value.kind() == Kind::Number).then_some(Self(value))
     }

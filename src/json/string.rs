@@ -138,7 +138,9 @@ impl Iterator for Codes<'_> {
         }
         let (character, rest) = self.0.bytes.split_at_checked(scan::width(lead))?;
         self.0.bytes = rest;
-        scan::as_text(character).chars().next().map(u32::from)
+        // The lead's bits start after its first zero, and each later byte adds six.
+        let bits = u32::from(if lead.is_ascii() { lead } else { lead & 0x7F >> character.len() });
+        Some(character.after(1).iter().fold(bits, |code, byte| code << 6 | u32::from(byte & 0x3F)))
     }
 }
 

@@ -72,7 +72,7 @@ impl Watch for Envelope {
         1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn boundary(&mut self, boundary: Boundary, depth: u8, line: &[u8], at: usize) -> bool {
         if depth == 1 {
             self.in_key = boundary == Boundary::KeyStart;
@@ -204,14 +204,14 @@ impl Envelope {
     }
 
     /// The message in `line`, which is valid JSON.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
         self.judge(line).map_err(|(kind, member)| {
             self.fault(kind, self.span(member).map_or(0, |span| span.start), line)
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
     fn judge<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, (FaultKind, Member)> {
         let whole = Value::new(line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii());
         let value = |member| self.value(member, line);

@@ -400,7 +400,7 @@ impl<S> Server<'_, S> {
     fn stop_job(&mut self, error: Error) {
         self.encoder.abandon();
         self.desk.job.progression = Progression::Idle;
-        self.desk.service.tell(&mut self.state, || Event::Abandoned(error));
+        self.desk.service.tell(&mut self.state, Event::Abandoned(error));
     }
 }
 

@@ -46,14 +46,14 @@ impl<S> Desk<'_, S> {
                 return Sequel::Nothing;
             }
             Ok(_) if is_lost => return Sequel::Nothing,
-            Err(fault) if !is_lost => self.service.tell(state, || Event::Fault(*fault)),
+            Err(fault) if !is_lost => self.service.tell(state, Event::Fault(*fault)),
             _ => {}
         }
         match &self.session.receive_from(&item, is_batched) {
             ServerEvent::Request(request) => return Sequel::Serve(*request),
             ServerEvent::Initialize(request) => {
                 self.forget_client();
-                self.service.tell(state, || Event::Initialize(*request));
+                self.service.tell(state, Event::Initialize(*request));
                 self.job.address(Some(request.request.id()), request.revision(), line);
                 self.job.start(opening::render);
             }
@@ -71,12 +71,12 @@ impl<S> Desk<'_, S> {
                     return Sequel::AbandonStream;
                 }
             }
-            ServerEvent::Notification(it) => self.service.tell(state, || Event::Notification(*it)),
+            ServerEvent::Notification(it) => self.service.tell(state, Event::Notification(*it)),
             ServerEvent::Unanswered(_) => {
                 let is_awaited =
                     self.rounds.hooks.is_some_and(|hooks| (hooks.take_response)(self, &item));
                 if let (Ok(message), false) = (&item, is_awaited) {
-                    self.service.tell(state, || Event::Stray(*message));
+                    self.service.tell(state, Event::Stray(*message));
                 }
             }
         }
@@ -89,7 +89,7 @@ impl<S> Desk<'_, S> {
         }
         match ticket.and_then(|ticket| Some((ticket, self.session.calls.slot(ticket.slot())?))) {
             Some((_, slot)) if slot.note.rounds > 0 => self.rounds.withdraw(&mut slot.note),
-            Some((ticket, _)) => self.service.tell(state, || Event::Cancelled(ticket)),
+            Some((ticket, _)) => self.service.tell(state, Event::Cancelled(ticket)),
             None => {}
         }
     }

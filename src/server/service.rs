@@ -222,11 +222,9 @@ impl<'a, S> Service<'a, S> {
         entries(|index| self.prompt(index)).find(|(_, prompt)| name == prompt.label.name)
     }
 
-    /// Inlined into its callers, the events would each take a place in their frame.
-    #[inline(never)]
-    pub(super) fn tell<'m>(&self, state: &mut S, event: impl FnOnce() -> Event<'m>) {
+    pub(super) fn tell(&self, state: &mut S, event: Event<'_>) {
         if let Some(listener) = self.listener {
-            listener(state, event());
+            listener(state, event);
         }
     }
 }

@@ -53,8 +53,10 @@ impl From<&str> for mcpline_str {
 
 impl From<&[u8]> for mcpline_str {
     fn from(bytes: &[u8]) -> Self {
-        // An empty slice may have an address that C must not be given.
-        let data = if bytes.is_empty() { c"".as_ptr() } else { bytes.as_ptr().cast() };
+        // An empty slice may have an address that C must not be given. `c""` would link every
+        // string that shares its section.
+        static NOTHING: c_char = 0;
+        let data = if bytes.is_empty() { &raw const NOTHING } else { bytes.as_ptr().cast() };
         Self { data, size: bytes.len(), is_escaped: 0 }
     }
 }
