@@ -103,17 +103,21 @@ install_unpacked() {
 # llvm-nm, llvm-size and llvm-cov.
 cross_rust() { conda_prefix rust "rust=$CROSS_RUST" "rust-src=$CROSS_RUST"; }
 
-# cargo_cross TARGET SUBCOMMAND ARGUMENT...: runs cargo for a target without an operating system.
-# Either way, the artefacts are in target/TARGET.
+# cargo_cross TARGET[,TARGET...] SUBCOMMAND ARGUMENT...: runs cargo for targets without an operating
+# system. Either way, the artefacts are in target/TARGET.
 cargo_cross() {
-    local target=$1 subcommand=$2 prefix
+    local subcommand=$2 target targets=() are_installed=true prefix
+    for target in ${1//,/ }; do
+        targets+=(--target "$target")
+        [[ -d $(rustc --print target-libdir --target "$target") ]] || are_installed=false
+    done
     shift 2
-    if [[ -d $(rustc --print target-libdir --target "$target") ]]; then
-        cargo "$subcommand" --target "$target" "$@"
+    if $are_installed; then
+        cargo "$subcommand" "${targets[@]}" "$@"
     else
         prefix=$(cross_rust)
         # Two compilers that share a build folder would each discard the other's build scripts.
         PATH=$prefix/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_BUILD_BUILD_DIR=$ROOT/target/cross \
-            cargo "$subcommand" -Zbuild-std=core --target "$target" "$@"
+            cargo "$subcommand" -Zbuild-std=core "${targets[@]}" "$@"
     fi
 }
