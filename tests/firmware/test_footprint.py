@@ -12,7 +12,7 @@ from tour import tour
 FIGURES = {
     # name: (budget, ceiling)
     "flash, c-m4": (16 * 1024, 49_000),
-    "flash, codec-m4": (5 * 1024, 14_200),
+    "flash, codec-m4": (5 * 1024, 12_700),
     "RAM, c-m0": (3 * 1024, 3_950),
 }
 
