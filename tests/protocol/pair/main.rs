@@ -5,6 +5,6 @@ mod exchange;
 mod large;
 mod schemas;
 mod service;
-#[path = "../support/shared.rs"]
+#[path = "../../support/shared.rs"]
 mod shared;
 mod simulation;

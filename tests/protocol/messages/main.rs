@@ -2,13 +2,12 @@
 //!
 //! The field table itself is held against the schemas by a unit test, in `src/mcp/schema_tests.rs`.
 
-#[cfg(feature = "serde")]
 mod bridge;
 mod builders;
 mod examples;
 mod generated;
 mod rebuild;
 mod shape;
-#[path = "../support/shared.rs"]
+#[path = "../../support/shared.rs"]
 mod shared;
 mod views;
