@@ -3,7 +3,6 @@
 import anyio
 import pytest
 from emulator import LOG, PATIENCE_S, ROOT, TOOLS, Device
-
 from mcp import Client, MCPError, StdioServerParameters
 
 MODES = {"legacy": "2025-11-25", "2026-07-28": "2026-07-28"}
