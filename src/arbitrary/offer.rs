@@ -103,10 +103,12 @@ impl Offer {
                     params.set("argument", Tree::object(argument));
                 }
             }
-            _ if method.name().ends_with("/list") && method != Method::ListRoots => {
-                if !self.cursors.is_empty() && one_in(data, 3)? {
-                    params.set("cursor", Tree::text(data.choose(&self.cursors)?));
-                }
+            Method::ListRoots => {}
+            _ if method.name().ends_with("/list")
+                && !self.cursors.is_empty()
+                && one_in(data, 3)? =>
+            {
+                params.set("cursor", Tree::text(data.choose(&self.cursors)?));
             }
             _ => {}
         }
