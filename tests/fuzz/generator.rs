@@ -5,11 +5,9 @@ use std::collections::HashSet;
 use arbitrary::Unstructured;
 use fastrand::Rng;
 use mcpline::arbitrary::{Conversation, Generator, Line};
-use mcpline::json::Value;
 use mcpline::mcp::{Method, Revision, check_shape};
 use mcpline::rpc::Message;
 use mcpline::server::Server;
-use serde_json::json;
 
 use crate::oracles::service::{App, SERVICE};
 
@@ -80,23 +78,6 @@ fn calls(generator: &Generator) -> impl Iterator<Item = serde_json::Value> {
         });
         serde_json::from_slice::<serde_json::Value>(line.as_bytes()).unwrap()["params"].take()
     })
-}
-
-#[test]
-fn arguments_satisfy_the_tools_schema() {
-    let schema = json!({"type": "object", "required": ["count", "pins"], "properties": {
-        "count": {"type": "integer", "minimum": 300, "maximum": u64::MAX},
-        "gain": {"type": ["number", "null"], "minimum": -0.5, "maximum": 2},
-        "mode": {"anyOf": [{"enum": ["a", 1]}, {"const": true}]},
-        "pins": {"type": "array", "minItems": 4, "items": {"type": "string", "maxLength": 2}},
-        "job": {"type": "object", "properties": {"dry": {"type": "boolean"}, "any": {}}},
-    }});
-    let list = json!({"tools": [{"name": "mix", "inputSchema": schema}]}).to_string();
-    let generator = Generator::new().with_list(Value::parse(&list).unwrap().read().unwrap());
-    let validator = jsonschema::validator_for(&schema).unwrap();
-    for call in calls(&generator) {
-        assert!(call["name"] == "mix" && validator.is_valid(&call["arguments"]), "{call}");
-    }
 }
 
 #[test]

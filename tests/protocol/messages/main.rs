@@ -5,6 +5,7 @@
 mod bridge;
 mod builders;
 mod examples;
+mod fuzzed;
 mod generated;
 mod rebuild;
 mod shape;
