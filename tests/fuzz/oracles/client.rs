@@ -232,7 +232,7 @@ impl World<'_> {
             (0 | 1, ..) => _ = self.take(amount.into()),
             (2, ..) => self.poll(),
             (3 | 4, ..) => self.flow(),
-            (5 | 6, ..) => _ = self.start(amount, operation % 2 == 0),
+            (5 | 6, ..) => _ = self.start(amount, operation.is_multiple_of(2)),
             (7 | 8, Some(call), _) => _ = self.send(call),
             (9, Some(call), _) => {
                 self.app.flying.get_mut(&call).unwrap().is_cancelled |= self.session.cancel(call);
