@@ -9,6 +9,7 @@ mod input;
 mod lifecycle;
 mod loops;
 mod replies;
+mod session;
 mod staging;
 mod streams;
 mod support;

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 /// A request from the peer that has no reply yet.
 #[derive(Debug)]
 pub struct Debt {
-    /// As it was written, since that is how it must come back.
+    /// As it must come back.
     id: Option<String>,
     method: Option<Method>,
     /// False if the rules let it go unanswered.
@@ -36,6 +36,12 @@ fn id_of(json: &str) -> Id<'_> {
     Value::parse(json).unwrap().read().unwrap()
 }
 
+/// An id comes back byte for byte, but for the line separators, which no output holds unescaped.
+fn echo_of(id: Id<'_>) -> String {
+    let escaped = |id: String, it: char| id.replace(it, &format!("\\u{:04x}", u32::from(it)));
+    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(id.to_string(), escaped)
+}
+
 impl Ledger {
     /// Notes bytes that the watched side has taken.
     pub fn received(&mut self, bytes: &[u8]) {
@@ -59,7 +65,7 @@ impl Ledger {
     fn note(&mut self, item: Result<Message<'_>, Fault<'_>>, is_alone: bool) {
         match item {
             Ok(Message::Request(request)) => {
-                let (id, method) = (request.id().to_string(), Method::named(request.method()));
+                let (id, method) = (echo_of(request.id()), Method::named(request.method()));
                 if method == Some(Method::Initialize) {
                     self.debts.iter_mut().for_each(|debt| debt.is_due = false);
                 }
@@ -72,7 +78,7 @@ impl Ledger {
                 cancelled.for_each(|debt| debt.is_due = false);
             }
             Err(fault) if fault.shape() == Shape::Request => {
-                let id = fault.id().map(|id| id.to_string());
+                let id = fault.id().map(echo_of);
                 self.debts.push(Debt { id, method: None, is_due: false });
             }
             _ => {}
