@@ -21,6 +21,13 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes `text` as a whole string.
+    pub(crate) fn put_quoted(&mut self, text: &str) {
+        self.put(b"\"");
+        self.put_text(text.into());
+        self.put(b"\"");
+    }
+
     /// Writes whole characters as string content. If they are already escaped, only the line
     /// separators change.
     pub(crate) fn put_content(&mut self, mut bytes: &[u8], is_escaped: bool) {

@@ -4,10 +4,10 @@ use super::draft::Body;
 use super::{Call, rounds};
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
-use crate::json::{FromJson, Members, Object, Str, ToJson, Value};
+use crate::json::{FromJson, Members, Object, Str, ToJson, Value, Writer};
 use crate::mcp::Method;
 use crate::rpc::code;
-use crate::session::{Capabilities, Detail, Problem, Purpose};
+use crate::session::{Capabilities, Problem, Purpose, Refusal, Wording};
 
 pub(super) const ANSWERS: &str = "inputResponses";
 
@@ -100,18 +100,15 @@ impl<'c, S> Call<'c, S> {
 
     /// Fails, and makes the reply say what is missing, unless the client has declared `needed`.
     pub fn require(&mut self, needed: Capabilities) -> Result {
-        if self.terms.client.contains(needed) {
+        if self.capabilities().contains(needed) {
             return Ok(());
         }
-        let is_stateless = self.terms.revision.is_stateless();
-        let code = if is_stateless { code::MISSING_CAPABILITY } else { code::INVALID_REQUEST };
-        let detail = Detail::Capabilities(needed, |needed, json| {
-            // What is missing may be something that the revision has no word for.
-            json.dialect = 0;
-            json.put_value(needed, 3);
-        });
         const TEXT: &str = "the client has not declared a capability that this call needs";
-        self.refuse_with(Problem { detail, ..Problem::new(code, TEXT) });
+        let wording = match self.revision().is_stateless() {
+            true => const { &Wording::new(code::MISSING_CAPABILITY, TEXT).with_data(put_needed) },
+            false => const { &Wording::invalid_request(TEXT).with_data(put_needed) },
+        };
+        self.discard().refuse(Problem::Lacking(wording, needed));
         Err(error!(Unsupported, TEXT))
     }
 
@@ -122,8 +119,8 @@ impl<'c, S> Call<'c, S> {
     /// Turns the draft into a request for input. Says whether `inputRequests` is open.
     fn begin_input(&mut self) -> Result<bool> {
         let is_resumable =
-            matches!(self.purpose, Purpose::Tool | Purpose::Resource | Purpose::Prompt);
-        if !is_resumable || self.request.is_none() || self.ticket.is_some() {
+            matches!(self.purpose(), Purpose::Tool | Purpose::Resource | Purpose::Prompt);
+        if !is_resumable || self.brief.request.is_none() || self.ticket.is_some() {
             return Err(error!(
                 Misuse,
                 "only a tool, resource or prompt that is not deferred can ask"
@@ -140,10 +137,19 @@ impl<'c, S> Call<'c, S> {
             if call.job.draft.body == Body::Input(true) {
                 call.append(&|json| json.put(b"}"))?;
             }
-            if call.terms.revision.is_stateless() { Ok(()) } else { rounds::park(call) }
+            if call.revision().is_stateless() { Ok(()) } else { rounds::park(call) }
         });
         Ok(false)
     }
+}
+
+fn put_needed(refusal: &Refusal<'_>, json: &mut Writer<'_>) {
+    let Problem::Lacking(_, needed) = refusal.problem else { return };
+    json.put(br#"{"requiredCapabilities":"#);
+    // What is missing may be something that the revision has no word for.
+    json.dialect = 0;
+    json.put_value(&needed, 3);
+    json.put(b"}");
 }
 
 fn needed_for(method: Method, params: Object<'_>) -> Result<Capabilities> {

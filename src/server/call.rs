@@ -1,6 +1,5 @@
 //! What a handler is given, and what becomes of the call when the handler returns.
 
-use super::changes::Watchers;
 use super::content::Origin;
 use super::draft::{Body, Draft};
 use super::job::Job;
@@ -10,8 +9,10 @@ use crate::error::{Error, ErrorKind, Result, error};
 use crate::frame::{Cursor, Encoder};
 use crate::json::{FromJson, Object, Str, ToJson, Writer};
 use crate::mcp::Revision;
-use crate::rpc::{Id, code};
-use crate::session::{Admitted, Calls, Capabilities, Problem, Progress, Purpose, Terms, Ticket};
+use crate::rpc::{Request, code};
+use crate::session::{
+    Calls, Capabilities, Grant, Problem, Progress, Purpose, Stage, Ticket, Wording,
+};
 
 /// Serves one call. When it returns `Ok`, what it added to the [`Call`] is the reply.
 ///
@@ -25,18 +26,9 @@ pub type Handler<S = ()> = fn(&mut S, &mut Call<'_, S>) -> Result;
 /// [`ask`](Self::ask)s. What it writes must fit in the server's output buffer, less ten bytes;
 /// a string that streams takes no room there.
 pub struct Call<'c, S = ()> {
-    pub(super) service: &'c Service<'c, S>,
     pub(super) job: &'c mut Job<S>,
     changes: Changes<'c, S>,
-    pub(super) terms: Terms,
-    pub(super) purpose: Purpose,
-    pub(super) entry: usize,
-    /// `None` while a deferred call is being finished.
-    pub(super) request: Option<&'c Admitted<'c>>,
-    pub(super) line: &'c [u8],
-    pub(super) arguments: Object<'c>,
-    pub(super) subject: Str<'c>,
-    pub(super) progress_token: Option<Id<'c>>,
+    pub(super) brief: &'c Brief<'c>,
     pub(super) progress: u64,
     pub(super) rounds: u8,
     pub(super) calls: Calls<'c>,
@@ -50,6 +42,30 @@ pub struct Call<'c, S = ()> {
     pub(super) is_refused: bool,
     /// Work that a method has left until the handler returns.
     pub(super) on_return: Option<fn(&mut Call<'_, S>) -> Result>,
+}
+
+/// What a call knows of its request.
+pub(super) struct Brief<'c> {
+    /// `None` while a deferred call is being finished.
+    pub(super) request: Option<&'c Request<'c>>,
+    pub(super) line: &'c [u8],
+    pub(super) grant: Grant<'c>,
+    pub(super) purpose: Purpose,
+    pub(super) arguments: Object<'c>,
+    pub(super) subject: Str<'c>,
+}
+
+impl Brief<'_> {
+    pub(super) const fn bare(is_batched: bool) -> Self {
+        Self {
+            request: None,
+            line: &[],
+            grant: Grant::bare(is_batched),
+            purpose: Purpose::Other,
+            arguments: Object::EMPTY,
+            subject: Str::new(""),
+        }
+    }
 }
 
 /// What a call has left in the spare part of the encoder.
@@ -70,14 +86,17 @@ impl<'c, S> Call<'c, S> {
     /// The arguments of a tool or a prompt, checked already, or the parameters of a method that
     /// reached the fallback. Empty while a deferred call is being finished.
     pub fn arguments(&self) -> Object<'c> {
-        self.arguments
+        self.brief.arguments
     }
 
     /// One argument, or its parameter's default.
     pub fn argument<T: FromJson<'c>>(&self, name: &'static str) -> Result<T> {
-        let given = self.arguments.get(name);
-        let param =
-            self.service.signature(self.purpose, self.entry).iter().find(|it| it.name == name);
+        let given = self.brief.arguments.get(name);
+        let param = self
+            .service()
+            .signature(self.purpose(), self.job.entry)
+            .iter()
+            .find(|it| it.name == name);
         match param.map_or(given, |param| param.resolve(given)) {
             // Only a type that takes `null`, such as an `Option`, can stand for nothing.
             None => crate::json::Value::new(b"null").read().or(Object::read_required(None, name)),
@@ -87,27 +106,27 @@ impl<'c, S> Call<'c, S> {
 
     /// The URI being read, or the prompt's name or the template being completed.
     pub fn subject(&self) -> Str<'c> {
-        self.subject
+        self.brief.subject
     }
 
     /// The place of the tool, resource or prompt in its table, for a handler that serves many.
     pub fn index(&self) -> usize {
-        self.entry
+        self.job.entry
     }
 
     /// The whole request, unless a deferred call is being finished.
-    pub fn request(&self) -> Option<crate::rpc::Request<'c>> {
-        self.request.map(Admitted::request)
+    pub fn request(&self) -> Option<Request<'c>> {
+        self.brief.request.copied()
     }
 
     /// The revision of the reply.
     pub fn revision(&self) -> Revision {
-        self.terms.revision
+        self.brief.grant.terms.revision
     }
 
     /// What the client has declared.
     pub fn capabilities(&self) -> Capabilities {
-        self.terms.client
+        self.brief.grant.terms.client
     }
 
     /// Switches tools, and announces changes. Their notifications follow the reply.
@@ -121,7 +140,7 @@ impl<'c, S> Call<'c, S> {
     /// Replaces the reply with a failure: an `isError` result from a tool, and otherwise an
     /// internal error.
     pub fn fail<'t>(&mut self, message: impl Into<Str<'t>>) -> Result {
-        if self.purpose != Purpose::Tool {
+        if self.purpose() != Purpose::Tool {
             return self.refuse(code::INTERNAL_ERROR, message, None);
         }
         self.restart(Body::Items);
@@ -153,16 +172,15 @@ impl<'c, S> Call<'c, S> {
     /// Replaces the reply with the revision's error for a resource, or a method, that does not
     /// exist.
     pub fn not_found(&mut self) -> Result {
-        let problem = match (self.purpose, self.request()) {
-            (Purpose::Resource, Some(_)) => resources::not_found(self.subject, self.terms.revision),
-            (Purpose::Resource, None) => Problem::new(
-                resources::not_found(self.subject, self.terms.revision).code,
-                "resource not found",
-            ),
-            (Purpose::Other, Some(request)) => turn::unknown_method(request.method()),
-            _ => Problem::invalid_params("not found"),
+        let Brief { request, line, subject, .. } = *self.brief;
+        let (wording, quote) = match (self.purpose(), request) {
+            (Purpose::Resource, _) => {
+                (resources::not_found(self.revision(), request.is_some()), subject)
+            }
+            (Purpose::Other, Some(request)) => (turn::UNKNOWN_METHOD, request.method()),
+            _ => (const { &Wording::invalid_params("not found") }, Str::new("")),
         };
-        self.refuse_with(problem);
+        self.discard().refuse_quoting(wording, quote, line);
         Ok(())
     }
 
@@ -170,20 +188,17 @@ impl<'c, S> Call<'c, S> {
     /// Meanwhile other requests are served, and the client may cancel. Copy from the request what
     /// the work needs. Takes one of the server's [slots](super::Server::with_slots).
     pub fn defer(&mut self) -> Result<Ticket> {
-        let request = self.request.filter(|_| self.ticket.is_none());
-        let ticket =
-            self.calls.defer(request.ok_or(error!(Misuse, "the call is deferred already"))?)?;
+        let request = self.brief.request.filter(|_| self.ticket.is_none());
+        let id = request.ok_or(error!(Misuse, "the call is deferred already"))?.id();
+        let ticket = self.calls.defer(id, &self.brief.grant)?;
         self.ticket = Some(ticket);
-        let slot = self.calls.deferred(ticket)?;
-        (slot.purpose, slot.entry) = (self.purpose, self.entry);
-        if let Some(hooks) = self.service.resource_hooks(self.purpose)
-            && let Err(error) = (hooks.keep_uri)(self, ticket)
-        {
-            // The handler gets no ticket, so nothing else would ever free the slot.
-            (self.calls.deferred(ticket)?.stage, self.ticket) = (crate::session::Stage::Free, None);
-            return Err(error);
+        if let Some(slot) = self.calls.slot(ticket.slot()) {
+            (slot.purpose, slot.entry) = (self.brief.purpose, self.job.entry);
         }
-        Ok(ticket)
+        match self.service().resource_hooks(self.purpose()) {
+            Some(hooks) => (hooks.keep_uri)(self, ticket),
+            None => Ok(ticket),
+        }
     }
 
     /// Reports progress ahead of the reply, if the client asked for that. The report must fit in
@@ -191,8 +206,8 @@ impl<'c, S> Call<'c, S> {
     /// [`defer`](Self::defer).
     pub fn progress(&mut self, progress: Progress<'_>) -> Result {
         let rank = progress.rank_after(self.progress)?;
-        if let Some(token) = self.progress_token {
-            let revision = self.terms.revision;
+        if let Some(token) = self.brief.grant.progress_token {
+            let revision = self.revision();
             self.send_ahead(&|json| {
                 Progress::put_head(json, token);
                 progress.put_rest(json, revision);
@@ -204,29 +219,19 @@ impl<'c, S> Call<'c, S> {
 }
 
 impl<'c, S> Call<'c, S> {
-    /// A call with no request. The job is addressed already.
+    /// A call that cannot be deferred. The job is addressed already, and has the table's index.
+    #[inline(always)]
     pub(super) fn new(
-        service: &'c Service<'c, S>,
         job: &'c mut Job<S>,
-        watchers: &'c mut Watchers<'_, S>,
+        changes: Changes<'c, S>,
+        brief: &'c Brief<'c>,
         buffer: &'c mut [u8],
-        terms: Terms,
-        purpose: Purpose,
-        entry: usize,
     ) -> Self {
-        (job.draft, job.entry) = (Draft::of(purpose), entry);
+        job.draft = Draft::of(brief.purpose);
         Self {
-            service,
             job,
-            changes: watchers.changes(service),
-            terms,
-            purpose,
-            entry,
-            request: None,
-            line: &[],
-            arguments: Object::EMPTY,
-            subject: Str::new(""),
-            progress_token: None,
+            changes,
+            brief,
             progress: 0,
             rounds: 0,
             calls: Calls::default(),
@@ -240,17 +245,26 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
+    pub(super) fn service(&self) -> &'c Service<'c, S> {
+        self.changes.service
+    }
+
+    pub(super) fn purpose(&self) -> Purpose {
+        self.brief.purpose
+    }
+
     /// Discards the draft.
     pub(super) fn restart(&mut self, body: Body) {
-        self.job.draft = Draft { body, ..Draft::of(self.purpose) };
+        self.job.draft = Draft { body, ..Draft::of(self.purpose()) };
         (self.job.origin, self.job.quote) = (Origin::None, 0..0);
         (self.is_refused, self.on_return) = (false, None);
     }
 
-    pub(super) fn refuse_with(&mut self, problem: Problem<'_>) {
+    /// Discards the draft, and gives the job, which must then be made a refusal.
+    pub(super) fn discard(&mut self) -> &mut Job<S> {
         self.restart(Body::Error);
-        self.job.refuse(problem, self.line);
         self.is_refused = true;
+        self.job
     }
 
     pub(super) fn draft(&self) -> &[u8] {
@@ -268,7 +282,7 @@ impl<'c, S> Call<'c, S> {
         &mut self,
         render: impl FnOnce(&mut Writer<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (used, revision) = (self.lines + self.job.draft.length, self.terms.revision);
+        let (used, revision) = (self.lines + self.job.draft.length, self.revision());
         let mut json = Writer::new(self.draft_and_room().1);
         render(json.set_revision(revision)).map_err(|error| match error.needed() {
             Some(needed) => Error::overflow(needed.saturating_add(used + Cursor::MIN_ROOM)),
@@ -300,64 +314,63 @@ impl<'c, S> Call<'c, S> {
 
     /// Turns what the handler did and returned into a job.
     pub(super) fn conclude(&mut self, result: Result) -> Written {
-        let result = result.and_then(|()| self.on_return.take().map_or(Ok(()), |work| work(self)));
-        let slot = self.ticket.and_then(|ticket| self.calls.slot(ticket.slot()));
-        let mut draft = 0;
-        match (result.and_then(|()| check_draft(self.service, self.job, slot.is_some())), slot) {
-            (Ok(()), Some(slot)) if !self.is_refused => slot.progress = self.progress,
-            (result, slot) => {
-                if let Some(slot) = slot {
-                    slot.stage = crate::session::Stage::Free;
-                }
-                match result {
-                    _ if self.is_refused => {}
-                    Err(error) => self.answer_error(error),
-                    Ok(()) => {
-                        self.job.start_draft();
-                        draft = self.job.draft.length;
-                    }
-                }
+        let result = result.and_then(|()| self.check());
+        let mut written = Written { lines: self.lines, draft: 0 };
+        if let Some(slot) = self.ticket.and_then(|ticket| self.calls.slot(ticket.slot())) {
+            if result.is_ok() && !self.is_refused {
+                slot.progress = self.progress;
+                return written;
+            }
+            slot.stage = Stage::Free;
+        }
+        match result {
+            _ if self.is_refused => {}
+            Err(error) => self.answer_error(error),
+            Ok(()) => {
+                self.job.start_draft();
+                written.draft = self.job.draft.length;
             }
         }
-        Written { lines: self.lines, draft }
+        written
+    }
+
+    /// Holds a handler that returned `Ok` to what it declared.
+    fn check(&mut self) -> Result {
+        if let Some(work) = self.on_return.take() {
+            work(self)?;
+        }
+        let Draft { purpose, body, length, items, is_error, is_structured, .. } = self.job.draft;
+        let has_schema = || {
+            self.service().tool(self.job.entry).is_some_and(|tool| !tool.output_schema.is_empty())
+        };
+        Err(match body {
+            _ if self.ticket.is_some() && length == 0 && items == 0 => return Ok(()),
+            _ if self.ticket.is_some() => error!(Misuse, "a deferred call was also answered"),
+            // The handler went on after its error, its result or its request could not be written.
+            Body::Error | Body::Input(_) if length == 0 => {
+                error!(Misuse, "the handler's reply could not be written")
+            }
+            Body::Items | Body::ItemsAndMembers
+                if purpose == Purpose::Tool && !is_error && !is_structured && has_schema() =>
+            {
+                error!(Misuse, "a tool with an output schema must give a structured result")
+            }
+            _ => return Ok(()),
+        })
     }
 
     fn answer_error(&mut self, error: Error) {
         use ErrorKind::{Failed, InvalidValue, Missing, WrongType};
-        if self.purpose == Purpose::Tool
+        if self.purpose() == Purpose::Tool
             && matches!(error.kind(), Failed | Missing | WrongType | InvalidValue)
             // A malformed answer is the client's mistake, which the model cannot correct.
             && error.member() != Some(super::ask::ANSWERS)
         {
-            self.job.fail_tool(error.into(), &[]);
+            self.job.fail_tool(error);
         } else {
-            self.job.refuse(error.into(), &[]);
+            self.job.refuse(Problem::Error(error));
         }
     }
-}
-
-/// Holds a handler that returned `Ok` to what it declared.
-fn check_draft<S>(service: &Service<'_, S>, job: &Job<S>, is_deferred: bool) -> Result {
-    let Draft { purpose, body, length, items, is_error, is_structured, .. } = job.draft;
-    if is_deferred {
-        let is_blank = length == 0 && items == 0;
-        return if is_blank {
-            Ok(())
-        } else {
-            Err(error!(Misuse, "a deferred call was also answered"))
-        };
-    }
-    // The handler went on after its error, its result or its request could not be written.
-    if length == 0 && matches!(body, Body::Error | Body::Input(_)) {
-        return Err(error!(Misuse, "the handler's reply could not be written"));
-    }
-    let is_plain_success =
-        matches!(body, Body::Items | Body::ItemsAndMembers) && !is_error && !is_structured;
-    let has_schema = || service.tool(job.entry).is_some_and(|tool| !tool.output_schema.is_empty());
-    if purpose == Purpose::Tool && is_plain_success && has_schema() {
-        return Err(error!(Misuse, "a tool with an output schema must give a structured result"));
-    }
-    Ok(())
 }
 
 /// `rotate_left` by three reversals, which is a tenth of the standard one's code and cannot panic.
@@ -380,6 +393,9 @@ fn reverse(mut bytes: &mut [u8]) {
 
 impl<S> core::fmt::Debug for Call<'_, S> {
     fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        formatter.debug_struct("Call").field("arguments", &self.arguments).finish_non_exhaustive()
+        formatter
+            .debug_struct("Call")
+            .field("arguments", &self.brief.arguments)
+            .finish_non_exhaustive()
     }
 }

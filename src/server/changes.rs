@@ -93,7 +93,7 @@ impl<'a, S> Server<'a, S> {
 /// Announcing never waits and never fails: a change is a flag until the wire is free, so many
 /// changes may make one notification.
 pub struct Changes<'c, S = ()> {
-    service: &'c Service<'c, S>,
+    pub(super) service: &'c Service<'c, S>,
     subscriptions: &'c mut [Subscription],
     uris: &'c [u8],
     switches: &'c mut [u8],
@@ -103,7 +103,7 @@ pub struct Changes<'c, S = ()> {
 impl<S> Changes<'_, S> {
     /// Shows or hides a tool, and announces it if that is a change. A hidden tool cannot be called.
     pub fn set_tool_enabled(&mut self, name: &str, is_enabled: bool) -> Result {
-        let (index, _) = self
+        let index = self
             .service
             .tool_named(name.into())
             .ok_or(error!(InvalidValue, "no tool has this name"))?;

@@ -6,7 +6,10 @@ use super::turn::{Routed, Turn};
 use super::{Handler, Service, prompts};
 use crate::json::{Object, Str};
 use crate::mcp::Method;
-use crate::session::{Capabilities, Purpose};
+use crate::session::{Capabilities, Purpose, Wording};
+
+const UNKNOWN_TEMPLATE: &Wording = &Wording::invalid_params("unknown template: ");
+const UNKNOWN_TYPE: &Wording = &Wording::invalid_params("unknown type of ref: ");
 
 impl<S> Service<'_, S> {
     /// Suggests values for a prompt's argument or a template's variable.
@@ -40,11 +43,12 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     } else if kind == "ref/resource" {
         let uri: Str<'_> = reference.required("uri")?;
         let index = entries(|index| service.resource(index)).position(|(_, it)| uri == it.uri);
-        (uri, index, "unknown template: ")
+        (uri, index, UNKNOWN_TEMPLATE)
     } else {
-        (kind, None, "unknown type of ref: ")
+        (kind, None, UNKNOWN_TYPE)
     };
     let Some(index) = index else { return turn.refuse_unknown(unknown, subject) };
-    turn.assign(Purpose::Completion, index, handler, argument, subject);
+    (turn.brief.arguments, turn.brief.subject) = (argument, subject);
+    turn.assign(Purpose::Completion, index, handler);
     Ok(true)
 }

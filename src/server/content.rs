@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Call;
-use super::call::rotate_left;
+use super::call::{Brief, rotate_left};
 use super::draft::{Body, Draft, MOST_COMPLETIONS, Splice};
 use super::item::{Item, Side, put_message_closing, put_message_opening, wrap_any};
 use super::job::Extras;
@@ -70,7 +70,7 @@ impl<'c, S> Call<'c, S> {
 
     /// Adds any item, such as one of the builders in [`mcp`](crate::mcp).
     pub fn item(&mut self, item: &dyn ToJson) -> Result {
-        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
+        let (purpose, is_assistant) = (self.purpose(), self.is_assistant);
         self.add(&|json| put_item(json, item, purpose, is_assistant))
     }
 
@@ -91,7 +91,7 @@ impl<'c, S> Call<'c, S> {
 
     /// Adds any [`item`](Self::item) in which one string is [`Streamed`].
     pub fn stream_item(&mut self, item: &dyn ToJson, read: Reader<S>) -> Result {
-        let (purpose, is_assistant) = (self.purpose, self.is_assistant);
+        let (purpose, is_assistant) = (self.purpose(), self.is_assistant);
         self.add_with_hole(
             &|json| put_item(json, item, purpose, is_assistant),
             Origin::Reader(read, 0),
@@ -101,10 +101,10 @@ impl<'c, S> Call<'c, S> {
     /// Gives a tool's `structuredContent`, where the revision has a place for it. If no content
     /// has been added, the same JSON is added as text, for the clients that read nothing else.
     pub fn structured(&mut self, value: &dyn ToJson) -> Result {
-        if self.purpose != Purpose::Tool || self.job.draft.body != Body::Items {
+        if self.purpose() != Purpose::Tool || self.job.draft.body != Body::Items {
             return Err(error!(Misuse, "a structured result comes once, after a tool's content"));
         }
-        let (before, revision) = (self.job.draft, self.terms.revision);
+        let (before, revision) = (self.job.draft, self.revision());
         self.append(&|json| json.put_value(value, 2))?;
         let (draft, room) = self.draft_and_room();
         let written = Value::new(draft.after(before.length));
@@ -138,13 +138,15 @@ impl<'c, S> Call<'c, S> {
         let key = key.into();
         let draft = self.job.draft;
         let (lead, body): (&[u8], _) = match draft.body {
-            Body::Items if self.purpose != Purpose::Completion => (b"],\"", Body::ItemsAndMembers),
+            Body::Items if self.purpose() != Purpose::Completion => {
+                (b"],\"", Body::ItemsAndMembers)
+            }
             Body::Members if draft.length == 0 => (b"\"", draft.body),
             Body::Members | Body::ItemsAndMembers => (b",\"", draft.body),
             _ => return Err(error!(Misuse, "the reply has no place for a member")),
         };
         let extra = extra_named(key);
-        if extra & !Extras::META != 0 && !self.terms.revision.is_stateless() {
+        if extra & !Extras::META != 0 && !self.revision().is_stateless() {
             return Ok(());
         }
         self.append(&|json| {
@@ -191,7 +193,7 @@ impl<'c, S> Call<'c, S> {
 
     fn add_text(&mut self, text: Str<'_>) -> Result {
         let (item, (bytes, has_escapes)) = (self.text_item(), text.source());
-        let place = self.line.locate(bytes).filter(|_| self.job.draft.splice.is_none());
+        let place = self.brief.line.locate(bytes).filter(|_| self.job.draft.splice.is_none());
         if place.is_none() || bytes.len() <= self.draft_and_room().1.len() {
             match self.add_string(&item, |json| json.put_text(text)) {
                 Err(error) if error.kind() == ErrorKind::Overflow && place.is_some() => {}
@@ -202,8 +204,9 @@ impl<'c, S> Call<'c, S> {
     }
 
     fn text_item(&self) -> Item<'c> {
-        let Self { service, purpose, is_assistant, subject: uri, .. } = *self;
-        let mime_type = service.mime_type(purpose, self.entry, "");
+        let (service, &Brief { purpose, subject: uri, .. }) = (self.service(), self.brief);
+        let is_assistant = self.is_assistant;
+        let mime_type = service.mime_type(purpose, self.job.entry, "");
         Item { wrap: service.wrap, purpose, form: Streamed::Text, mime_type, uri, is_assistant }
     }
 
@@ -211,11 +214,13 @@ impl<'c, S> Call<'c, S> {
     where
         'c: 'm,
     {
-        let mime_type = self.service.mime_type(self.purpose, self.entry, mime_type);
+        let mime_type = self.service().mime_type(self.purpose(), self.job.entry, mime_type);
         let item = Item { wrap: wrap_any, form: Streamed::Base64, mime_type, ..self.text_item() };
         match item.media() {
-            _ if self.purpose == Purpose::Completion => Err(error!(Misuse, "a completion is text")),
-            Some("audio") if self.terms.revision < Revision::V2025_03_26 => {
+            _ if self.purpose() == Purpose::Completion => {
+                Err(error!(Misuse, "a completion is text"))
+            }
+            Some("audio") if self.revision() < Revision::V2025_03_26 => {
                 Err(error!(Unsupported, "2024-11-05 has no audio"))
             }
             _ => Ok(item),
@@ -238,7 +243,7 @@ impl<'c, S> Call<'c, S> {
         mime_type: &'static str,
         origin: Origin<S>,
     ) -> Result {
-        match self.service.resource_hooks(self.purpose) {
+        match self.service().resource_hooks(self.purpose()) {
             Some(hooks) => (hooks.stream)(self, item, mime_type, origin),
             None => self.add_bare(item, mime_type, origin),
         }
@@ -286,7 +291,7 @@ impl<'c, S> Call<'c, S> {
     fn check_can_stream(&self) -> Result {
         match self.job.draft.splice {
             None if self.job.draft.items < MOST_COMPLETIONS
-                || self.purpose != Purpose::Completion =>
+                || self.purpose() != Purpose::Completion =>
             {
                 Ok(())
             }
@@ -299,7 +304,7 @@ impl<'c, S> Call<'c, S> {
         if body != Body::Items {
             return Err(error!(Misuse, "the reply has no place for an item"));
         }
-        if self.purpose != Purpose::Completion || items < MOST_COMPLETIONS {
+        if self.purpose() != Purpose::Completion || items < MOST_COMPLETIONS {
             self.append(&|json| {
                 json.put(if items > 0 { b"," } else { b"" });
                 render(json);

@@ -1,5 +1,6 @@
 //! What the application sends between requests: progress, late replies, and its own messages.
 
+use super::call::Brief;
 use super::desk::Desk;
 use super::{Call, Progress, Server, Ticket};
 use crate::bytes::Clamped;
@@ -115,20 +116,14 @@ impl<S> Server<'_, S> {
         is_free?;
         slot.stage = Stage::Free;
         job.address(slot.id.get(), slot.terms.revision, &[]);
-        let mut call = Call::new(
-            service,
-            job,
-            watchers,
-            self.encoder.spare(),
-            slot.terms,
-            slot.purpose,
-            slot.entry,
-        );
-        (call.progress_token, call.progress) = (slot.progress_token.get(), slot.progress);
+        job.entry = slot.entry;
+        let mut brief = Brief { purpose: slot.purpose, ..Brief::bare(false) };
+        (brief.grant.terms, brief.grant.progress_token) = (slot.terms, slot.progress_token.get());
         if let Some(hooks) = service.resource_hooks(slot.purpose) {
-            let kept = rounds.notes.within(note).head(slot.note.length as usize);
-            call.subject = (hooks.recall_uri)(service, slot.entry, kept);
+            brief.subject = (hooks.recall_uri)(service, slot, rounds.notes.within(note));
         }
+        let mut call = Call::new(job, watchers.changes(service), &brief, self.encoder.spare());
+        call.progress = slot.progress;
         let result = reply(&mut self.state, &mut call);
         call.conclude(result).keep_in(&mut self.encoder);
         Ok(())

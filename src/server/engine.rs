@@ -6,7 +6,6 @@ use super::batch::Place;
 use super::content::Origin;
 use super::desk::Desk;
 use super::job::{Progression, Scene};
-use super::reception::Sequel;
 use super::staging::Planner;
 use super::{Event, ServerSlot, Service};
 use crate::bytes::Clamped;
@@ -14,8 +13,8 @@ use crate::error::{Error, ErrorKind, error};
 use crate::frame::{Cursor, Decoder, Encoder, Flow};
 use crate::json::Writer;
 use crate::mcp::{Method, Revision};
-use crate::rpc::{FaultKind, Message};
-use crate::session::{Calls, Detail, Problem};
+use crate::rpc::{Envelope, FaultKind, Message};
+use crate::session::{Calls, Problem};
 
 /// What the decoder's buffer is being used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -256,14 +255,30 @@ impl<S> Server<'_, S> {
     fn dispatch(&mut self) {
         let Self { state, desk, encoder, decoder, batch, .. } = self;
         let is_batched = self.input == Input::Batch;
-        let sequel = desk.receive(state, decoder, batch, is_batched);
-        match &sequel {
-            Sequel::Serve(request) => desk.serve(state, request, decoder.kept(), encoder),
-            Sequel::OpenBatch => return self.input = Input::Batch,
-            Sequel::EndBatch => return self.end_batch(),
-            Sequel::Nothing | Sequel::AbandonStream => {}
+        let line = decoder.kept();
+        let (item, is_lost) = match is_batched.then(|| batch.next(line)) {
+            None => (decoder.item(), false),
+            Some(Some((item, is_lost))) => (Envelope::of_item(item), is_lost),
+            Some(None) => return self.end_batch(),
+        };
+        let mut is_unwanted = false;
+        match &item {
+            Ok(Message::Request(request)) if is_lost => desk.report_loss(request.id(), line),
+            Ok(_) if is_lost => {}
+            Ok(Message::Request(request)) => desk.serve(state, request, is_batched, line, encoder),
+            Ok(Message::Notification(it)) => is_unwanted = desk.hear(state, it),
+            Ok(Message::Batch(items)) if desk.session.takes_batches() => {
+                return (*batch, self.input) = (Place::new(*items, line), Input::Batch);
+            }
+            _ => {
+                if let (Err(fault), false) = (&item, is_lost) {
+                    desk.report_fault(state, fault);
+                }
+                if !desk.object_to(&item, line) {
+                    desk.pass_over(state, &item);
+                }
+            }
         }
-        let is_unwanted = matches!(sequel, Sequel::AbandonStream);
         desk.staging.abort(state);
         if self.input != Input::Receiving {
             self.explain_spill();
@@ -279,9 +294,9 @@ impl<S> Server<'_, S> {
     /// A request that needed a value which was dropped is a request that is too long.
     fn explain_spill(&mut self) {
         let problem = &mut self.desk.job.problem;
-        if matches!(problem.detail, Detail::Error(error) if error.kind() == ErrorKind::Spilled) {
+        if matches!(problem, Problem::Error(error) if error.kind() == ErrorKind::Spilled) {
             let (offset, length) = (self.decoder.limit(), self.decoder.size());
-            problem.detail = Detail::Fault { kind: FaultKind::TooLong, offset, length };
+            *problem = Problem::Fault { kind: FaultKind::TooLong, offset, length };
         }
     }
 
@@ -386,7 +401,7 @@ impl<S> Server<'_, S> {
         if self.input == Input::Batch {
             self.batch.start_again();
         } else if self.desk.job.is_reply {
-            self.desk.job.refuse(Problem::internal(error), &[]);
+            self.desk.job.refuse(Problem::Internal(error));
         }
     }
 

@@ -10,10 +10,11 @@ use super::desk::Desk;
 use super::draft::Draft;
 use super::list::Listing;
 use crate::bytes::Clamped;
+use crate::error::Error;
 use crate::json::{Str, Value, Writer};
 use crate::mcp::Revision;
 use crate::rpc::{Id, OwnedId};
-use crate::session::{Problem, put_response_head};
+use crate::session::{Problem, Refusal, Wording, put_response_head};
 
 /// What follows another member of a result, up to the server's description of itself.
 pub(super) const SERVER_INFO_OPENING: &[u8] = br#","_meta":{"io.modelcontextprotocol/serverInfo":"#;
@@ -44,11 +45,11 @@ pub(super) struct Job<S> {
     /// Places in the request's line: an id too long to copy, and other text that is repeated.
     pub(super) long_id: Range<usize>,
     pub(super) quote: Range<usize>,
-    pub(super) problem: Problem<'static>,
+    pub(super) problem: Problem,
     /// A place in a table, and a number whose meaning is the renderer's.
     pub(super) entry: usize,
     pub(super) count: usize,
-    pub(super) listing: Option<Listing<S>>,
+    pub(super) listing: Option<fn() -> Listing<S>>,
     pub(super) draft: Draft,
     pub(super) origin: Origin<S>,
 }
@@ -64,7 +65,7 @@ impl<S> Job<S> {
             id: OwnedId::none(),
             long_id: 0..0,
             quote: 0..0,
-            problem: Problem::new(0, ""),
+            problem: Problem::Worded(Wording::ID_IN_FLIGHT),
             entry: 0,
             count: 0,
             listing: None,
@@ -97,24 +98,39 @@ impl<S> Job<S> {
     }
 
     pub(super) fn answer_empty(&mut self) {
-        self.start(|scene, json| scene.put_result(json, Extras::ALWAYS, &|_| {}));
-    }
-
-    /// Answers with a JSON-RPC error.
-    pub(super) fn refuse(&mut self, problem: Problem<'_>, line: &[u8]) {
-        (self.problem, self.quote) = problem.detached(line);
-        self.origin = Origin::None;
         self.start(|scene, json| {
-            put_response_head(json, scene.id());
-            scene.problem().put_error(json, scene.desk.session.offered());
+            scene.put_result_head(json);
+            scene.put_result_tail(json, Extras::ALWAYS, false);
         });
     }
 
+    /// Answers with a JSON-RPC error.
+    pub(super) fn refuse(&mut self, problem: Problem) {
+        (self.problem, self.quote, self.origin) = (problem, 0..0, Origin::None);
+        self.start(|scene, json| {
+            let (id, problem, offered) =
+                (scene.id(), scene.job().problem, scene.desk.session.offered());
+            Refusal { id, problem, quote: scene.quote(), offered }.put(json);
+        });
+    }
+
+    /// Answers with a JSON-RPC error that repeats `quote`, which lies in `line`.
+    pub(super) fn refuse_quoting(
+        &mut self,
+        wording: &'static Wording,
+        quote: Str<'_>,
+        line: &[u8],
+    ) {
+        self.refuse(Problem::Worded(wording));
+        self.quote = line.locate(quote.source().0).unwrap_or_default();
+    }
+
     /// Answers a tool call with an `isError` result.
-    pub(super) fn fail_tool(&mut self, problem: Problem<'_>, line: &[u8]) {
-        self.refuse(problem, line);
-        self.render =
-            |scene, json| scene.put_tool_error(json, &|json| scene.problem().put_message(json));
+    pub(super) fn fail_tool(&mut self, error: Error) {
+        self.refuse(Problem::Error(error));
+        self.render = |scene, json| {
+            scene.put_tool_error(json, |scene, json| scene.job().problem.put_message(json));
+        };
     }
 
     pub(super) fn is_active(&self) -> bool {
@@ -168,27 +184,6 @@ impl<'s, S> Scene<'s, '_, S> {
         Str::escaped(self.line.within(self.job().quote.clone()))
     }
 
-    fn problem(&self) -> Problem<'s> {
-        let problem = self.job().problem;
-        if self.job().quote.is_empty() {
-            problem
-        } else {
-            Problem { quote: self.quote(), ..problem }
-        }
-    }
-
-    pub(super) fn put_result(
-        &self,
-        json: &mut Writer<'_>,
-        extras: u8,
-        members: &dyn Fn(&mut Writer<'_>),
-    ) {
-        self.put_result_head(json);
-        let start = json.length();
-        members(json);
-        self.put_result_tail(json, extras, json.length() > start);
-    }
-
     pub(super) fn put_result_head(&self, json: &mut Writer<'_>) {
         put_response_head(json, self.id());
         json.put(br#""result":{"#);
@@ -217,21 +212,21 @@ impl<'s, S> Scene<'s, '_, S> {
         }
         if extras & Extras::META != 0 {
             begin(json, SERVER_INFO_OPENING);
-            json.put(br#"{"name":""#);
-            json.put_text(service.label.name.into());
-            json.put(br#"","version":""#);
-            json.put_text(service.version.into());
-            json.put(b"\"}}");
+            json.put(br#"{"name":"#);
+            json.put_quoted(service.label.name);
+            json.put(br#","version":"#);
+            json.put_quoted(service.version);
+            json.put(b"}}");
         }
         json.put(b"}}");
     }
 
     /// `message` writes the content of a string.
-    pub(super) fn put_tool_error(&self, json: &mut Writer<'_>, message: &dyn Fn(&mut Writer<'_>)) {
-        self.put_result(json, Extras::ALWAYS, &|json| {
-            json.put(br#""content":[{"type":"text","text":""#);
-            message(json);
-            json.put(br#""}],"isError":true"#);
-        });
+    pub(super) fn put_tool_error(&self, json: &mut Writer<'_>, message: Render<S>) {
+        self.put_result_head(json);
+        json.put(br#""content":[{"type":"text","text":""#);
+        message(self, json);
+        json.put(br#""}],"isError":true"#);
+        self.put_result_tail(json, Extras::ALWAYS, true);
     }
 }

@@ -5,8 +5,11 @@ use super::desk::Desk;
 use super::job::{Extras, Scene};
 use super::turn::{Routed, Turn};
 use crate::json::{Str, Writer, from_fn};
+use crate::session::Wording;
 
-/// One kind of list.
+const UNKNOWN: &Wording = &Wording::invalid_params("unknown cursor: ");
+
+/// One kind of list. A job holds the function that makes it, which is the smaller.
 pub(super) struct Listing<S> {
     pub(super) key: &'static str,
     /// Whether the entry at an index belongs in the list, or `None` past the last.
@@ -16,21 +19,21 @@ pub(super) struct Listing<S> {
 
 impl<'t, S> Turn<'t, '_, S> {
     /// A cursor is the index of the page's first entry, so it stays good while tools are switched.
-    pub(super) fn list(&mut self, listing: Listing<S>) -> Routed {
+    pub(super) fn list(&mut self, listing: fn() -> Listing<S>) -> Routed {
         let cursor: Str<'t> = self.params().optional("cursor")?.unwrap_or_default();
         let first = cursor.codes().try_fold(0_usize, |index, code| {
             let digit = code.checked_sub(b'0'.into()).filter(|&digit| digit < 10)?;
             (index < usize::MAX / 10).then(|| index * 10 + digit as usize)
         });
         let first =
-            first.filter(|&first| first == 0 || (listing.shows)(self.desk, first).is_some());
-        let Some(first) = first else { return self.refuse_unknown("unknown cursor: ", cursor) };
+            first.filter(|&first| first == 0 || (listing().shows)(self.desk, first).is_some());
+        let Some(first) = first else { return self.refuse_unknown(UNKNOWN, cursor) };
         let job = &mut self.desk.job;
         (job.entry, job.count, job.listing) = (first, 0, Some(listing));
         job.start(|scene, json| {
             scene.put_result_head(json);
             json.put(b"\"");
-            json.put(scene.job().listing.as_ref().map_or("", |listing| listing.key).as_bytes());
+            json.put(scene.job().listing.map_or("", |listing| listing().key).as_bytes());
             json.put(b"\":[");
         });
         job.then = Some(next_entry);
@@ -39,7 +42,7 @@ impl<'t, S> Turn<'t, '_, S> {
 }
 
 fn next_entry<S>(desk: &mut Desk<'_, S>) {
-    let Some(&Listing { shows, .. }) = desk.job.listing.as_ref() else { return };
+    let Some(shows) = desk.job.listing.map(|listing| listing().shows) else { return };
     let mut index = desk.job.entry + usize::from(desk.job.count > 0);
     while shows(desk, index) == Some(false) {
         index += 1;
@@ -58,8 +61,8 @@ fn render_entry<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     if job.count > 1 {
         json.put(b",");
     }
-    if let Some(listing) = &job.listing {
-        json.put_value(&from_fn(|json| (listing.write)(scene.desk.service, job.entry, json)), 3);
+    if let Some(listing) = job.listing {
+        json.put_value(&from_fn(|json| (listing().write)(scene.desk.service, job.entry, json)), 3);
     }
 }
 

@@ -51,8 +51,8 @@ impl<S> Call<'_, S> {
     /// empty. The message must fit in the output buffer beside the reply.
     pub fn log(&mut self, level: LogLevel, logger: &str, data: &dyn ToJson) -> Result {
         // An open array holds the wire.
-        let is_batched = self.request.is_some_and(|request| request.is_batched);
-        if !self.service.logs(Some(self.terms), level)? || is_batched {
+        let is_batched = self.brief.grant.is_batched;
+        if !self.service().logs(Some(self.brief.grant.terms), level)? || is_batched {
             return Ok(());
         }
         self.send_ahead(&|json| put_log(json, level, logger, data))

@@ -33,26 +33,26 @@ pub(super) fn render<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         )
         .end();
     });
-    scene.put_result(json, Extras::CACHED & !Extras::META, &|json| {
-        if revision.is_stateless() {
-            json.put(br#""supportedVersions":"#);
-            scene.desk.session.offered().put_stateless(json);
-            json.put(SERVER_INFO_OPENING);
-            json.put_value(&info, 3);
-            json.put(b"}");
-        } else {
-            json.put(br#""protocolVersion":"#);
-            json.put_value(&revision, 2);
-            json.put(br#","serverInfo":"#);
-            json.put_value(&info, 2);
-        }
-        json.put(br#","capabilities":"#);
-        json.put_value(&capabilities, 2);
-        if !service.instructions.is_empty() {
-            json.put(br#","instructions":"#);
-            json.put_value(&service.instructions, 2);
-        }
-    });
+    scene.put_result_head(json);
+    if revision.is_stateless() {
+        json.put(br#""supportedVersions":"#);
+        scene.desk.session.offered().put_stateless(json);
+        json.put(SERVER_INFO_OPENING);
+        json.put_value(&info, 3);
+        json.put(b"}");
+    } else {
+        json.put(br#""protocolVersion":"#);
+        json.put_quoted(revision.name());
+        json.put(br#","serverInfo":"#);
+        json.put_value(&info, 2);
+    }
+    json.put(br#","capabilities":"#);
+    json.put_value(&capabilities, 2);
+    if !service.instructions.is_empty() {
+        json.put(br#","instructions":"#);
+        json.put_quoted(service.instructions);
+    }
+    scene.put_result_tail(json, Extras::CACHED & !Extras::META, true);
 }
 
 /// What the service offers and, if the server can have subscribers, the news that goes with it.

@@ -1,6 +1,7 @@
 //! `prompts/list` and `prompts/get`.
 
 use super::item::wrap_any;
+use super::job::Scene;
 use super::label::{Label, labelled};
 use super::list::Listing;
 use super::param::{Presence, Signature};
@@ -10,7 +11,7 @@ use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
 use crate::json::Writer;
 use crate::mcp::Method;
-use crate::session::{Capabilities, Purpose};
+use crate::session::{Capabilities, Purpose, Wording, put_response_head};
 
 /// One prompt. Each item that its handler adds is a message. [`prompt!`](super::prompt) makes one
 /// with typed arguments.
@@ -78,17 +79,18 @@ impl<'a, S> Service<'a, S> {
     }
 }
 
-pub(super) const UNKNOWN: &str = "unknown prompt: ";
+pub(super) const UNKNOWN: &Wording = &Wording::invalid_params("unknown prompt: ");
 
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::GetPrompt) {
-        let (name, arguments) = turn.name_and_arguments()?;
+        let name = turn.read_name_and_arguments()?;
         let Some((index, prompt)) = turn.desk.service.prompt_named(name) else {
             return turn.refuse_unknown(UNKNOWN, name);
         };
-        turn.assign_checked(Purpose::Prompt, index, prompt.handler, prompt.signature, arguments)
+        turn.assign(Purpose::Prompt, index, prompt.handler);
+        turn.check(prompt.signature, render_complaint)
     } else if turn.is(Method::ListPrompts) {
-        turn.list(Listing {
+        turn.list(|| Listing {
             key: "prompts",
             shows: |desk, index| desk.service.prompt(index).map(|_| true),
             write: |service, index, json| {
@@ -98,4 +100,11 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     } else {
         Ok(false)
     }
+}
+
+fn render_complaint<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    put_response_head(json, scene.id());
+    json.put(br#""error":{"code":-32602,"message":""#);
+    scene.put_complaint(json, scene.desk.service.signature(Purpose::Prompt, scene.job().entry));
+    json.put(b"\"}}");
 }

@@ -1,96 +1,65 @@
-//! What a line means to a server, and all that follows from it short of serving a request.
+//! What a line means to a server, unless it is a request to be served.
 
-use super::batch::Place;
+use super::Event;
 use super::desk::Desk;
-use super::{Event, opening};
 use crate::error::Error;
-use crate::frame::Decoder;
 use crate::mcp::Revision;
-use crate::rpc::{Envelope, Id, Message};
-use crate::session::{Admitted, Problem, ServerEvent, Ticket};
+use crate::rpc::{Fault, Id, Message, Notification};
+use crate::session::Problem;
 
-/// What is left to do once a line, or an item of a batch, has been received.
-pub(super) enum Sequel<'l> {
-    Nothing,
-    Serve(Admitted<'l>),
-    /// The client has cancelled the request whose reply is being written.
-    AbandonStream,
-    OpenBatch,
-    EndBatch,
-}
+/// What a decoder gives for a line.
+pub(super) type Item<'l> = Result<Message<'l>, Fault<'l>>;
 
 impl<S> Desk<'_, S> {
-    /// Receives the decoder's line or, if `is_batched`, the next item of its batch.
+    /// Takes a notification, and says whether it cancels the reply that is being written.
     #[inline(never)]
-    pub(super) fn receive<'l>(
-        &mut self,
-        state: &mut S,
-        decoder: &'l Decoder<'_>,
-        batch: &mut Place,
-        is_batched: bool,
-    ) -> Sequel<'l> {
-        let line = decoder.kept();
-        let (item, is_lost) = match is_batched.then(|| batch.next(line)) {
-            None => (decoder.item(), false),
-            Some(Some((item, is_lost))) => (Envelope::of_item(item), is_lost),
-            Some(None) => return Sequel::EndBatch,
+    pub(super) fn hear(&mut self, state: &mut S, notification: &Notification<'_>) -> bool {
+        let Some(id) = self.session.note(notification) else {
+            self.service.tell(state, Event::Notification(*notification));
+            return false;
         };
-        let revision = self.session.revision().unwrap_or(Revision::NEWEST_LEGACY);
-        match &item {
-            Ok(Message::Request(request)) if is_lost => {
-                const LOST: Problem<'_> = Problem::internal(Error::failed(
-                    "a reply in the batch failed midway, and the whole array was lost",
-                ));
-                self.job.address(Some(request.id()), revision, line);
-                self.job.refuse(LOST, line);
-                return Sequel::Nothing;
-            }
-            Ok(_) if is_lost => return Sequel::Nothing,
-            Err(fault) if !is_lost => self.service.tell(state, Event::Fault(*fault)),
-            _ => {}
-        }
-        match &self.session.receive_from(&item, is_batched) {
-            ServerEvent::Request(request) => return Sequel::Serve(*request),
-            ServerEvent::Initialize(request) => {
-                self.forget_client();
-                self.service.tell(state, Event::Initialize(*request));
-                self.job.address(Some(request.request.id()), request.revision(), line);
-                self.job.start(opening::render);
-            }
-            ServerEvent::Refuse(refusal) => {
-                self.job.address(refusal.id, revision, line);
-                self.job.refuse(refusal.problem, line);
-            }
-            ServerEvent::Batch(items) => {
-                *batch = Place::new(*items, line);
-                return Sequel::OpenBatch;
-            }
-            &ServerEvent::Cancelled(id, ticket) => {
-                self.cancel(state, id, ticket);
-                if self.job.is_reply && self.job.id.get() == Some(id) {
-                    return Sequel::AbandonStream;
-                }
-            }
-            ServerEvent::Notification(it) => self.service.tell(state, Event::Notification(*it)),
-            ServerEvent::Unanswered(_) => {
-                let is_awaited =
-                    self.rounds.hooks.is_some_and(|hooks| (hooks.take_response)(self, &item));
-                if let (Ok(message), false) = (&item, is_awaited) {
-                    self.service.tell(state, Event::Stray(*message));
-                }
-            }
-        }
-        Sequel::Nothing
-    }
-
-    fn cancel(&mut self, state: &mut S, id: Id<'_>, ticket: Option<Ticket>) {
         for subscription in self.watchers.subscriptions.iter_mut().filter(|it| it.answers_to(id)) {
             subscription.end();
         }
-        match ticket.and_then(|ticket| Some((ticket, self.session.calls.slot(ticket.slot())?))) {
-            Some((_, slot)) if slot.note.rounds > 0 => self.rounds.withdraw(&mut slot.note),
-            Some((ticket, _)) => self.service.tell(state, Event::Cancelled(ticket)),
-            None => {}
+        if let Some(ticket) = self.session.calls.cancel(id) {
+            match self.session.calls.slot(ticket.slot()) {
+                Some(slot) if slot.note.rounds > 0 => self.rounds.withdraw(&mut slot.note),
+                _ => self.service.tell(state, Event::Cancelled(ticket)),
+            }
         }
+        self.job.is_reply && self.job.id.get() == Some(id)
+    }
+
+    /// Answers a bad line, or a batch that cannot be taken, and says whether it is owed an answer.
+    #[inline(never)]
+    pub(super) fn object_to(&mut self, item: &Item<'_>, line: &[u8]) -> bool {
+        let Some((id, problem)) = self.session.objection(item) else { return false };
+        self.refuse(id, problem, line);
+        true
+    }
+
+    /// Answers a request of a batch that has run already.
+    pub(super) fn report_loss(&mut self, id: Id<'_>, line: &[u8]) {
+        const LOST: &str = "a reply in the batch failed midway, and the whole array was lost";
+        self.refuse(Some(id), Problem::Internal(Error::failed(LOST)), line);
+    }
+
+    /// Takes a line that gets no answer.
+    #[inline(never)]
+    pub(super) fn pass_over(&mut self, state: &mut S, item: &Item<'_>) {
+        let is_awaited = self.rounds.hooks.is_some_and(|hooks| (hooks.take_response)(self, item));
+        if let (Ok(message), false) = (item, is_awaited) {
+            self.service.tell(state, Event::Stray(*message));
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn report_fault(&self, state: &mut S, fault: &Fault<'_>) {
+        self.service.tell(state, Event::Fault(*fault));
+    }
+
+    fn refuse(&mut self, id: Option<Id<'_>>, problem: Problem, line: &[u8]) {
+        self.job.address(id, Revision::NEWEST_LEGACY, line);
+        self.job.refuse(problem);
     }
 }

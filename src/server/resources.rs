@@ -1,19 +1,19 @@
 //! `resources/list`, `resources/templates/list` and `resources/read`.
 
 use super::content::Origin;
-use super::desk::{Desk, share};
+use super::desk::share;
 use super::item::{Item, Side, wrap_any};
 use super::label::{Label, Shared, labelled};
 use super::list::Listing;
 use super::service::{Feature, Table, entries};
 use super::turn::{Routed, Turn};
-use super::{Call, Catalog, Handler, Service, Ticket, template};
+use super::{Call, Catalog, Handler, ServerSlot, Service, Ticket, template};
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
-use crate::json::{Object, Str, Streamed, ToJson, Writer};
+use crate::json::{Str, Streamed, ToJson, Writer};
 use crate::mcp::{Method, Revision};
 use crate::rpc::code;
-use crate::session::{Capabilities, Detail, Problem, Purpose};
+use crate::session::{Capabilities, Purpose, Refusal, Stage, Wording};
 
 /// One resource, or a template that stands for many.
 pub struct Resource<'a, S = ()> {
@@ -115,9 +115,9 @@ pub(super) struct Hooks<S> {
     /// The declared type of the resource at an index.
     pub(super) mime_type: for<'a> fn(&Service<'a, S>, usize) -> &'a str,
     /// Keeps the URI of a read that is being deferred.
-    pub(super) keep_uri: fn(&mut Call<'_, S>, Ticket) -> Result,
-    /// The URI of a deferred read, from its index and what its slot has kept.
-    pub(super) recall_uri: for<'a> fn(&Service<'a, S>, usize, &'a [u8]) -> Str<'a>,
+    pub(super) keep_uri: fn(&mut Call<'_, S>, Ticket) -> Result<Ticket>,
+    /// The URI of a deferred read, from its slot and that slot's share of the notes.
+    pub(super) recall_uri: for<'a> fn(&Service<'a, S>, &ServerSlot, &'a [u8]) -> Str<'a>,
     pub(super) stream: fn(&mut Call<'_, S>, &Item<'_>, &'static str, Origin<S>) -> Result,
 }
 
@@ -125,21 +125,24 @@ fn mime_type<'a, S>(service: &Service<'a, S>, index: usize) -> &'a str {
     service.resource(index).map_or("", |resource| resource.mime_type)
 }
 
-fn keep_uri<S>(call: &mut Call<'_, S>, ticket: Ticket) -> Result {
-    let is_template = call.service.resource(call.entry).is_some_and(|it| it.is_template);
-    let uri = if is_template { call.subject.source().0 } else { &[] };
+fn keep_uri<S>(call: &mut Call<'_, S>, ticket: Ticket) -> Result<Ticket> {
+    let is_template = call.service().resource(call.job.entry).is_some_and(|it| it.is_template);
+    let uri = if is_template { call.brief.subject.source().0 } else { &[] };
     let share = share(call.notes.len(), call.calls.slots().len(), ticket.slot());
+    let slot = call.calls.deferred(ticket)?;
     if call.notes.get_mut(share).unwrap_or_default().fill_from(uri) < uri.len() {
+        // The handler gets no ticket, so nothing else would ever free the slot.
+        (slot.stage, call.ticket) = (Stage::Free, None);
         return Err(error!(Full, "the server's notes have no room for the URI"));
     }
-    call.calls.deferred(ticket)?.note.length = uri.len() as u32;
-    Ok(())
+    slot.note.length = uri.len() as u32;
+    Ok(ticket)
 }
 
-fn recall_uri<'a, S>(service: &Service<'a, S>, index: usize, kept: &'a [u8]) -> Str<'a> {
-    match service.resource(index) {
+fn recall_uri<'a, S>(service: &Service<'a, S>, slot: &ServerSlot, notes: &'a [u8]) -> Str<'a> {
+    match service.resource(slot.entry) {
         Some(resource) if !resource.is_template => resource.uri.into(),
-        _ => Str::escaped(kept),
+        _ => Str::escaped(notes.head(slot.note.length as usize)),
     }
 }
 
@@ -150,7 +153,7 @@ fn stream<S>(
     origin: Origin<S>,
 ) -> Result {
     // The framing can find the URI only in the request's line.
-    let Some(uri) = call.line.locate(call.subject.source().0) else {
+    let Some(uri) = call.brief.line.locate(call.brief.subject.source().0) else {
         let render = |json: &mut Writer<'_>| {
             item.put(json, Side::Opening);
             json.put_hole(item.form);
@@ -164,7 +167,7 @@ fn stream<S>(
 }
 
 fn read_constant<S>(_: &mut S, call: &mut Call<'_, S>) -> Result {
-    match call.service.resource(call.entry).and_then(|resource| resource.constant) {
+    match call.service().resource(call.job.entry).and_then(|resource| resource.constant) {
         Some((form, bytes)) => call.stream_constant(form, bytes),
         None => call.not_found(),
     }
@@ -208,9 +211,9 @@ impl<S> Call<'_, S> {
     pub fn variable<'b>(&self, name: &str, buffer: &'b mut [u8]) -> Result<&'b str> {
         let mut found = None;
         if let Some(resource) =
-            self.service.resource(self.entry).filter(|_| self.purpose == Purpose::Resource)
+            self.service().resource(self.index()).filter(|_| self.purpose() == Purpose::Resource)
         {
-            template::matches(resource.uri, self.subject, |variable, value| {
+            template::matches(resource.uri, self.subject(), |variable, value| {
                 found = found.or((variable == name).then_some(value));
             });
         }
@@ -220,32 +223,51 @@ impl<S> Call<'_, S> {
     }
 }
 
-pub(super) fn not_found(uri: Str<'_>, revision: Revision) -> Problem<'_> {
-    let code =
-        if revision.is_stateless() { code::INVALID_PARAMS } else { code::RESOURCE_NOT_FOUND };
-    Problem::new(code, "resource not found: ").quoting(Detail::Uri, uri)
+/// The error for a resource that does not exist. If it `has_uri`, that is its quote.
+pub(super) fn not_found(revision: Revision, has_uri: bool) -> &'static Wording {
+    const fn wordings(code: i32) -> [Wording; 2] {
+        let quoting = Wording::new(code, "resource not found: ").with_data(put_uri);
+        [quoting, Wording::new(code, "resource not found")]
+    }
+    let [quoting, bare] = match revision.is_stateless() {
+        true => const { &wordings(code::INVALID_PARAMS) },
+        false => const { &wordings(code::RESOURCE_NOT_FOUND) },
+    };
+    if has_uri { quoting } else { bare }
+}
+
+fn put_uri(refusal: &Refusal<'_>, json: &mut Writer<'_>) {
+    json.put(br#"{"uri":""#);
+    refusal.put_quote(json);
+    json.put(b"\"}");
 }
 
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
-    let write = |service: &Service<'_, S>, index, json: &mut Writer<'_>| {
-        service.resource(index).inspect(|resource| resource.write(json));
-    };
     if turn.is(Method::ReadResource) {
         let uri = turn.params().required("uri")?;
-        match turn.desk.service.resource_at(uri) {
-            Some((index, resource)) => {
-                turn.assign(Purpose::Resource, index, resource.handler, Object::EMPTY, uri);
-            }
-            None => turn.desk.job.refuse(not_found(uri, turn.request.revision()), turn.line),
-        }
+        let Some((index, resource)) = turn.desk.service.resource_at(uri) else {
+            return turn.refuse_unknown(not_found(turn.revision(), true), uri);
+        };
+        turn.brief.subject = uri;
+        turn.assign(Purpose::Resource, index, resource.handler);
         Ok(true)
     } else if turn.is(Method::ListResources) {
-        let shows = |desk: &Desk<'_, S>, index| Some(!desk.service.resource(index)?.is_template);
-        turn.list(Listing { key: "resources", shows, write })
+        turn.list(|| Listing {
+            key: "resources",
+            shows: |desk, index| Some(!desk.service.resource(index)?.is_template),
+            write,
+        })
     } else if turn.is(Method::ListResourceTemplates) {
-        let shows = |desk: &Desk<'_, S>, index| Some(desk.service.resource(index)?.is_template);
-        turn.list(Listing { key: "resourceTemplates", shows, write })
+        turn.list(|| Listing {
+            key: "resourceTemplates",
+            shows: |desk, index| Some(desk.service.resource(index)?.is_template),
+            write,
+        })
     } else {
         Ok(false)
     }
+}
+
+fn write<S>(service: &Service<'_, S>, index: usize, json: &mut Writer<'_>) {
+    service.resource(index).inspect(|resource| resource.write(json));
 }

@@ -124,7 +124,7 @@ impl<S> Desk<'_, S> {
 
 /// Moves a call whose draft asks for input into a slot.
 pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
-    let request = call.request.ok_or(error!(Misuse, "only a request can ask"))?;
+    let request = call.brief.request.ok_or(error!(Misuse, "only a request can ask"))?;
     // A second slot would owe the request a second reply.
     if call.ticket.is_some() {
         return Err(error!(Misuse, "a deferred call cannot also ask for input"));
@@ -135,7 +135,7 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     if call.notes.is_empty() {
         return Err(error!(Unsupported, "asking a client of this revision needs slots and notes"));
     }
-    let ticket = call.calls.defer(request)?;
+    let ticket = call.calls.defer(request.id(), &call.brief.grant)?;
     call.ticket = Some(ticket);
     let range = share(call.notes.len(), call.calls.slots().len(), ticket.slot());
     let mut json = Writer::new(core::mem::take(&mut call.notes).get_mut(range).unwrap_or_default());
@@ -145,12 +145,11 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     let requests =
         asked("inputRequests").map_or(&[][..], |it| it.bytes().within(1..it.bytes().len() - 1));
     json.put(requests);
-    put_response_head(&mut json, Some(request.request.id()));
+    put_response_head(&mut json, Some(request.id()));
     json.put(br#""method":"#);
-    json.put_value(&request.request.method(), 1);
+    json.put_value(&request.method(), 1);
     json.put(br#","params":{"#);
-    let [name, uri, arguments, meta] =
-        request.request.params().pick(["name", "uri", "arguments", "_meta"]);
+    let [name, uri, arguments, meta] = request.params().pick(["name", "uri", "arguments", "_meta"]);
     let kept = [
         ("name", name),
         ("uri", uri),
@@ -174,9 +173,9 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     let (length, requests_end) = (json.fitted().map_err(in_notes)? as u32, requests.len() as u32);
 
     let slot = call.calls.deferred(ticket)?;
-    (slot.stage, slot.purpose) = (Stage::Asking, call.purpose);
+    (slot.stage, slot.purpose) = (Stage::Asking, call.brief.purpose);
     slot.note = Note { length, requests_end, rounds: call.rounds + 1, ..Note::EMPTY };
-    call.job.draft = Draft { body: Body::Items, ..Draft::of(call.purpose) };
+    call.job.draft = Draft { body: Body::Items, ..Draft::of(call.purpose()) };
     Ok(())
 }
 
@@ -221,11 +220,9 @@ fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
         if let Some(failure) = slot.note.failure.or(ended) {
             slot.stage = Stage::Free;
             job.address(slot.id.get(), slot.terms.revision, &[]);
-            let problem = Problem::internal(Error::failed(failure));
-            if slot.purpose == Purpose::Tool {
-                job.fail_tool(problem, &[])
-            } else {
-                job.refuse(problem, &[])
+            match (slot.purpose, Error::failed(failure)) {
+                (Purpose::Tool, error) => job.fail_tool(error),
+                (_, error) => job.refuse(Problem::Internal(error)),
             }
             return true;
         }

@@ -2,11 +2,12 @@
 
 use super::item::{Wrap, wrap_text};
 use super::label::{Label, Shared, labelled};
+use super::param::Signature;
 use super::turn::Route;
 use super::{Event, Handler, Prompt, Resource, Tool, resources};
 use crate::error::{Result, error};
 use crate::json::{Str, ToJson};
-use crate::session::Capabilities;
+use crate::session::{Capabilities, Purpose};
 
 /// Tables that are not slices: another language's, or ones made from the application's own data.
 ///
@@ -209,13 +210,23 @@ impl<'a, S> Service<'a, S> {
         self.prompts.get(index, Catalog::prompt)
     }
 
-    pub(super) fn tool_named(&self, name: Str<'_>) -> Option<(usize, Tool<'a, S>)> {
+    pub(super) fn signature(&self, purpose: Purpose, entry: usize) -> Signature<'a> {
+        let signature = match purpose {
+            Purpose::Tool => self.tool(entry).map(|tool| tool.signature),
+            Purpose::Prompt => self.prompt(entry).map(|prompt| prompt.signature),
+            _ => None,
+        };
+        signature.unwrap_or(Signature::EMPTY)
+    }
+
+    #[inline(never)]
+    pub(super) fn tool_named(&self, name: Str<'_>) -> Option<usize> {
         let mut index = 0;
         // A plain loop: iterators would keep several copies of a tool on the stack.
         while name != self.tool(index)?.label.name {
             index += 1;
         }
-        Some((index, self.tool(index)?))
+        Some(index)
     }
 
     pub(super) fn prompt_named(&self, name: Str<'_>) -> Option<(usize, Prompt<'a, S>)> {

@@ -6,7 +6,7 @@ use super::turn::Turn;
 use super::{Server, Service};
 use crate::error::Result;
 use crate::frame::{Plan, Segment, Site, Spill, Transcoder};
-use crate::json::{Kind, Object, Str, Streamed, Stub};
+use crate::json::{Kind, Str, Streamed, Stub};
 
 /// What a server's staging sink is told. Each `Begin` is followed by any number of `Data`, and
 /// then by `Commit` or `Abort`.
@@ -25,7 +25,7 @@ pub enum Staged<'a> {
 
 type Sink<S> = fn(&mut S, Staged<'_>) -> Result;
 
-type Bind<S> = fn(&mut Turn<'_, '_, S>, Signature<'_>, usize, Object<'_>) -> Result<Option<Flaw>>;
+type Bind<S> = fn(&mut Turn<'_, '_, S>, Signature<'_>, usize) -> Result<Option<Flaw>>;
 
 pub(super) struct Hooks<S> {
     sink: Sink<S>,
@@ -131,10 +131,10 @@ fn bind<S>(
     turn: &mut Turn<'_, '_, S>,
     signature: Signature<'_>,
     index: usize,
-    arguments: Object<'_>,
 ) -> Result<Option<Flaw>> {
     let Some(param) = signature.get(index) else { return Ok(None) };
-    let (state, staging) = (&mut *turn.state, &mut turn.desk.staging);
+    let (state, staging, arguments) =
+        (&mut *turn.state, &mut turn.desk.staging, turn.brief.arguments);
     let (Some(form), Some(value)) = (param.streamed, param.resolve(arguments.get(param.name)))
     else {
         staging.abort(state);

@@ -11,7 +11,7 @@ use crate::json::{Array, Items, Object, Str, Value, Writer};
 use crate::mcp::meta_key::SUBSCRIPTION_ID;
 use crate::mcp::{Method, Revision};
 use crate::rpc::{Id, OwnedId};
-use crate::session::Capabilities;
+use crate::session::{Capabilities, Problem, Wording};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stage {
@@ -145,6 +145,10 @@ impl<S> Desk<'_, S> {
 }
 
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
+    if turn.desk.watchers.subscriptions.iter().any(|it| it.answers_to(turn.request.id())) {
+        turn.desk.job.refuse(Problem::Worded(Wording::ID_IN_FLIGHT));
+        return Ok(true);
+    }
     let has_resources = turn.desk.service.capabilities.contains(Capabilities::RESOURCES);
     if turn.is(Method::Listen) {
         return listen(turn, has_resources);
@@ -167,7 +171,7 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
 }
 
 fn listen<S>(turn: &mut Turn<'_, '_, S>, has_resources: bool) -> Routed {
-    if turn.request.is_batched {
+    if turn.brief.grant.is_batched {
         return Err(error!(Unsupported, "a call in a batch must be answered at once"));
     }
     let filter: Object<'_> = turn.params().required("notifications")?;
@@ -180,7 +184,7 @@ fn listen<S>(turn: &mut Turn<'_, '_, S>, has_resources: bool) -> Routed {
     let uris =
         filter.optional("resourceSubscriptions")?.filter(|_| has_resources).unwrap_or(Array::EMPTY);
     let subscription = turn.desk.subscribe(uris.items())?;
-    if !subscription.id.set(Some(turn.request.request.id())) {
+    if !subscription.id.set(Some(turn.request.id())) {
         return Err(error!(Full, "an id of over 64 bytes cannot be kept"));
     }
     (subscription.stage, subscription.lists) = (Stage::Unacknowledged, lists);
@@ -296,7 +300,9 @@ fn render_acknowledgement<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
 }
 
 fn render_result<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
-    scene.put_result(json, Extras::RESULT_TYPE, &|json| put_tag(scene, json));
+    scene.put_result_head(json);
+    put_tag(scene, json);
+    scene.put_result_tail(json, Extras::RESULT_TYPE, true);
 }
 
 fn render_cancellation<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {

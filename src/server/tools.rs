@@ -1,5 +1,6 @@
 //! `tools/list` and `tools/call`.
 
+use super::job::Scene;
 use super::label::{Label, Shared, labelled};
 use super::list::Listing;
 use super::param::Signature;
@@ -9,7 +10,7 @@ use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
 use crate::json::{Object, Str, ToJson, Value, Writer};
 use crate::mcp::{Method, Revision};
-use crate::session::{Capabilities, Purpose};
+use crate::session::{Capabilities, Purpose, Wording};
 
 /// One tool. [`tool!`](super::tool) makes one with typed arguments.
 pub struct Tool<'a, S = ()> {
@@ -148,7 +149,7 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::CallTool) {
         call(turn)
     } else if turn.is(Method::ListTools) {
-        turn.list(Listing {
+        turn.list(|| Listing {
             key: "tools",
             shows: |desk, index| desk.service.tool(index).map(|_| desk.watchers.is_enabled(index)),
             write: |service, index, json| {
@@ -163,15 +164,14 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
 }
 
 fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
-    let (name, arguments) = turn.name_and_arguments()?;
-    let found = turn.desk.service.tool_named(name);
-    let (index, tool) = match &found {
-        Some((index, tool)) if turn.desk.watchers.is_enabled(*index) => (*index, tool),
-        _ => return turn.refuse_unknown("unknown tool: ", name),
-    };
+    const UNKNOWN: &Wording = &Wording::invalid_params("unknown tool: ");
+    let (service, name) = (turn.desk.service, turn.read_name_and_arguments()?);
+    let index = service.tool_named(name).filter(|&index| turn.desk.watchers.is_enabled(index));
+    let Some(index) = index else { return turn.refuse_unknown(UNKNOWN, name) };
+    let Some(tool) = &service.tool(index) else { return Ok(false) };
     // A raw schema may ask for arguments that no parameter names.
     if !tool.input_schema.is_empty() {
-        for (name, value) in arguments.members() {
+        for (name, value) in turn.brief.arguments.members() {
             let mut streams = |param: &Param<'_>| param.streamed.is_some() && name == param.name;
             if let Some(stub) = value.stub()
                 && tool.signature.position(&mut streams).is_none()
@@ -180,5 +180,15 @@ fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
             }
         }
     }
-    turn.assign_checked(Purpose::Tool, index, tool.handler, tool.signature, arguments)
+    turn.assign(Purpose::Tool, index, tool.handler);
+    turn.check(tool.signature, render_complaint)
+}
+
+/// A bad argument is a result, so that the model sees it and can correct itself.
+fn render_complaint<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
+    scene.put_tool_error(json, |scene, json| {
+        if let Some(tool) = &scene.desk.service.tool(scene.job().entry) {
+            scene.put_complaint(json, tool.signature);
+        }
+    });
 }

@@ -1,15 +1,19 @@
 //! One request's way from admission to its handler.
 
+use super::call::Brief;
 use super::desk::Desk;
-use super::job::Scene;
+use super::job::{Render, Scene};
 use super::param::{Flaw, Signature};
-use super::{Call, Handler, Service, opening};
+use super::{Call, Event, Handler, opening};
 use crate::error::{Result, error};
 use crate::frame::Encoder;
 use crate::json::{Object, Str, Writer};
-use crate::mcp::Method;
-use crate::rpc::code;
-use crate::session::{Admitted, Detail, Problem, Purpose, put_response_head};
+use crate::mcp::{Method, Revision};
+use crate::rpc::{Request, code};
+use crate::session::{Admitted, Problem, Purpose, Verdict, Wording};
+
+pub(super) const UNKNOWN_METHOD: &Wording =
+    &Wording::new(code::METHOD_NOT_FOUND, "method not found: ");
 
 /// Whether a route took the request. An error refuses it.
 pub(super) type Routed = Result<bool>;
@@ -18,21 +22,12 @@ pub(super) type Routed = Result<bool>;
 pub(super) type Route<S> = fn(&mut Turn<'_, '_, S>) -> Routed;
 
 pub(super) struct Turn<'t, 'a, S> {
-    pub(super) request: &'t Admitted<'t>,
-    pub(super) line: &'t [u8],
+    pub(super) request: &'t Request<'t>,
+    pub(super) brief: Brief<'t>,
     pub(super) state: &'t mut S,
     pub(super) desk: &'t mut Desk<'a, S>,
     /// Runs once the route has returned, so that the two never share the stack.
-    target: Option<Target<'t, S>>,
-}
-
-/// A handler, and what it is to be called for.
-struct Target<'t, S> {
-    handler: Handler<S>,
-    purpose: Purpose,
-    entry: usize,
-    arguments: Object<'t>,
-    subject: Str<'t>,
+    handler: Option<Handler<S>>,
 }
 
 impl<S> Desk<'_, S> {
@@ -40,122 +35,140 @@ impl<S> Desk<'_, S> {
     pub(super) fn serve(
         &mut self,
         state: &mut S,
-        request: &Admitted<'_>,
+        request: &Request<'_>,
+        is_batched: bool,
         line: &[u8],
         encoder: &mut Encoder<'_>,
     ) {
-        let mut turn = Turn { request, line, state, desk: self, target: None };
-        turn.route();
-        turn.run(encoder);
-        self.rounds.resumed = (0, 0);
+        let brief = Brief { request: Some(request), line, ..Brief::bare(is_batched) };
+        let mut turn = Turn { request, brief, state, desk: self, handler: None };
+        if turn.admit() {
+            turn.route();
+            turn.run(encoder);
+            self.rounds.resumed = (0, 0);
+        }
     }
 }
 
 impl<'t, S> Turn<'t, '_, S> {
+    pub(super) fn revision(&self) -> Revision {
+        self.brief.grant.terms.revision
+    }
+
     /// Whether the request is for `method`, and its revision has that.
     #[inline(always)]
     pub(super) fn is(&self, method: Method) -> bool {
-        method.is_in(self.request.revision()) && self.request.request.method() == method
+        method.is_in(self.revision()) && self.request.method() == method
     }
 
     pub(super) fn params(&self) -> Object<'t> {
-        self.request.request.params()
+        self.request.params()
     }
 
-    pub(super) fn name_and_arguments(&self) -> Result<(Str<'t>, Object<'t>)> {
-        let [name, arguments] = self.params().pick(["name", "arguments"]);
+    /// Reads the arguments into the brief, and gives the name.
+    pub(super) fn read_name_and_arguments(&mut self) -> Result<Str<'t>> {
+        let mut found = [None; 2];
+        self.params().pick_into(&["name", "arguments"], &mut found);
+        let [name, arguments] = found;
         let name = Object::read_required(name, "name")?;
-        Ok((name, Object::read_optional(arguments, "arguments")?.unwrap_or(Object::EMPTY)))
+        self.brief.arguments =
+            Object::read_optional(arguments, "arguments")?.unwrap_or(Object::EMPTY);
+        Ok(name)
+    }
+
+    /// Addresses the job, and says whether the request is still to be served.
+    #[inline(never)]
+    fn admit(&mut self) -> bool {
+        let verdict = self.desk.session.admit(self.request, &mut self.brief.grant);
+        let revision = self.revision();
+        let job = &mut self.desk.job;
+        job.address(Some(self.request.id()), revision, self.brief.line);
+        match verdict {
+            Ok(Verdict::Serve) => return true,
+            Ok(Verdict::Handshake) => self.greet(),
+            Ok(Verdict::Refuse(wording, quote)) => {
+                job.refuse_quoting(wording, quote, self.brief.line);
+            }
+            Err(error) => job.refuse(Problem::Error(error)),
+        }
+        false
+    }
+
+    #[inline(never)]
+    fn greet(&mut self) {
+        self.desk.forget_client();
+        let admitted = Admitted { request: *self.request, grant: self.brief.grant };
+        self.desk.service.tell(self.state, Event::Initialize(admitted));
+        self.desk.job.start(opening::render);
     }
 
     /// Finds whoever serves the request.
     #[inline(never)]
     fn route(&mut self) {
-        let (id, method) = (self.request.request.id(), self.request.request.method());
-        self.desk.job.address(Some(id), self.request.revision(), self.line);
-        if self.desk.watchers.subscriptions.iter().any(|it| it.answers_to(id)) {
-            return self.desk.job.refuse(Problem::ID_IN_FLIGHT, &[]);
-        }
         let service = self.desk.service;
-        let others = [self.desk.watchers.route, Some(opening::route)];
-        for route in service.routes.iter().chain(&others).flatten() {
+        // The subscriptions come first, to refuse an id that one of them holds.
+        let first = [self.desk.watchers.route, Some(opening::route)];
+        for route in first.iter().chain(&service.routes).flatten() {
             match route(self) {
                 Ok(false) => {}
                 Ok(true) => return,
-                Err(error) => return self.desk.job.refuse(error.into(), &[]),
+                Err(error) => return self.desk.job.refuse(Problem::Error(error)),
             }
         }
-        match service.fallback {
-            Some(handler) => self.assign(Purpose::Other, 0, handler, self.params(), Str::new("")),
-            None => self.desk.job.refuse(unknown_method(method), self.line),
+        if let Some(handler) = service.fallback {
+            self.brief.arguments = self.params();
+            self.assign(Purpose::Other, 0, handler);
+        } else {
+            self.desk.job.refuse_quoting(UNKNOWN_METHOD, self.request.method(), self.brief.line);
         }
     }
 
     /// Refuses a request that names something which does not exist.
-    pub(super) fn refuse_unknown(&mut self, text: &'static str, name: Str<'_>) -> Routed {
-        self.desk.job.refuse(Problem::invalid_params(text).quoting(Detail::Name, name), self.line);
+    pub(super) fn refuse_unknown(&mut self, wording: &'static Wording, name: Str<'_>) -> Routed {
+        self.desk.job.refuse_quoting(wording, name, self.brief.line);
         Ok(true)
     }
 
-    /// Gives the request to a tool's or a prompt's handler, if the arguments pass.
-    pub(super) fn assign_checked(
-        &mut self,
-        purpose: Purpose,
-        entry: usize,
-        handler: Handler<S>,
-        signature: Signature<'_>,
-        arguments: Object<'t>,
-    ) -> Routed {
-        let mut flaw = signature.first_flaw(arguments);
+    /// Gives the request to a handler.
+    pub(super) fn assign(&mut self, purpose: Purpose, entry: usize, handler: Handler<S>) {
+        (self.brief.purpose, self.desk.job.entry, self.handler) = (purpose, entry, Some(handler));
+    }
+
+    /// Lets the handler run only if the arguments pass. If not, `complain` writes the reply.
+    pub(super) fn check(&mut self, signature: Signature<'_>, complain: Render<S>) -> Routed {
+        let handler = self.handler.take();
+        let mut flaw = signature.first_flaw(self.brief.arguments);
         if flaw.is_none()
             && let Some(index) = signature.position(&mut |param| param.streamed.is_some())
         {
             let unbound = error!(Misuse, "a streamed parameter needs a staging sink");
             let bind = self.desk.staging.hooks.ok_or(unbound)?.bind;
-            match bind(self, signature, index, arguments) {
+            match bind(self, signature, index) {
                 Ok(found) => flaw = found.map(|flaw| (index, flaw)),
                 Err(error) => {
-                    self.desk.job.fail_tool(error.into(), &[]);
+                    self.desk.job.fail_tool(error);
                     return Ok(true);
                 }
             }
         }
         match flaw {
-            None => self.assign(purpose, entry, handler, arguments, Str::new("")),
+            None => self.handler = handler,
             Some((_, Flaw::Spilled)) => return Err(error!(Spilled, "")),
             Some((index, flaw)) => {
                 let job = &mut self.desk.job;
-                (job.entry, job.count) = (entry, index);
-                (job.draft.purpose, job.draft.flaw) = (purpose, flaw);
-                job.start(render_complaint);
+                (job.count, job.draft.flaw) = (index, flaw);
+                job.start(complain);
             }
         }
         Ok(true)
     }
 
-    /// Gives the request to a handler.
-    pub(super) fn assign(
-        &mut self,
-        purpose: Purpose,
-        entry: usize,
-        handler: Handler<S>,
-        arguments: Object<'t>,
-        subject: Str<'t>,
-    ) {
-        self.target = Some(Target { handler, purpose, entry, arguments, subject });
-    }
-
     /// Runs the handler that the request was given to, if any.
     #[inline(never)]
     fn run(&mut self, encoder: &mut Encoder<'_>) {
-        let Some(Target { handler, purpose, entry, arguments, subject }) = self.target else {
-            return;
-        };
+        let Some(handler) = self.handler else { return };
         let Desk { service, session, job, watchers, rounds, .. } = &mut *self.desk;
-        let terms = self.request.terms;
-        let mut call = Call::new(service, job, watchers, encoder.spare(), terms, purpose, entry);
-        (call.request, call.progress_token) = (Some(self.request), self.request.progress_token);
-        (call.arguments, call.subject, call.line) = (arguments, subject, self.line);
+        let mut call = Call::new(job, watchers.changes(service), &self.brief, encoder.spare());
         (call.progress, call.rounds) = rounds.resumed;
         (call.calls, call.notes) = (session.calls.reborrow(), &mut *rounds.notes);
         let result = handler(self.state, &mut call);
@@ -163,36 +176,11 @@ impl<'t, S> Turn<'t, '_, S> {
     }
 }
 
-pub(super) fn unknown_method(method: Str<'_>) -> Problem<'_> {
-    Problem::new(code::METHOD_NOT_FOUND, "method not found: ").quoting(Detail::Name, method)
-}
-
-impl<'a, S> Service<'a, S> {
-    pub(super) fn signature(&self, purpose: Purpose, entry: usize) -> Signature<'a> {
-        let signature = match purpose {
-            Purpose::Tool => self.tool(entry).map(|tool| tool.signature),
-            Purpose::Prompt => self.prompt(entry).map(|prompt| prompt.signature),
-            _ => None,
-        };
-        signature.unwrap_or(Signature::EMPTY)
-    }
-}
-
-/// A tool's bad argument is a result, so that the model sees it and can correct itself.
-fn render_complaint<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
-    let job = scene.job();
-    let complaint = |json: &mut Writer<'_>| {
-        if let Some(param) =
-            &scene.desk.service.signature(job.draft.purpose, job.entry).get(job.count)
-        {
-            param.put_complaint(json, job.draft.flaw);
+impl<S> Scene<'_, '_, S> {
+    /// Writes what [`Turn::check`] found wrong, as the content of a string.
+    pub(super) fn put_complaint(&self, json: &mut Writer<'_>, signature: Signature<'_>) {
+        if let Some(param) = &signature.get(self.job().count) {
+            param.put_complaint(json, self.job().draft.flaw);
         }
-    };
-    if job.draft.purpose == Purpose::Tool {
-        return scene.put_tool_error(json, &complaint);
     }
-    put_response_head(json, scene.id());
-    json.put(br#""error":{"code":-32602,"message":""#);
-    complaint(json);
-    json.put(b"\"}}");
 }

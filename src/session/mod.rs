@@ -11,4 +11,5 @@ pub use capabilities::Capabilities;
 pub use client::{Ask, AskId, AskSlot, Call, CallId, CallSlot, Change, ClientConfig, ClientEvent};
 pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
 pub use server::{Admitted, Progress, Refusal, ServerEvent, ServerSession, ServerSlot, Ticket};
-pub(crate) use server::{Calls, Detail, Note, Problem, Purpose, Stage, Terms, put_response_head};
+pub(crate) use server::{Calls, Grant, Note, Problem, Purpose, Stage, Terms, Verdict};
+pub(crate) use server::{Wording, put_response_head};

@@ -1,31 +1,32 @@
 //! The table of calls that are waiting for their reply.
 
-use super::{Admitted, Terms};
+use super::{Grant, Terms};
 use crate::error::{Error, Result, error};
 use crate::rpc::{Id, OwnedId};
 
 /// Names a deferred call. Once the call has ended, however it ended, its ticket is harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ticket {
-    slot: u8,
-    /// 24 bits, and never zero.
-    generation: u32,
-}
+pub struct Ticket(u32);
 
 impl Ticket {
     /// The ticket as a number, which is never zero, to keep where a `Ticket` cannot go.
     pub const fn to_bits(self) -> u32 {
-        self.generation << 8 | self.slot as u32
+        self.0
     }
 
     /// The ticket with these [bits](Self::to_bits). Any other number gives a stale one.
     pub const fn from_bits(bits: u32) -> Self {
-        Self { slot: bits as u8, generation: bits >> 8 }
+        Self(bits)
     }
 
     /// Which of the slots the call is in: an index for the application's own table of work.
     pub const fn slot(self) -> usize {
-        self.slot as usize
+        self.0 as u8 as usize
+    }
+
+    /// The next ticket for a slot. Above the slot's byte is a count that skips zero.
+    fn next(self, slot: usize) -> Self {
+        Self((self.0 & !0xFF).checked_add(0x100).unwrap_or(0x100) | slot as u32)
     }
 }
 
@@ -52,7 +53,8 @@ pub(crate) enum Purpose {
 #[derive(Clone, Debug)]
 pub struct ServerSlot {
     pub(crate) stage: Stage,
-    generation: u32,
+    /// That of the last call that it took.
+    ticket: Ticket,
     pub(crate) id: OwnedId,
     pub(crate) progress_token: OwnedId,
     /// The rank of the last progress sent.
@@ -96,7 +98,7 @@ impl ServerSlot {
     /// A slot with no call in it.
     pub const EMPTY: Self = Self {
         stage: Stage::Free,
-        generation: 0,
+        ticket: Ticket(0),
         id: OwnedId::none(),
         progress_token: OwnedId::none(),
         progress: 0,
@@ -144,44 +146,34 @@ impl<'a> Calls<'a> {
         }
     }
 
-    pub(crate) fn defer(&mut self, request: &Admitted<'_>) -> Result<Ticket> {
-        if request.is_batched {
+    pub(crate) fn defer(&mut self, id: Id<'_>, grant: &Grant<'_>) -> Result<Ticket> {
+        if grant.is_batched {
             return Err(error!(Unsupported, "a call in a batch must be answered at once"));
         }
         let free = self.0.iter_mut().enumerate().find(|(_, slot)| slot.stage == Stage::Free);
         let (index, slot) = free.ok_or(error!(Full, "too many calls are in flight"))?;
-        if !slot.id.set(Some(request.request.id()))
-            || !slot.progress_token.set(request.progress_token)
-        {
+        if !slot.id.set(Some(id)) || !slot.progress_token.set(grant.progress_token) {
             return Err(error!(Full, "an id or progress token of over 64 bytes cannot be kept"));
         }
-        (slot.stage, slot.terms, slot.progress) = (Stage::Deferred, request.terms, 0);
-        slot.note = Note::EMPTY;
-        slot.generation = if slot.generation < 0xFF_FFFF { slot.generation + 1 } else { 1 };
-        Ok(Ticket { slot: index as u8, generation: slot.generation })
+        (slot.stage, slot.terms, slot.progress) = (Stage::Deferred, grant.terms, 0);
+        (slot.note, slot.ticket) = (Note::EMPTY, slot.ticket.next(index));
+        Ok(slot.ticket)
     }
 
     pub(crate) fn deferred(&mut self, ticket: Ticket) -> Result<&mut ServerSlot> {
         self.slot(ticket.slot())
-            .filter(|slot| slot.stage == Stage::Deferred && slot.generation == ticket.generation)
+            .filter(|slot| slot.stage == Stage::Deferred && slot.ticket == ticket)
             .ok_or(stale())
     }
 
-    /// The ticket of the call in a slot, if there is one.
-    fn ticket(&self, index: usize) -> Option<Ticket> {
-        let slot = self.0.get(index).filter(|slot| slot.stage != Stage::Free)?;
-        Some(Ticket { slot: index as u8, generation: slot.generation })
+    /// The slot of the call in flight that has this id.
+    pub(super) fn find(&mut self, id: Id<'_>) -> Option<&mut ServerSlot> {
+        self.slots_mut().find(|slot| slot.stage != Stage::Free && slot.id.get() == Some(id))
     }
 
-    pub(super) fn find(&self, id: Id<'_>) -> Option<Ticket> {
-        self.ticket(
-            self.slots().position(|slot| slot.stage != Stage::Free && slot.id.get() == Some(id))?,
-        )
-    }
-
-    pub(super) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {
-        let ticket = self.find(id)?;
-        self.slot(ticket.slot())?.stage = Stage::Free;
-        Some(ticket)
+    pub(crate) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {
+        let slot = self.find(id)?;
+        slot.stage = Stage::Free;
+        Some(slot.ticket)
     }
 }

@@ -9,15 +9,15 @@ pub(crate) use calls::{Calls, Note, Purpose, Stage};
 pub use calls::{ServerSlot, Ticket};
 pub use progress::Progress;
 pub use refusal::Refusal;
-pub(crate) use refusal::{Detail, Problem, put_response_head};
+pub(crate) use refusal::{Problem, Wording, put_response_head};
 pub use terms::Admitted;
-pub(crate) use terms::Terms;
+pub(crate) use terms::{Grant, Terms};
 
 use super::Capabilities;
 use crate::error::Result;
 use crate::json::{Object, Str};
 use crate::mcp::{LogLevel, Method, Revision, Revisions};
-use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Shape};
+use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Request, Shape};
 
 /// How far the `initialize` handshake has come. Stateless requests neither need nor change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +48,18 @@ impl Phase {
     }
 }
 
-/// What an admitted request is.
-enum Entry {
+/// What is to become of a request.
+pub(crate) enum Verdict<'m> {
     Handshake,
-    Request,
+    Serve,
+    /// With a quote from the request.
+    Refuse(&'static Wording, Str<'m>),
+}
+
+impl Verdict<'_> {
+    const fn refuse(wording: &'static Wording) -> Self {
+        Self::Refuse(wording, Str::new(""))
+    }
 }
 
 /// What a received line means to a [`ServerSession`].
@@ -137,18 +145,18 @@ impl<'a> ServerSession<'a> {
 
     /// Takes an item from a [`Decoder`](crate::frame::Decoder).
     pub fn receive<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
-        self.receive_from(&item, false)
+        self.receive_from(item, false)
     }
 
     /// Takes an item of a [`Batch`](ServerEvent::Batch).
     pub fn receive_batched<'m>(&mut self, item: Result<Message<'m>, Fault<'m>>) -> ServerEvent<'m> {
-        self.receive_from(&item, true)
+        self.receive_from(item, true)
     }
 
     /// Keeps a request open for a later reply, so that it can be cancelled and its id is not used
     /// again meanwhile.
     pub fn defer(&mut self, request: &Admitted<'_>) -> Result<Ticket> {
-        self.calls.defer(request)
+        self.calls.defer(request.request.id(), &request.grant)
     }
 
     /// Ends a deferred call, and gives the id and the revision of the reply that it is owed.
@@ -188,34 +196,59 @@ impl<'a> ServerSession<'a> {
         }
     }
 
-    #[inline(never)]
-    pub(crate) fn receive_from<'m>(
+    fn receive_from<'m>(
         &mut self,
-        item: &Result<Message<'m>, Fault<'m>>,
+        item: Result<Message<'m>, Fault<'m>>,
         is_batched: bool,
     ) -> ServerEvent<'m> {
-        let (id, problem) = match item {
+        let no_quote = Str::new("");
+        let (id, problem, quote) = match item {
             Ok(Message::Request(request)) => {
-                let mut admitted = Admitted::bare(*request, is_batched);
-                match self.admit(&mut admitted) {
-                    Ok(Entry::Handshake) => return ServerEvent::Initialize(admitted),
-                    Ok(Entry::Request) => return ServerEvent::Request(admitted),
-                    Err(problem) => (Some(request.id()), problem),
+                let (id, mut grant) = (Some(request.id()), Grant::bare(is_batched));
+                let verdict = self.admit(&request, &mut grant);
+                let admitted = Admitted { request, grant };
+                match verdict {
+                    Ok(Verdict::Handshake) => return ServerEvent::Initialize(admitted),
+                    Ok(Verdict::Serve) => return ServerEvent::Request(admitted),
+                    Ok(Verdict::Refuse(wording, quote)) => (id, Problem::Worded(wording), quote),
+                    Err(error) => (id, Problem::Error(error), no_quote),
                 }
             }
-            Ok(Message::Notification(notification)) => return self.note(notification),
-            Ok(Message::Batch(batch)) if self.revision() == Some(Revision::V2025_03_26) => {
-                return ServerEvent::Batch(*batch);
+            Ok(Message::Notification(notification)) => {
+                return match self.note(&notification) {
+                    Some(id) => ServerEvent::Cancelled(id, self.calls.cancel(id)),
+                    None => ServerEvent::Notification(notification),
+                };
             }
+            Ok(Message::Batch(batch)) if self.takes_batches() => return ServerEvent::Batch(batch),
+            _ => match self.objection(&item) {
+                Some((id, problem)) => (id, problem, no_quote),
+                None => return ServerEvent::Unanswered(item),
+            },
+        };
+        ServerEvent::Refuse(Refusal { id, problem, quote, offered: self.offered })
+    }
+
+    pub(crate) fn takes_batches(&self) -> bool {
+        self.revision() == Some(Revision::V2025_03_26)
+    }
+
+    /// The error that a bad line, or a batch that cannot be taken, is owed.
+    pub(crate) fn objection<'m>(
+        &self,
+        item: &Result<Message<'m>, Fault<'m>>,
+    ) -> Option<(Option<Id<'m>>, Problem)> {
+        const NO_BATCHES: &Wording = &Wording::invalid_request("only 2025-03-26 has batches");
+        match item {
             Ok(Message::Batch(batch)) if self.can_omit_id() && holds_request(*batch) => {
-                (None, Problem::invalid_request("only 2025-03-26 has batches"))
+                Some((None, Problem::Worded(NO_BATCHES)))
             }
             Err(fault) if self.answers(fault) => {
-                (fault.id().filter(|_| fault.shape() == Shape::Request), Problem::of_fault(fault))
+                let id = fault.id().filter(|_| fault.shape() == Shape::Request);
+                Some((id, Problem::of_fault(fault)))
             }
-            _ => return ServerEvent::Unanswered(*item),
-        };
-        ServerEvent::Refuse(Refusal { id, problem, offered: self.offered })
+            _ => None,
+        }
     }
 
     /// Before 2025-11-25, an error has no valid form without an id.
@@ -234,62 +267,76 @@ impl<'a> ServerSession<'a> {
         }
     }
 
-    /// Fills in the terms on which a request is served.
-    fn admit<'m>(&mut self, admitted: &mut Admitted<'m>) -> Result<Entry, Problem<'m>> {
-        let is_stateless = admitted.read_meta(self.offered, self.revision())?;
-        let (request, method) = (&admitted.request, admitted.request.method());
-        if !is_stateless {
-            if method == Method::Initialize {
-                if admitted.is_batched {
-                    return Err(Problem::invalid_request("initialize cannot be part of a batch"));
-                }
-                admitted.terms = self.initialize(request.params())?;
-                return Ok(Entry::Handshake);
+    /// Judges a request, and fills in what it is granted.
+    pub(crate) fn admit<'m>(
+        &mut self,
+        request: &Request<'m>,
+        grant: &mut Grant<'m>,
+    ) -> Result<Verdict<'m>> {
+        const IN_BATCH: &Wording =
+            &Wording::invalid_request("initialize cannot be part of a batch");
+        const TOO_EARLY: &Wording = &Wording::invalid_params(
+            "initialize must come first, or _meta must give the protocol version",
+        );
+        let asked = grant.read_meta(request.params(), self.offered.contains(Revision::NEWEST))?;
+        if !grant.terms.revision.is_stateless() {
+            let agreed = self.revision();
+            if let Some(asked) = asked
+                && agreed.is_none_or(|agreed| asked != agreed.name())
+            {
+                return Ok(Verdict::Refuse(Wording::UNSUPPORTED_VERSION, asked));
             }
-            match self.legacy_terms() {
-                Some(terms) => admitted.terms = terms,
-                None if method == Method::Ping => {}
-                None => {
-                    return Err(Problem::invalid_params(
-                        "initialize must come first, or _meta must give the protocol version",
-                    ));
+            match agreed {
+                _ if request.method() == Method::Initialize => {
+                    if grant.is_batched {
+                        return Ok(Verdict::refuse(IN_BATCH));
+                    }
+                    return self.initialize(request.params(), grant);
                 }
+                Some(revision) => grant.terms = self.terms_at(revision),
+                None if request.method() == Method::Ping => {}
+                None => return Ok(Verdict::refuse(TOO_EARLY)),
             }
         }
-        match self.calls.find(request.id()) {
-            Some(_) => Err(Problem::ID_IN_FLIGHT),
-            None => Ok(Entry::Request),
-        }
+        Ok(match self.calls.find(request.id()) {
+            Some(_) => Verdict::refuse(Wording::ID_IN_FLIGHT),
+            None => Verdict::Serve,
+        })
     }
 
-    #[inline(never)]
-    fn initialize<'m>(&mut self, params: Object<'m>) -> Result<Terms, Problem<'m>> {
-        let [version, capabilities] = params.pick(["protocolVersion", "capabilities"]);
-        let asked: Str<'_> = Object::read_required(version, "protocolVersion")?;
-        let speaks =
-            |revision: &Revision| self.offered.contains(*revision) && !revision.is_stateless();
-        let revision = Revision::named(asked)
-            .filter(speaks)
-            .or_else(|| Revision::ALL.iter().copied().rfind(speaks))
-            .ok_or_else(|| Problem::unsupported_version(asked))?;
-        let declared =
-            Object::read_optional(capabilities, "capabilities")?.unwrap_or(Object::EMPTY);
+    fn initialize<'m>(&mut self, params: Object<'m>, grant: &mut Grant<'m>) -> Result<Verdict<'m>> {
+        let asked: Str<'_> = params.required("protocolVersion")?;
+        // The one asked for, or else the newest.
+        let mut choice = None;
+        for &revision in Revision::ALL {
+            if self.offered.contains(revision) && !revision.is_stateless() {
+                choice = Some(revision);
+                if asked == revision.name() {
+                    break;
+                }
+            }
+        }
+        let Some(revision) = choice else {
+            return Ok(Verdict::Refuse(Wording::UNSUPPORTED_VERSION, asked));
+        };
+        let declared = params.optional("capabilities")?.unwrap_or(Object::EMPTY);
 
         self.calls.clear();
         self.phase = self.phase.after(Step::Initialize(revision));
         (self.client, self.log_level) = (Capabilities::read(declared, revision), LogLevel::Info);
-        Ok(self.terms_at(revision))
+        grant.terms = self.terms_at(revision);
+        Ok(Verdict::Handshake)
     }
 
-    fn note<'m>(&mut self, notification: &Notification<'m>) -> ServerEvent<'m> {
+    /// Takes a notification. If it is a cancellation, gives the id of the request to cancel.
+    pub(crate) fn note<'m>(&mut self, notification: &Notification<'m>) -> Option<Id<'m>> {
+        if notification.method() == Method::Cancelled {
+            return Id::of(notification.params().get("requestId")?);
+        }
         if notification.method() == Method::Initialized {
             self.phase = self.phase.after(Step::Initialized);
-        } else if notification.method() == Method::Cancelled
-            && let Some(id) = notification.params().get("requestId").and_then(Id::of)
-        {
-            return ServerEvent::Cancelled(id, self.calls.cancel(id));
         }
-        ServerEvent::Notification(*notification)
+        None
     }
 }
 

@@ -1,8 +1,5 @@
 //! The errors with which a server answers, and their wording.
 
-use core::ops::Range;
-
-use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind};
 use crate::json::{Kind, Str, ToJson, Writer};
 use crate::mcp::{Revision, Revisions};
@@ -13,42 +10,33 @@ use crate::session::Capabilities;
 /// window of a small output buffer.
 const LONGEST_QUOTE: usize = 512;
 
-/// What follows a problem's fixed text.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Detail {
-    None,
-    /// The quote, as the name of something unknown.
-    Name,
-    /// The quote, and again as `data.uri`.
-    Uri,
-    /// The quote, and again in `data` with the revisions that are supported.
-    Version,
-    Fault {
-        kind: FaultKind,
-        offset: usize,
-        length: usize,
-    },
-    Error(Error),
-    /// What the client lacks, as `data.requiredCapabilities`, written by the function.
-    Capabilities(Capabilities, fn(&Capabilities, &mut Writer<'_>)),
+/// The constant part of an error reply.
+#[derive(Debug)]
+pub(crate) struct Wording {
+    code: i32,
+    /// The quote follows it.
+    text: &'static str,
+    /// Writes the error's `data`, if it has any.
+    put_data: Option<fn(&Refusal<'_>, &mut Writer<'_>)>,
 }
 
-/// An error reply in a form that takes no buffer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Problem<'m> {
-    pub(crate) code: i32,
-    pub(crate) text: &'static str,
-    pub(crate) detail: Detail,
-    /// Text from the request.
-    pub(crate) quote: Str<'m>,
-}
+impl Wording {
+    pub(crate) const ID_IN_FLIGHT: &Self =
+        &Self::invalid_request("a request with this id is still in flight");
 
-impl<'m> Problem<'m> {
-    pub(crate) const ID_IN_FLIGHT: Self =
-        Self::invalid_request("a request with this id is still in flight");
+    pub(super) const UNSUPPORTED_VERSION: &Self =
+        &Self::new(code::UNSUPPORTED_VERSION, "unsupported protocol version: ").with_data(
+            |refusal, json| {
+                json.put(br#"{"supported":"#);
+                refusal.offered.put_stateless(json);
+                json.put(br#","requested":""#);
+                refusal.put_quote(json);
+                json.put(b"\"}");
+            },
+        );
 
     pub(crate) const fn new(code: i32, text: &'static str) -> Self {
-        Self { code, text, detail: Detail::None, quote: Str::new("") }
+        Self { code, text, put_data: None }
     }
 
     pub(crate) const fn invalid_request(text: &'static str) -> Self {
@@ -59,43 +47,55 @@ impl<'m> Problem<'m> {
         Self::new(code::INVALID_PARAMS, text)
     }
 
-    pub(crate) const fn internal(error: Error) -> Self {
-        Self { detail: Detail::Error(error), ..Self::new(code::INTERNAL_ERROR, "") }
+    pub(crate) const fn with_data(self, put: fn(&Refusal<'_>, &mut Writer<'_>)) -> Self {
+        Self { put_data: Some(put), ..self }
+    }
+}
+
+/// The cause of an error reply, in a form that takes no buffer and borrows nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Problem {
+    Worded(&'static Wording),
+    /// The client has not declared these.
+    Lacking(&'static Wording, Capabilities),
+    Fault {
+        kind: FaultKind,
+        offset: usize,
+        length: usize,
+    },
+    /// An error in serving a request, which is the client's if it came from reading a value.
+    Error(Error),
+    Internal(Error),
+}
+
+impl Problem {
+    pub(super) fn of_fault(fault: &Fault<'_>) -> Self {
+        Self::Fault { kind: fault.kind(), offset: fault.offset(), length: fault.length() }
     }
 
-    pub(crate) fn unsupported_version(asked: Str<'m>) -> Self {
-        Self::new(code::UNSUPPORTED_VERSION, "unsupported protocol version: ")
-            .quoting(Detail::Version, asked)
+    fn code(&self) -> i32 {
+        use ErrorKind::{InvalidValue, Missing, Spilled, WrongType};
+        match self {
+            Self::Worded(wording) | Self::Lacking(wording, _) => wording.code,
+            Self::Fault { kind, .. } if kind.is_invalid_json() => code::PARSE_ERROR,
+            Self::Fault { .. } => code::INVALID_REQUEST,
+            Self::Error(error) => match error.kind() {
+                Missing | WrongType | InvalidValue => code::INVALID_PARAMS,
+                Spilled => code::INVALID_REQUEST,
+                _ => code::INTERNAL_ERROR,
+            },
+            Self::Internal(_) => code::INTERNAL_ERROR,
+        }
     }
 
-    pub(crate) fn quoting(self, detail: Detail, quote: Str<'m>) -> Self {
-        let quote = if quote.max_len() > LONGEST_QUOTE { Str::new(TOO_LONG) } else { quote };
-        Self { detail, quote, ..self }
-    }
-
-    /// The problem without its quote, and where in `line` that lies.
-    pub(crate) fn detached(self, line: &[u8]) -> (Problem<'static>, Range<usize>) {
-        let place = line.locate(self.quote.source().0);
-        let quote = Str::new(if place.is_some() || self.quote.is_empty() { "" } else { TOO_LONG });
-        let Self { code, text, detail, .. } = self;
-        (Problem { code, text, detail, quote }, place.unwrap_or_default())
-    }
-
-    pub(crate) fn of_fault(fault: &Fault<'_>) -> Self {
-        let (kind, offset, length) = (fault.kind(), fault.offset(), fault.length());
-        let problem = match kind.is_invalid_json() {
-            true => Self::new(code::PARSE_ERROR, "invalid JSON: "),
-            false => Self::invalid_request(""),
-        };
-        Self { detail: Detail::Fault { kind, offset, length }, ..problem }
-    }
-
-    /// Writes the wording, as the content of a string.
+    /// Writes the cause, as the content of a string.
     pub(crate) fn put_message(&self, json: &mut Writer<'_>) {
-        json.put(self.text.as_bytes());
-        json.put_text(self.quote);
-        match self.detail {
-            Detail::Fault { kind, offset, length } => {
+        match self {
+            Self::Worded(wording) | Self::Lacking(wording, _) => json.put(wording.text.as_bytes()),
+            &Self::Fault { kind, offset, length } => {
+                if kind.is_invalid_json() {
+                    json.put(b"invalid JSON: ");
+                }
                 json.put_text(kind.reason().into());
                 if kind == FaultKind::TooLong {
                     json.put(b": ");
@@ -106,7 +106,7 @@ impl<'m> Problem<'m> {
                 }
                 json.put_unsigned(offset as u64);
             }
-            Detail::Error(error) => {
+            Self::Error(error) | Self::Internal(error) => {
                 if let Some(member) = error.member() {
                     json.put_text(member.into());
                     json.put(b": ");
@@ -116,49 +116,7 @@ impl<'m> Problem<'m> {
                     json.put_unsigned(needed as u64);
                 }
             }
-            _ => {}
         }
-    }
-
-    /// Writes what follows [`put_response_head`], to the end of the message.
-    pub(crate) fn put_error(&self, json: &mut Writer<'_>, offered: Revisions) {
-        json.put(br#""error":{"code":"#);
-        json.put_signed(self.code.into());
-        json.put(br#","message":""#);
-        self.put_message(json);
-        json.put(b"\"");
-        match self.detail {
-            Detail::Uri => json.put(br#","data":{"uri":""#),
-            Detail::Version => {
-                json.put(br#","data":{"supported":"#);
-                offered.put_stateless(json);
-                json.put(br#","requested":""#);
-            }
-            Detail::Capabilities(missing, put) => {
-                json.put(br#","data":{"requiredCapabilities":"#);
-                put(&missing, json);
-                return json.put(b"}}}");
-            }
-            _ => return json.put(b"}}"),
-        }
-        json.put_text(self.quote);
-        json.put(b"\"}}}");
-    }
-}
-
-const TOO_LONG: &str = "(too long to repeat)";
-
-/// An error from reading a request's parameters.
-impl From<Error> for Problem<'_> {
-    fn from(error: Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::Missing | ErrorKind::WrongType | ErrorKind::InvalidValue => {
-                code::INVALID_PARAMS
-            }
-            ErrorKind::Spilled => code::INVALID_REQUEST,
-            _ => code::INTERNAL_ERROR,
-        };
-        Self { code, ..Self::internal(error) }
     }
 }
 
@@ -167,7 +125,7 @@ impl Revisions {
     pub(crate) fn put_stateless(self, json: &mut Writer<'_>) {
         json.put(b"[");
         if self.contains(Revision::NEWEST) {
-            json.put_value(&Revision::NEWEST, 0);
+            json.put_quoted(Revision::NEWEST.name());
         }
         json.put(b"]");
     }
@@ -188,8 +146,10 @@ pub(crate) fn put_response_head(json: &mut Writer<'_>, id: Option<Id<'_>>) {
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal<'m> {
     pub(crate) id: Option<Id<'m>>,
-    pub(crate) problem: Problem<'m>,
-    pub(super) offered: Revisions,
+    pub(crate) problem: Problem,
+    /// Text from the request, which ends the message.
+    pub(crate) quote: Str<'m>,
+    pub(crate) offered: Revisions,
 }
 
 impl<'m> Refusal<'m> {
@@ -200,15 +160,36 @@ impl<'m> Refusal<'m> {
 
     /// The error's [`code`].
     pub fn code(&self) -> i32 {
-        self.problem.code
+        self.problem.code()
+    }
+
+    /// Writes the quote, as the content of a string.
+    pub(crate) fn put_quote(&self, json: &mut Writer<'_>) {
+        let is_too_long = self.quote.max_len() > LONGEST_QUOTE;
+        json.put_text(if is_too_long { Str::new("(too long to repeat)") } else { self.quote });
+    }
+
+    /// Writes the whole response.
+    pub(crate) fn put(&self, json: &mut Writer<'_>) {
+        put_response_head(json, self.id);
+        json.put(br#""error":{"code":"#);
+        json.put_signed(self.code().into());
+        json.put(br#","message":""#);
+        self.problem.put_message(json);
+        self.put_quote(json);
+        json.put(b"\"");
+        if let Problem::Worded(wording) | Problem::Lacking(wording, _) = self.problem
+            && let Some(put_data) = wording.put_data
+        {
+            json.put(br#","data":"#);
+            put_data(self, json);
+        }
+        json.put(b"}}");
     }
 }
 
 impl ToJson for Refusal<'_> {
     fn to_json(&self, json: &mut Writer<'_>) {
-        json.framed(Kind::Object, |json| {
-            put_response_head(json, self.id);
-            self.problem.put_error(json, self.offered);
-        });
+        json.framed(Kind::Object, |json| self.put(json));
     }
 }

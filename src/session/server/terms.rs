@@ -1,9 +1,9 @@
 //! The terms on which one request is served: from the handshake, or from its own `_meta`.
 
-use super::Problem;
+use crate::error::Result;
 use crate::json::{Object, Str};
 use crate::mcp::meta_key::{CLIENT_CAPABILITIES, LOG_LEVEL, PROGRESS_TOKEN, PROTOCOL_VERSION};
-use crate::mcp::{LogLevel, Revision, Revisions};
+use crate::mcp::{LogLevel, Revision};
 use crate::rpc::{Id, Request};
 use crate::session::Capabilities;
 
@@ -25,13 +25,19 @@ impl Terms {
     }
 }
 
+/// What a session grants one request.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grant<'m> {
+    pub(crate) terms: Terms,
+    pub(crate) progress_token: Option<Id<'m>>,
+    pub(crate) is_batched: bool,
+}
+
 /// A request that may run, with the terms on which it is served.
 #[derive(Clone, Copy, Debug)]
 pub struct Admitted<'m> {
     pub(crate) request: Request<'m>,
-    pub(crate) terms: Terms,
-    pub(crate) progress_token: Option<Id<'m>>,
-    pub(crate) is_batched: bool,
+    pub(crate) grant: Grant<'m>,
 }
 
 impl<'m> Admitted<'m> {
@@ -42,60 +48,59 @@ impl<'m> Admitted<'m> {
 
     /// The revision in which to answer.
     pub fn revision(&self) -> Revision {
-        self.terms.revision
+        self.grant.terms.revision
     }
 
     /// What the client has declared, for this request.
     pub fn capabilities(&self) -> Capabilities {
-        self.terms.client
+        self.grant.terms.client
     }
 
     /// The least severe level of log message that the client wants, if it wants any.
     pub fn log_level(&self) -> Option<LogLevel> {
-        self.terms.log_level
+        self.grant.terms.log_level
     }
 
     /// The token with which the client has asked for progress.
     pub fn progress_token(&self) -> Option<Id<'m>> {
-        self.progress_token
+        self.grant.progress_token
     }
 }
 
-impl<'m> Admitted<'m> {
-    /// A request of which nothing has been read yet.
-    pub(super) fn bare(request: Request<'m>, is_batched: bool) -> Self {
-        Self { request, terms: Terms::BARE, progress_token: None, is_batched }
+impl<'m> Grant<'m> {
+    /// For a request of which nothing has been read yet.
+    pub(crate) const fn bare(is_batched: bool) -> Self {
+        Self { terms: Terms::BARE, progress_token: None, is_batched }
     }
 
-    /// Takes what the request's `_meta` gives. Says whether that includes its terms; if not, it
-    /// relies on a handshake.
+    /// Takes what the `_meta` of `params` gives, and returns the version that it asks for. If that
+    /// is the stateless one, the terms are set.
     #[inline(never)]
     pub(super) fn read_meta(
         &mut self,
-        offered: Revisions,
-        agreed: Option<Revision>,
-    ) -> Result<bool, Problem<'m>> {
-        let meta = self.request.params().optional("_meta")?.unwrap_or(Object::EMPTY);
-        let [token, version, capabilities, log_level] =
-            meta.pick([PROGRESS_TOKEN, PROTOCOL_VERSION, CLIENT_CAPABILITIES, LOG_LEVEL]);
+        params: Object<'m>,
+        has_stateless: bool,
+    ) -> Result<Option<Str<'m>>> {
+        let meta = params.optional("_meta")?.unwrap_or(Object::EMPTY);
+        let mut found = [None; 4];
+        meta.pick_into(
+            &[PROGRESS_TOKEN, PROTOCOL_VERSION, CLIENT_CAPABILITIES, LOG_LEVEL],
+            &mut found,
+        );
+        let [token, version, capabilities, log_level] = found;
         // An open array holds the wire, so no progress can be sent from inside one.
         self.progress_token =
             Object::read_optional(token, PROGRESS_TOKEN)?.filter(|_| !self.is_batched);
         // To a server that has no stateless revision, these are keys like any others.
-        let version = version.filter(|_| offered.contains(Revision::NEWEST));
-        let Some(asked) = Object::read_optional::<Str<'m>>(version, PROTOCOL_VERSION)? else {
-            return Ok(false);
-        };
-        match Revision::named(asked) {
-            Some(revision) if revision.is_stateless() && offered.contains(revision) => {
-                let declared = Object::read_required(capabilities, CLIENT_CAPABILITIES)?;
-                let log_level = Object::read_optional(log_level, LOG_LEVEL)?;
-                self.terms =
-                    Terms { revision, client: Capabilities::read(declared, revision), log_level };
-                Ok(true)
-            }
-            named @ Some(_) if named == agreed => Ok(false),
-            _ => Err(Problem::unsupported_version(asked)),
+        let asked: Option<Str<'m>> =
+            Object::read_optional(version.filter(|_| has_stateless), PROTOCOL_VERSION)?;
+        let revision = Revision::NEWEST;
+        if asked.is_some_and(|asked| asked == revision.name()) {
+            let declared = Object::read_required(capabilities, CLIENT_CAPABILITIES)?;
+            let log_level = Object::read_optional(log_level, LOG_LEVEL)?;
+            self.terms =
+                Terms { revision, client: Capabilities::read(declared, revision), log_level };
         }
+        Ok(asked)
     }
 }
