@@ -7,7 +7,7 @@ use std::process::Command;
 use mcpline::io::{ChildProcess, ClientBuilder};
 use mcpline::json::Raw;
 use mcpline::mcp::{CallToolResult, ContentBlock, Method};
-use mcpline::session::{Call, ClientConfig, ClientEvent};
+use mcpline::session::{ClientConfig, ClientEvent, ClientRequest};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words: Vec<String> = std::env::args().skip(1).collect();
@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     client.list(Method::ListTools, |_| count += 1)?;
     eprintln!("tools on offer: {count}");
 
-    let result = client.request(Call::tool(tool, &Raw(arguments)).with_progress())?;
+    let result = client.request(ClientRequest::tool(tool, &Raw(arguments)).with_progress())?;
     for block in result.as_value().read::<CallToolResult>()?.content()? {
         if let ContentBlock::Text(block) = block? {
             // `Debug` keeps a server's control characters from the terminal.

@@ -500,10 +500,10 @@ typedef struct mcpline_client_event {
 } mcpline_client_event;
 
 // Room for one of the client's requests.
-typedef struct mcpline_call_slot {
+typedef struct mcpline_client_slot {
     // Private.
     uint64_t opaque[8];
-} mcpline_call_slot;
+} mcpline_client_slot;
 
 // Room for one of the server's requests.
 typedef struct mcpline_ask_slot {
@@ -526,7 +526,7 @@ typedef struct mcpline_client_config {
     // Its size.
     size_t output_size;
     // Bounds the client's requests in flight.
-    struct mcpline_call_slot *calls;
+    struct mcpline_client_slot *calls;
     // Their size.
     size_t calls_size;
     // Bounds the server's unanswered requests. One is kept for pings and refusals, so give one

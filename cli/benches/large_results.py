@@ -128,7 +128,7 @@ def run_decode(program: str, words: list[str], name: str, size: int) -> tuple[fl
     with subprocess.Popen([program, *words], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         assert run.stdin and run.stdout
         write_response(run.stdin, CASES[name].result(size), 7)
-        if run.stdout.readline().split()[:3] != [b"1", b"result", b"#7"]:
+        if run.stdout.readline().split()[:3] != [b"1", b"response", b"#7"]:
             sys.exit("decode did not find the result")
         measured = usage(run.pid)
         run.communicate()

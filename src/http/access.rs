@@ -1,6 +1,6 @@
 //! Keeps a web page from reaching a server through its visitor's browser.
 
-use super::{Headers, Refusal, header};
+use super::{Headers, Refusal, headers};
 use crate::bytes::Clamped;
 
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]"];
@@ -8,7 +8,7 @@ const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]"];
 /// Refuses a request unless its `Host`, whatever the port, is `localhost`, `127.0.0.1`, `[::1]` or
 /// one of `allowed`. That defeats DNS rebinding, where a page's own name is made to lead here.
 pub fn check_host(headers: &dyn Headers, allowed: &[&str]) -> Result<(), Refusal> {
-    match header::get(headers, "host")?.and_then(without_port) {
+    match headers::get(headers, "host")?.and_then(without_port) {
         Some(host) if is_among(host, LOOPBACK) || is_among(host, allowed) => Ok(()),
         _ => Err(Refusal::invalid(403, "the Host header does not name this server")),
     }
@@ -18,7 +18,7 @@ pub fn check_host(headers: &dyn Headers, allowed: &[&str]) -> Result<(), Refusal
 /// one of `allowed`, written as in `https://app.example:8443`. A request without an `Origin`
 /// passes: browsers send one.
 pub fn check_origin(headers: &dyn Headers, allowed: &[&str]) -> Result<(), Refusal> {
-    let Some(origin) = header::get(headers, "origin")? else { return Ok(()) };
+    let Some(origin) = headers::get(headers, "origin")? else { return Ok(()) };
     let authority = origin.strip_prefix(b"http://").or_else(|| origin.strip_prefix(b"https://"));
     let is_local = authority.and_then(without_port).is_some_and(|host| is_among(host, LOOPBACK));
     if is_local || is_among(origin, allowed) {

@@ -1,6 +1,6 @@
 //! The two forms that a body takes, and the headers that name them.
 
-use super::{Headers, Refusal, header};
+use super::{Headers, Refusal, headers};
 use crate::rpc::Message;
 
 /// The form of a body.
@@ -28,7 +28,7 @@ pub(super) const BOTH: &str = "application/json, text/event-stream";
 
 /// The form that a request's or a response's `Content-Type` names, if it is one of MCP's.
 pub fn body_format(headers: &dyn Headers) -> Option<Format> {
-    let found = essence(header::get(headers, "content-type").ok()??);
+    let found = essence(headers::get(headers, "content-type").ok()??);
     [Format::Json, Format::EventStream]
         .into_iter()
         .find(|format| found.eq_ignore_ascii_case(format.name().as_bytes()))
@@ -74,7 +74,8 @@ fn accepts(headers: &dyn Headers, format: Format) -> bool {
         }
         _ => range.eq_ignore_ascii_case(name),
     };
-    let mut lists = header::values(headers, |name| name.eq_ignore_ascii_case(b"accept")).peekable();
+    let mut lists =
+        headers::values(headers, |name| name.eq_ignore_ascii_case(b"accept")).peekable();
     lists.peek().is_none()
         || lists.any(|list| list.split(|&byte| byte == b',').map(essence).any(covers))
 }

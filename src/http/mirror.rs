@@ -1,7 +1,7 @@
 //! The headers that repeat parts of a stateless request: a client writes them, a server checks.
 
 use super::schema::mirrored;
-use super::{Format, Headers, Refusal, header, media, value};
+use super::{Format, Headers, Refusal, header, headers, media, value};
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
 use crate::json::{Kind, Number, Object, Str, Value, Writer};
@@ -87,7 +87,7 @@ pub fn check_params(
             name.iter().map(u8::to_ascii_lowercase).eq(expected.map(|it| it.to_ascii_lowercase()))
         };
         let argument = parameter.argument.filter(|it| !is_compound(*it));
-        match (header::only(headers, &is_its_name)?, argument) {
+        match (headers::only(headers, &is_its_name)?, argument) {
             (None, None) => {}
             (Some(found), Some(argument)) if mirrors(found, argument) => {}
             (None, Some(_)) => return Err(Refusal::mismatch("an Mcp-Param header is missing")),
@@ -101,11 +101,11 @@ pub fn check_params(
 pub(super) fn check_standard(headers: &dyn Headers, message: &Message<'_>) -> Result<(), Refusal> {
     let is_optional = message.id().is_none();
     let method = message.method().unwrap_or_default();
-    if !header::get(headers, header::METHOD)?.map_or(is_optional, |it| value::spells(it, method)) {
+    if !headers::get(headers, header::METHOD)?.map_or(is_optional, |it| value::spells(it, method)) {
         return Err(Refusal::mismatch("Mcp-Method is missing or differs from the method"));
     }
     let Some(name) = subject(message).and_then(Str::of) else { return Ok(()) };
-    if !header::get(headers, header::NAME)?.map_or(is_optional, |it| value::carries(it, name)) {
+    if !headers::get(headers, header::NAME)?.map_or(is_optional, |it| value::carries(it, name)) {
         return Err(Refusal::mismatch("Mcp-Name is missing or differs from the name or URI"));
     }
     Ok(())

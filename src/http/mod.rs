@@ -33,6 +33,7 @@
 
 mod access;
 pub mod header;
+mod headers;
 mod media;
 mod mirror;
 mod refusal;
@@ -41,7 +42,7 @@ mod schema;
 mod value;
 
 pub use access::{check_host, check_origin};
-pub use header::Headers;
+pub use headers::Headers;
 pub use media::{Format, body_format, check_get, check_post, content_type};
 pub use mirror::{check_params, request_headers};
 pub use refusal::Refusal;

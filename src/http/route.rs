@@ -1,6 +1,6 @@
 //! Tells the eras apart, and gives each answer its status.
 
-use super::{Headers, Refusal, header, mirror, value};
+use super::{Headers, Refusal, header, headers, mirror, value};
 use crate::json::{Object, Str};
 use crate::mcp::{Method, Revision, meta_key};
 use crate::rpc::{Message, code};
@@ -21,7 +21,7 @@ pub enum Route<'h> {
 /// Says where a POSTed message belongs, after checking it against its headers. Whether a stateless
 /// request's revision is one that it speaks is for the server to say.
 pub fn route<'h>(headers: &'h dyn Headers, message: &Message<'_>) -> Result<Route<'h>, Refusal> {
-    let version = header::get(headers, header::PROTOCOL_VERSION)?;
+    let version = headers::get(headers, header::PROTOCOL_VERSION)?;
     let meta = mirror::params(message).get("_meta").and_then(Object::of).unwrap_or(Object::EMPTY);
     let [claimed, capabilities] =
         meta.pick([meta_key::PROTOCOL_VERSION, meta_key::CLIENT_CAPABILITIES]);
@@ -56,10 +56,10 @@ pub fn route<'h>(headers: &'h dyn Headers, message: &Message<'_>) -> Result<Rout
 /// The session that a request names. A client also reads the answer to `initialize` with this,
 /// and has no session if it fails.
 pub fn session_id(headers: &dyn Headers) -> Result<&str, Refusal> {
-    if header::get(headers, header::PROTOCOL_VERSION)?.is_some_and(|it| revision(it).is_none()) {
+    if headers::get(headers, header::PROTOCOL_VERSION)?.is_some_and(|it| revision(it).is_none()) {
         return Err(Refusal::invalid(400, "MCP-Protocol-Version names no known revision"));
     }
-    match header::get(headers, header::SESSION_ID)? {
+    match headers::get(headers, header::SESSION_ID)? {
         Some(id @ [_, ..]) if id.iter().all(u8::is_ascii_graphic) => Ok(scan::as_text(id)),
         Some(_) => Err(Refusal::invalid(400, "Mcp-Session-Id must be visible ASCII")),
         None => Err(Refusal::invalid(400, "Mcp-Session-Id is missing: initialize comes first")),

@@ -43,4 +43,4 @@ pub use super::subscriptions::builders::*;
 pub use super::tasks::builders::*;
 pub use super::tools::builders::*;
 pub use super::utilities::builders::*;
-pub use super::values::{Numeric, Text, Token};
+pub use super::values::{Id, Number, Text};

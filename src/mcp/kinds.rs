@@ -7,7 +7,7 @@
 //! | `bool`, `u64`, `f64`, `level` | that type, or `LogLevel` | the same |
 //! | `fraction` | `f64` | `f64`, from 0 to 1 |
 //! | `(nullable u64)` | `Option<u64>` | the same |
-//! | `number`, `id` | `Number`, `Id` | anything that is `Numeric`, or a `Token` |
+//! | `number`, `id` | `Number`, `Id` | anything that becomes the builders' type of that name |
 //! | `json`, `structured` | `Value` | `&dyn ToJson` |
 //! | `object`, `(object TYPE)` | `Object` | `&dyn ToJson` that writes an object |
 //! | `Name` | that view | a reference to that builder |
@@ -45,8 +45,8 @@ macro_rules! kept {
     ($a:lifetime, f64) => { f64 };
     ($a:lifetime, fraction) => { f64 };
     ($a:lifetime, level) => { $crate::mcp::LogLevel };
-    ($a:lifetime, number) => { $crate::mcp::build::Numeric<$a> };
-    ($a:lifetime, id) => { $crate::mcp::build::Token<$a> };
+    ($a:lifetime, number) => { $crate::mcp::build::Number<$a> };
+    ($a:lifetime, id) => { $crate::mcp::build::Id<$a> };
     ($a:lifetime, json) => { &$a dyn $crate::json::ToJson };
     ($a:lifetime, structured) => { kept!($a, json) };
     ($a:lifetime, object) => { kept!($a, json) };

@@ -2,8 +2,8 @@
 
 use super::Revision;
 use crate::error::error;
-use crate::json::{Base64, Kind, Number, Str, Streamed, ToJson, Writer};
-use crate::rpc::Id;
+use crate::json::{self, Base64, Kind, Str, Streamed, ToJson, Writer};
+use crate::rpc;
 
 /// Where a scalar needs much code, it brings its own, so that only its users link it.
 #[derive(Clone, Copy)]
@@ -15,8 +15,8 @@ enum Scalar<'a> {
     Signed(i64),
     Unsigned(u64),
     Float(f64, fn(&f64, &mut Writer<'_>)),
-    Number(Number<'a>),
-    Id(Id<'a>),
+    Number(json::Number<'a>),
+    Id(rpc::Id<'a>),
 }
 
 impl ToJson for Scalar<'_> {
@@ -74,22 +74,22 @@ scalars! {
         Base64<'a> => |bytes| Scalar::Base64(bytes.0);
     }
 
-    /// A number for a builder: an integer, an `f64` or a [`Number`]. Only an `f64` links the code
+    /// A number for a builder: an integer, an `f64` or a [`json::Number`]. Only an `f64` links the code
     /// that prints one.
-    Numeric {
+    Number {
         i8, i16, i32, i64 => |number| Scalar::Signed(number.into());
         u8, u16, u32, u64 => |number| Scalar::Unsigned(number.into());
         usize => |number| Scalar::Unsigned(number as u64);
         f64 => |number| Scalar::Float(number, f64::to_json);
-        Number<'a> => |number| Scalar::Number(number);
+        json::Number<'a> => |number| Scalar::Number(number);
     }
 
-    /// A request id or a progress token for a builder: a string, an integer or an [`Id`].
-    Token {
+    /// A request id or a progress token for a builder: a string, an integer or an [`rpc::Id`].
+    Id {
         &'a str, Str<'a> => |text| Scalar::Str(text.into());
         i32, i64 => |number| Scalar::Signed(number.into());
         u32, u64 => |number| Scalar::Unsigned(number.into());
-        Id<'a> => |id| Scalar::Id(id);
+        rpc::Id<'a> => |id| Scalar::Id(id);
     }
 }
 

@@ -8,7 +8,9 @@ mod client;
 mod server;
 
 pub use capabilities::Capabilities;
-pub use client::{Ask, AskId, AskSlot, Call, CallId, CallSlot, Change, ClientConfig, ClientEvent};
+pub use client::{
+    Ask, AskId, AskSlot, CallId, Change, ClientConfig, ClientEvent, ClientRequest, ClientSlot,
+};
 pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
 pub use server::{Admitted, Progress, Refusal, ServerEvent, ServerSession, ServerSlot, Ticket};
 pub(crate) use server::{Calls, Grant, Note, Problem, Purpose, Stage, Terms, Verdict};

@@ -10,7 +10,7 @@ use mcpline::frame::{Plan, Site, Spill};
 use mcpline::io::{Client, ClientBuilder, ClientHandler, Direction, FailureKind, Link, Transport};
 use mcpline::json::{Object, Raw, Streamed, from_fn};
 use mcpline::mcp::Method;
-use mcpline::session::{Call, ClientConfig, ClientEvent, Interest};
+use mcpline::session::{ClientConfig, ClientEvent, ClientRequest, Interest};
 use serde_json::{Value, json};
 
 use crate::calls::pull;
@@ -72,7 +72,7 @@ fn two_peers_that_both_write_more_than_a_pipe_holds_do_not_deadlock() {
     let text = "y".repeat(1 << 20);
     let arguments = from_fn(|json| _ = json.begin_object().member("text", &text).end());
     let result = client.call_tool("echo", &arguments).unwrap();
-    assert!(result.required::<mcpline::json::Str<'_>>("text").unwrap() == text.as_str());
+    assert!(result.as_object().required::<String>("text").unwrap() == text);
     drop(client);
     assert_eq!(logs, 4000);
 }
@@ -91,7 +91,8 @@ fn a_call_is_cancelled_by_the_flag_or_its_timeout_and_the_server_is_told() {
     let mut client = ClientBuilder::new(PATIENT).cancel_flag(flag).connect(server).unwrap();
     let failure = client.call_tool("interrupted", &Object::EMPTY).unwrap_err();
     assert_eq!((failure.kind(), told.recv().unwrap()), (FailureKind::Cancelled, json!(2)));
-    let failure = client.request(Call::tool("silent", &Object::EMPTY).timeout(20)).unwrap_err();
+    let failure =
+        client.request(ClientRequest::tool("silent", &Object::EMPTY).timeout(20)).unwrap_err();
     assert_eq!((failure.kind(), told.recv().unwrap()), (FailureKind::TimedOut, json!(3)));
     client.call_tool("echo", &Object::EMPTY).unwrap();
 }
@@ -103,7 +104,7 @@ fn an_error_keeps_what_the_server_said() {
         false => serve(message, stage),
     });
     let mut client = Client::connect(server, PATIENT).unwrap();
-    let failure = client.request(Call::prompt("p", &Object::EMPTY)).unwrap_err();
+    let failure = client.request(ClientRequest::prompt("p", &Object::EMPTY)).unwrap_err();
     assert_eq!(failure.kind(), FailureKind::Rejected(-32602));
     assert!(failure.rejection().unwrap().as_json().contains(r#""data":[1]"#));
 }
@@ -139,7 +140,7 @@ fn changes_arrive_while_waiting_and_stop_after_unlistening() {
         client.unlisten(interest, subscription).unwrap();
         client.notify("notifications/vendor", &Object::EMPTY).unwrap();
         drop(client);
-        assert!(events.contains(&"changed Resource(\"a:1\")".into()), "{events:?}");
+        assert!(events.contains(&"changed ResourceUpdated(\"a:1\")".into()), "{events:?}");
         assert!(
             told.iter()
                 .collect::<Vec<_>>()
@@ -201,7 +202,7 @@ fn a_streamed_argument_comes_back_through_the_spill_and_each_line_is_traced() {
     let mut rest = text.as_bytes();
     let arguments = from_fn(|json| _ = json.begin_object().member("text", Streamed::Text).end());
     let mut source = |buffer: &mut [u8]| Ok(pull(&mut rest, buffer));
-    client.request_streaming(Call::tool("echo", &arguments), &mut source).unwrap();
+    client.request_streaming(ClientRequest::tool("echo", &arguments), &mut source).unwrap();
 
     let (result, recorder) = client.last_result();
     assert!(result.get("text").unwrap().stub().is_some());

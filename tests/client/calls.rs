@@ -4,7 +4,7 @@ use mcpline::ErrorKind;
 use mcpline::frame::{Flow, Pull};
 use mcpline::json::{Object, Streamed, from_fn};
 use mcpline::mcp::{LogLevel, Method, Revision};
-use mcpline::session::{Call, Capabilities};
+use mcpline::session::{Capabilities, ClientRequest};
 use serde_json::json;
 
 use crate::rig::*;
@@ -14,7 +14,7 @@ fn answers_are_matched_by_id_in_any_order_and_only_once() {
     let mut rig = Rig::ready(LEGACY);
     let ids = [rig.echo(), rig.echo(), rig.echo()];
     assert_eq!(ids.map(|id| id.get()), [2, 3, 4]);
-    assert_eq!(rig.call(Call::new(Method::Ping)).unwrap_err().kind(), ErrorKind::Full);
+    assert_eq!(rig.call(ClientRequest::new(Method::Ping)).unwrap_err().kind(), ErrorKind::Full);
     assert_eq!(rig.hear(result(4, json!({}))), ["4 gave {}"]);
     assert_eq!(rig.hear(error(2, 5, json!(0))), ["2 failed: the server answered with error 5: no"]);
     assert!(rig.hear(result(4, json!({})))[0].starts_with("stray"));
@@ -30,7 +30,7 @@ fn answers_are_matched_by_id_in_any_order_and_only_once() {
 fn each_call_has_its_own_deadline_and_is_cancelled_at_it() {
     let mut rig = Rig::ready(LEGACY);
     let slow = rig.echo();
-    rig.call(Call::new(Method::Ping).timeout(50)).unwrap();
+    rig.call(ClientRequest::new(Method::Ping).timeout(50)).unwrap();
     rig.sent();
     assert_eq!(rig.session.deadline(), Some(50));
     assert_eq!(rig.at(50), ["3 failed: the request timed out"]);
@@ -58,7 +58,7 @@ fn a_cancellation_keeps_its_slot_until_the_output_takes_it() {
     let mut rig = Rig::with_output(CONFIG.revision(LEGACY), 100).opened(LEGACY, everything());
     rig.is_blocked = true;
     let id = rig.echo();
-    assert_eq!(rig.call(Call::new(Method::Ping)).unwrap_err().kind(), ErrorKind::Busy);
+    assert_eq!(rig.call(ClientRequest::new(Method::Ping)).unwrap_err().kind(), ErrorKind::Busy);
     rig.session.cancel(id);
     assert_eq!(rig.poll(), ["2 failed: the request was cancelled"]);
     assert_eq!(rig.session.in_flight(), 1);
@@ -70,7 +70,7 @@ fn a_cancellation_keeps_its_slot_until_the_output_takes_it() {
 #[test]
 fn progress_counts_only_for_a_call_in_flight_that_asked_for_it() {
     let mut rig = Rig::ready(LEGACY);
-    rig.call(Call::new(Method::Ping).with_progress()).unwrap();
+    rig.call(ClientRequest::new(Method::Ping).with_progress()).unwrap();
     rig.echo();
     assert_eq!(rig.sent()[0]["params"], json!({"_meta": {"progressToken": 2}}));
     let progress = |token| notification("progress", json!({"progressToken": token, "progress": 1}));
@@ -104,7 +104,7 @@ fn what_the_revision_or_the_capabilities_rule_out_is_never_sent() {
     let refusal = |revision, method| {
         let mut rig =
             Rig::new(CONFIG.revision(revision)).opened(revision, json!({"resources": {}}));
-        let refusal = rig.call(Call::new(method)).err().map(|error| error.kind());
+        let refusal = rig.call(ClientRequest::new(method)).err().map(|error| error.kind());
         assert_eq!(rig.sent().is_empty(), refusal.is_some());
         refusal
     };
@@ -143,7 +143,7 @@ fn changed_roots_are_announced_only_where_declared() {
 #[test]
 fn a_streamed_argument_holds_the_wire_and_nothing_received_meanwhile_is_lost() {
     let arguments = from_fn(|json| _ = json.begin_object().member("text", Streamed::Text).end());
-    let call = Call::tool("echo", &arguments);
+    let call = ClientRequest::tool("echo", &arguments);
     let text = "a \"quoted\" café\n".repeat(40);
     for revision in [LEGACY, STATELESS] {
         let mut rig =
@@ -176,7 +176,7 @@ pub fn pull(rest: &mut &[u8], buffer: &mut [u8]) -> Pull {
 #[test]
 fn a_stream_that_fails_or_is_cancelled_ends_as_an_invalid_line_and_the_next_call_works() {
     let arguments = from_fn(|json| _ = json.begin_object().member("data", Streamed::Base64).end());
-    let call = Call::tool("echo", &arguments);
+    let call = ClientRequest::tool("echo", &arguments);
     for source_fails in [true, false] {
         let mut rig = Rig::with_output(CONFIG.revision(LEGACY), 100).opened(LEGACY, everything());
         let id = rig.session.start(&call, 0).unwrap();

@@ -5,11 +5,13 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use mcpline::io::{AsyncClient, ClientBuffers, ClientHandler, EmbeddedClient, EmbeddedError};
+use mcpline::io::{
+    ClientBuffers, ClientHandler, EmbeddedAsyncClient, EmbeddedClient, EmbeddedError,
+};
 use mcpline::io::{FailureKind, Timer};
 use mcpline::json::{Object, Raw, Writer, from_fn};
 use mcpline::mcp::{Method, Revision};
-use mcpline::session::{Ask, Call, Capabilities, ClientSession};
+use mcpline::session::{Ask, Capabilities, ClientRequest, ClientSession};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -69,21 +71,21 @@ macro_rules! converse {
     ($client:ident, $link:ident $(, $await:ident)?) => {{
         let text = |result: Object<'_>| result.as_value().to_string();
         $client.connect()$(.$await)?.unwrap();
-        let list = Call::new(Method::ListTools);
+        let list = ClientRequest::new(Method::ListTools);
         assert!(text($client.request(list)$(.$await)?.unwrap()).contains(r#""a""#));
         assert!(text($client.next_page(list)$(.$await)?.unwrap().unwrap()).contains(r#""b""#));
         assert!($client.next_page(list)$(.$await)?.unwrap().is_none());
 
-        let roots = $client.request(Call::tool("roots", &Object::EMPTY))$(.$await)?;
+        let roots = $client.request(ClientRequest::tool("roots", &Object::EMPTY))$(.$await)?;
         assert_eq!(text(roots.unwrap()), r#"{"roots":[]}"#);
 
         // The server reads nothing until the client has read its flood.
-        $client.request(Call::tool("flood", &Raw(r#"{"lines": 20}"#)))$(.$await)?.unwrap();
+        $client.request(ClientRequest::tool("flood", &Raw(r#"{"lines": 20}"#)))$(.$await)?.unwrap();
         assert!(!$link.is_writable());
         let long = from_fn(|json| _ = json.begin_object().member("a", [7; 100]).end());
-        assert!(text($client.request(Call::tool("echo", &long))$(.$await)?.unwrap()).len() > 200);
+        assert!(text($client.request(ClientRequest::tool("echo", &long))$(.$await)?.unwrap()).len() > 200);
 
-        let silent = $client.request(Call::tool("silent", &Object::EMPTY))$(.$await)?;
+        let silent = $client.request(ClientRequest::tool("silent", &Object::EMPTY))$(.$await)?;
         assert_eq!(silent.unwrap_err(), EmbeddedError::Failed(FailureKind::TimedOut));
         $client.wait(500)$(.$await)?.unwrap();
         assert_eq!($link.stage.borrow().heard.last().unwrap()["method"], "notifications/cancelled");
@@ -107,7 +109,9 @@ fn a_handler_without_an_answer_refuses_in_one_era_and_fails_the_call_in_the_othe
         let (session, buffers, link) = parts(revision);
         let mut client = EmbeddedClient::new(session, buffers, link.clone(), link.clock(), ());
         client.connect().unwrap();
-        client.request(Call::tool("roots", &Object::EMPTY)).map(|it| it.as_value().to_string())
+        client
+            .request(ClientRequest::tool("roots", &Object::EMPTY))
+            .map(|it| it.as_value().to_string())
     });
     assert_eq!(legacy.unwrap(), r#"{"refused":-32601}"#);
     assert!(matches!(stateless, Err(EmbeddedError::Failed(FailureKind::Local(_)))));
@@ -163,10 +167,12 @@ fn the_async_loop_does_the_same_and_cancels_a_call_whose_future_is_dropped() {
     for revision in [LEGACY, STATELESS] {
         let (session, buffers, link) = parts(revision);
         let (halves, user) = ((link.clone(), link.clone()), SlowUser(link.clone()));
-        let mut client = AsyncClient::new(session, buffers, halves, link.clone(), user);
+        let mut client = EmbeddedAsyncClient::new(session, buffers, halves, link.clone(), user);
         run(&link, 1000, async { converse!(client, link, await) }).unwrap();
 
-        assert!(run(&link, 3, client.request(Call::tool("silent", &Object::EMPTY))).is_none());
+        assert!(
+            run(&link, 3, client.request(ClientRequest::tool("silent", &Object::EMPTY))).is_none()
+        );
         run(&link, 1000, client.wait(0)).unwrap().unwrap();
         let heard = &link.stage.borrow().heard;
         let [.., call, cancellation] = &heard[..] else { panic!() };

@@ -2,7 +2,7 @@
 
 use mcpline::ErrorKind;
 use mcpline::mcp::{LogLevel, Method, Revision};
-use mcpline::session::{Call, Capabilities};
+use mcpline::session::{Capabilities, ClientRequest};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -143,7 +143,7 @@ fn a_silent_server_times_out() {
 
 #[test]
 fn requests_are_refused_until_the_connection_is_ready_and_after_it_closes() {
-    let list = Call::new(Method::ListTools);
+    let list = ClientRequest::new(Method::ListTools);
     assert_eq!(Rig::new(CONFIG).call(list).unwrap_err().kind(), ErrorKind::Misuse);
     let mut rig = Rig::ready(LEGACY);
     rig.end();

@@ -3,13 +3,13 @@
 use mcpline::ErrorKind;
 use mcpline::frame::Flow;
 use mcpline::json::{Raw, ToJson, from_fn};
-use mcpline::session::Call;
+use mcpline::session::ClientRequest;
 
 use crate::rig::*;
 
 /// The parameters on the wire, which must be the same whole and through a small buffer.
 fn written(params: &dyn ToJson) -> Result<String, ErrorKind> {
-    let call = Call::new("x").params(params).with_progress();
+    let call = ClientRequest::new("x").params(params).with_progress();
     let [whole, pieces] = [1024, 16].map(|size| {
         let mut rig = Rig::with_output(CONFIG.revision(LEGACY), size).opened(LEGACY, everything());
         let id = rig.session.start(&call, 0).unwrap();
@@ -61,7 +61,7 @@ fn parameters_that_cannot_be_merged_are_an_error() {
         assert_eq!(written(&Raw(given)), Err(ErrorKind::WrongType), "{given}");
     }
     assert_eq!(written(&Raw(r#"{"_meta": {}, "_meta": {}}"#)), Err(ErrorKind::InvalidValue));
-    let refusal = Rig::ready(LEGACY).call(Call::tool("echo", &"text")).unwrap_err();
+    let refusal = Rig::ready(LEGACY).call(ClientRequest::tool("echo", &"text")).unwrap_err();
     assert_eq!(refusal.member(), Some("arguments"));
 }
 
@@ -69,7 +69,7 @@ fn parameters_that_cannot_be_merged_are_an_error() {
 fn a_stateless_request_describes_the_client_whatever_the_caller_wrote() {
     let mut rig = Rig::ready(STATELESS);
     let given = Raw(r#"{"_meta": {"io.modelcontextprotocol/protocolVersion": "old", "k": 1}}"#);
-    rig.call(Call::new("x").params(&given)).unwrap();
+    rig.call(ClientRequest::new("x").params(&given)).unwrap();
     let expected = concat!(
         r#"{"jsonrpc":"2.0","id":2,"method":"x","params":{"_meta":{"k":1,"#,
         r#""io.modelcontextprotocol/protocolVersion":"2026-07-28","#,

@@ -2,7 +2,7 @@
 
 use mcpline::io::{ClientBuffers, EmbeddedClient};
 use mcpline::json::from_fn;
-use mcpline::session::{Call, ClientEvent};
+use mcpline::session::{ClientEvent, ClientRequest};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -100,7 +100,7 @@ fn call(quirk: &'static str) -> Result<String, String> {
     }
     opened?;
     let arguments = from_fn(|json| _ = json.begin_object().member("text", TEXT).end());
-    let result = client.request(Call::tool("echo", &arguments)).map_err(last)?;
+    let result = client.request(ClientRequest::tool("echo", &arguments)).map_err(last)?;
     let result: Value = serde_json::from_str(result.as_value().as_json()).unwrap();
     Ok(result["content"][0]["text"].as_str().unwrap().into())
 }

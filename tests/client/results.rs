@@ -3,7 +3,7 @@
 use mcpline::json::{Object, Raw};
 use mcpline::mcp::Method;
 use mcpline::rpc::Message;
-use mcpline::session::{Call, Capabilities, ClientEvent, Inbox, Interest, Outcome};
+use mcpline::session::{Capabilities, ClientEvent, ClientRequest, Inbox, Interest, Outcome};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -25,7 +25,7 @@ fn failure(outcome: Outcome<'_>) -> String {
 
 #[test]
 fn a_list_is_followed_by_any_cursor_until_there_is_none_or_the_cap() {
-    let list = Call::new(Method::ListTools).params(&Raw(r#"{"cursor": "first"}"#));
+    let list = ClientRequest::new(Method::ListTools).params(&Raw(r#"{"cursor": "first"}"#));
     for last in [json!({}), json!({"nextCursor": null}), json!({"nextCursor": "more"})] {
         let mut rig = Rig::new(CONFIG.revision(LEGACY).max_pages(3)).opened(LEGACY, everything());
         rig.call(list).unwrap();
@@ -48,7 +48,7 @@ fn a_list_is_followed_by_any_cursor_until_there_is_none_or_the_cap() {
 fn a_retry_has_a_new_id_the_state_and_the_responses_until_the_cap() {
     let config = CONFIG.capabilities(Capabilities::ROOTS).max_rounds(1);
     let mut rig = Rig::new(config).opened(STATELESS, everything());
-    let call = Call::resource("file:///a");
+    let call = ClientRequest::resource("file:///a");
     rig.call(call).unwrap();
     let required = json!({"resultType": "input_required", "requestState": "s\"",
         "inputRequests": {"where": {"method": "roots/list"}}});
@@ -66,7 +66,8 @@ fn a_retry_has_a_new_id_the_state_and_the_responses_until_the_cap() {
 
 #[test]
 fn a_result_that_breaks_the_stateless_rules_fails_its_call() {
-    let (tool, list) = (Call::tool("echo", &Object::EMPTY), Call::new(Method::ListTools));
+    let (tool, list) =
+        (ClientRequest::tool("echo", &Object::EMPTY), ClientRequest::new(Method::ListTools));
     let asking = |request| json!({"resultType": "input_required", "inputRequests": {"a": request}});
     for (call, result, cause) in [
         (tool, json!({"resultType": "surprise"}), "`resultType`"),
@@ -99,7 +100,7 @@ fn one_interest_gives_the_same_changes_in_both_eras() {
             rig.call(call).unwrap();
         }
         assert_eq!(rig.methods(), listening);
-        assert_eq!(rig.hear(&updated), ["changed Resource(\"a:1\")"]);
+        assert_eq!(rig.hear(&updated), ["changed ResourceUpdated(\"a:1\")"]);
         assert_eq!(rig.session.unlisten(interest).count(), undoing);
 
         let rig = Rig::new(CONFIG.revision(revision)).opened(revision, json!({"resources": {}}));

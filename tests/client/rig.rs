@@ -3,7 +3,7 @@
 use mcpline::frame::{Decoder, Encoder};
 use mcpline::json::Object;
 use mcpline::mcp::Revision;
-use mcpline::session::{AskSlot, Call, CallId, CallSlot, ClientConfig, ClientEvent};
+use mcpline::session::{AskSlot, CallId, ClientConfig, ClientEvent, ClientRequest, ClientSlot};
 use mcpline::session::{ClientSession, Inbox, Outcome};
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ pub fn buffer(size: usize) -> &'static mut [u8] {
 }
 
 pub fn session(config: ClientConfig<'static>) -> ClientSession<'static> {
-    ClientSession::new(config, vec![CallSlot::FREE; 3].leak(), vec![AskSlot::FREE; 4].leak())
+    ClientSession::new(config, vec![ClientSlot::EMPTY; 3].leak(), vec![AskSlot::EMPTY; 4].leak())
 }
 
 pub fn object(json: &'static str) -> Object<'static> {
@@ -147,16 +147,16 @@ impl Rig {
     }
 
     pub fn end(&mut self) -> Vec<String> {
-        self.session.end_of_input();
+        self.session.end_input();
         self.poll()
     }
 
-    pub fn call(&mut self, call: Call<'_>) -> mcpline::Result<CallId> {
+    pub fn call(&mut self, call: ClientRequest<'_>) -> mcpline::Result<CallId> {
         self.session.request(&call, self.now, &mut self.encoder)
     }
 
     pub fn echo(&mut self) -> CallId {
-        self.call(Call::tool("echo", &Object::EMPTY)).unwrap()
+        self.call(ClientRequest::tool("echo", &Object::EMPTY)).unwrap()
     }
 
     /// What has gone out since the last time, as text.

@@ -10,7 +10,9 @@ use mcpline::io::{ChildProcess, Client, ClientBuilder, ClientHandler, Direction,
 use mcpline::json::{Object, Raw, Str, Writer};
 use mcpline::mcp::{self, ContentBlock, LogLevel, Method, Revision, build};
 use mcpline::rpc::{Message, code};
-use mcpline::session::{Ask, Call, Capabilities, Change, ClientConfig, ClientEvent, Interest};
+use mcpline::session::{
+    Ask, Capabilities, Change, ClientConfig, ClientEvent, ClientRequest, Interest,
+};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Everything = Client<ChildProcess, Diary>;
@@ -35,7 +37,7 @@ impl ClientHandler for Diary {
                 format!("progress {}", params.required::<u32>("progress").unwrap())
             }
             ClientEvent::Log(params) => format!("log {}", params.get("data").unwrap()),
-            ClientEvent::Changed(Change::Resource(uri)) => format!("updated {uri}"),
+            ClientEvent::Changed(Change::ResourceUpdated(uri)) => format!("updated {uri}"),
             ClientEvent::Changed(change) => format!("changed {change:?}"),
             ClientEvent::Notification(notification) => notification.method().to_string(),
             _ => return,
@@ -119,7 +121,7 @@ fn main() -> Result {
 }
 
 fn text(client: &mut Everything, tool: &str, arguments: &str) -> Result<String> {
-    text_of(client.request(Call::tool(tool, &Raw(arguments)).with_progress())?)
+    text_of(client.request(ClientRequest::tool(tool, &Raw(arguments)).with_progress())?)
 }
 
 fn text_of(result: Object<'_>) -> Result<String> {
@@ -163,10 +165,10 @@ fn progress_and_cancellation(client: &mut Everything) -> Result {
     assert_eq!(client.handler().entries, ["progress 1", "progress 2", "progress 3"]);
 
     client.handler().cancels_on_progress = true;
-    let error =
-        client.request(Call::tool(SLOW, &Raw(r#"{"duration":1,"steps":20}"#)).with_progress());
+    let error = client
+        .request(ClientRequest::tool(SLOW, &Raw(r#"{"duration":1,"steps":20}"#)).with_progress());
     assert_eq!(error.unwrap_err().kind(), FailureKind::Cancelled);
-    assert!(client.request(Call::new(Method::Ping))?.is_empty());
+    assert!(client.request(ClientRequest::new(Method::Ping))?.is_empty());
     Ok(())
 }
 
@@ -190,7 +192,7 @@ fn session_resource(client: &mut Everything) -> Result {
     // Without `data`, the tool would fetch a file from the internet.
     text(client, "gzip-file-as-resource", r#"{"name":"a.gz","data":"data:text/plain,hello"}"#)?;
     await_entry(client, "changed Resources")?;
-    let result = client.request(Call::resource("demo://resource/session/a.gz"))?;
+    let result = client.request(ClientRequest::resource("demo://resource/session/a.gz"))?;
     let contents = result.as_value().read::<mcp::ReadResourceResult>()?.contents()?.next();
     let Some(mcp::ResourceContents::Blob(blob)) = contents.transpose()? else {
         return Err("the resource is no blob".into());
@@ -213,7 +215,7 @@ fn url_elicitation(client: &mut Everything) -> Result {
 fn task(client: &mut Everything) -> Result {
     let params = r#"{"name":"simulate-research-query","arguments":{"topic":"tides"},"task":{}}"#;
     let mut start = || -> Result<String> {
-        let created = client.request(Call::new(Method::CallTool).params(&Raw(params)))?;
+        let created = client.request(ClientRequest::new(Method::CallTool).params(&Raw(params)))?;
         Ok(created.as_value().read::<mcp::CreateTaskResult>()?.task()?.task_id()?.to_string())
     };
     let (kept, dropped) = (start()?, start()?);
@@ -222,13 +224,13 @@ fn task(client: &mut Everything) -> Result {
     let mut count = 0;
     client.list(Method::ListTasks, |_| count += 1)?;
     assert_eq!(count, 2);
-    let cancelled = client.request(Call::new(Method::CancelTask).params(&dropped))?;
+    let cancelled = client.request(ClientRequest::new(Method::CancelTask).params(&dropped))?;
     assert_eq!(cancelled.as_value().read::<mcp::Task>()?.status()?, mcp::TaskStatus::Cancelled);
     assert!(
-        text_of(client.request(Call::new(Method::GetTaskPayload).params(&kept))?)?
+        text_of(client.request(ClientRequest::new(Method::GetTaskPayload).params(&kept))?)?
             .contains("tides")
     );
-    let finished = client.request(Call::new(Method::GetTask).params(&kept))?;
+    let finished = client.request(ClientRequest::new(Method::GetTask).params(&kept))?;
     assert_eq!(finished.as_value().read::<mcp::Task>()?.status()?, mcp::TaskStatus::Completed);
     await_entry(client, Method::TaskStatus.name())
 }

@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use mcpline::io::{poll_embedded, serve, serve_async, serve_with};
+use mcpline::io::{poll_embedded, serve, serve_embedded_async, serve_with};
 use mcpline::server::{Server, Tool};
 use serde_json::json;
 
@@ -154,7 +154,7 @@ fn the_embedded_loop_serves_a_link_that_is_often_not_ready() {
 fn the_async_loop_finishes_what_it_owes_after_its_input_ends() {
     let (mut server, mut uart) =
         (server(&SLOW, 256, 64), Uart { input: input(), ..Uart::default() });
-    let polled = pin!(serve_async(&mut server, &mut uart, async || {}, finish))
+    let polled = pin!(serve_embedded_async(&mut server, &mut uart, async || {}, finish))
         .poll(&mut Context::from_waker(Waker::noop()));
     assert_eq!(polled, Poll::Ready(Ok(())));
     assert_all_answered(&uart.output);

@@ -18,7 +18,7 @@
 enum { SUCCEEDED, TOOL_FAILED, USAGE, BROKEN, GO_ON };
 
 static mcpline_client client;
-static mcpline_call_slot calls[1];
+static mcpline_client_slot calls[1];
 static mcpline_ask_slot asks[1];
 static uint8_t line[1 << 20], output[1 << 12], input[1 << 16];
 static size_t input_start, input_end;

@@ -31,7 +31,7 @@ static const char *value(void) {
 }
 
 static void connect(void) {
-    static mcpline_call_slot calls[2];
+    static mcpline_client_slot calls[2];
     static mcpline_ask_slot asks[2];
     static uint8_t line[2048], output[512];
     const mcpline_client_config config = {

@@ -55,7 +55,7 @@ def called(function, arguments=None, **options):
     """The result of a call of `function` as a tool."""
     request = line(id=1, method="tools/call", params={"name": "f", "arguments": arguments})
     [reply] = exchange(serving(function), request, **options)
-    return mcpline.ToolResult(reply["result"])
+    return mcpline.CallToolResult(reply["result"])
 
 
 def listed(function):

@@ -150,7 +150,7 @@ def test_a_server_that_cannot_start_is_named():
 @pytest.mark.parametrize("content", ["text", ["text"], [{"type": "text"}]])
 def test_malformed_content_is_an_invalid_result(content):
     with pytest.raises(mcpline.InvalidResultError):
-        _ = mcpline.ToolResult(content=content).text
+        _ = mcpline.CallToolResult(content=content).text
 
 
 def test_a_lossy_client_reads_half_a_surrogate_pair():

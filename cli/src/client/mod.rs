@@ -16,7 +16,7 @@ use mcpline::io::{Client, ClientBuilder, ClientError, FailureKind};
 use mcpline::json::{Kind, Object};
 use mcpline::mcp::{LogLevel, Method, Revision};
 use mcpline::rpc::code;
-use mcpline::session::{Call, ClientConfig};
+use mcpline::session::{ClientConfig, ClientRequest};
 
 use self::answers::Answers;
 use self::observer::Observer;
@@ -141,7 +141,7 @@ impl Session {
     }
 
     /// Makes a request of `method`, and gives the result.
-    pub fn request(&mut self, method: &str, call: Call<'_>) -> Result<Node<'_>> {
+    pub fn request(&mut self, method: &str, call: ClientRequest<'_>) -> Result<Node<'_>> {
         let outcome = self.client.request(call).map(drop);
         self.conclude(method, outcome)?;
         self.result()
@@ -158,9 +158,10 @@ impl Session {
         method: Method,
         mut visit: impl FnMut(Node<'_>) -> io::Result<bool>,
     ) -> Result {
-        let mut wants_more = visit(self.request(method.name(), Call::new(method))?)?;
+        let mut wants_more = visit(self.request(method.name(), ClientRequest::new(method))?)?;
         while wants_more {
-            let outcome = self.client.next_page(Call::new(method)).map(|page| page.is_some());
+            let outcome =
+                self.client.next_page(ClientRequest::new(method)).map(|page| page.is_some());
             wants_more = self.conclude(method.name(), outcome)? && visit(self.result()?)?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use mcpline::json::{Kind, Raw, Value};
 use mcpline::mcp::Method;
-use mcpline::session::Call;
+use mcpline::session::ClientRequest;
 
 use super::{Destination, spaced};
 use crate::client::content::{label, required};
@@ -47,7 +47,7 @@ pub fn get(arguments: GetArguments) -> Result {
     let schema = Value::parse(SCHEMA).and_then(Value::read).map_or(Schema::ANY, Schema::new);
     let arguments = values::merged(JsonObject::object(args.as_ref()), &pairs, schema)?;
     let (mut session, arguments) = (options.connect()?, Raw(&arguments));
-    let call = Call::prompt(&name, &arguments).with_progress();
+    let call = ClientRequest::prompt(&name, &arguments).with_progress();
     let result = session.request(Method::GetPrompt.name(), call)?;
     Ok(destination.print(&result, options.json, |printer| {
         let ([messages], mut gap) = (result.pick(["messages"])?, "");

@@ -3,7 +3,7 @@
 use mcpline::json::Kind;
 use mcpline::mcp::Method;
 use mcpline::rpc::code;
-use mcpline::session::Call;
+use mcpline::session::ClientRequest;
 
 use super::Destination;
 use crate::client::content::required;
@@ -39,7 +39,7 @@ pub fn list(options: Options) -> Result {
 pub fn read(arguments: ReadArguments) -> Result {
     let ReadArguments { uri, destination, options } = arguments;
     let mut session = options.connect()?;
-    let call = Call::resource(&uri).with_progress();
+    let call = ClientRequest::resource(&uri).with_progress();
     let result = session.request(Method::ReadResource.name(), call)?;
     Ok(destination.print(&result, options.json, |printer| {
         let [contents] = result.pick(["contents"])?;

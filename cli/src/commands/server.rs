@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use mcpline::mcp::Method;
-use mcpline::session::Call;
+use mcpline::session::ClientRequest;
 
 use crate::client::values::JsonObject;
 use crate::client::{Options, listing, print_json};
@@ -39,7 +39,7 @@ pub fn request(arguments: RequestArguments) -> Result {
     if Method::named(&method).is_some_and(Method::is_notification) {
         return session.notify(&method, params);
     }
-    let result = session.request(&method, Call::new(&method).params(&params))?;
+    let result = session.request(&method, ClientRequest::new(&method).params(&params))?;
     let mut output = terminal::stdout();
     if options.json {
         return Ok(print_json(&mut output, &result)?);

@@ -4,7 +4,7 @@ use std::io;
 
 use mcpline::json::{Kind, Object, Raw, Value};
 use mcpline::mcp::Method;
-use mcpline::session::Call;
+use mcpline::session::ClientRequest;
 
 use super::{Destination, spaced};
 use crate::client::content::{Printer, label, required};
@@ -111,7 +111,10 @@ pub(super) fn request<'s>(
     tool: &str,
     arguments: &str,
 ) -> Result<Node<'s>> {
-    session.request(Method::CallTool.name(), Call::tool(tool, &Raw(arguments)).with_progress())
+    session.request(
+        Method::CallTool.name(),
+        ClientRequest::tool(tool, &Raw(arguments)).with_progress(),
+    )
 }
 
 pub(super) fn print(result: &Node<'_>, destination: &Destination, is_json: bool) -> Result {

@@ -41,7 +41,7 @@ impl<'a> Entry<'a> {
         match self.message {
             Some(Message::Request(_)) => "request",
             Some(Message::Notification(_)) => "notification",
-            Some(Message::Response(_)) => "result",
+            Some(Message::Response(_)) => "response",
             Some(Message::Error(_)) => "error",
             Some(Message::Batch(_)) => "batch",
             None => "fault",

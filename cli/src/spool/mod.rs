@@ -27,7 +27,7 @@ pub const CHUNK: usize = 64 << 10;
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Limit {
     /// Refuse a line longer than this; a long line waits in a temporary file
-    #[arg(long, value_name = "BYTES", default_value = "1GiB")]
+    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
     pub max_size: Size,
 }
 

@@ -27,7 +27,7 @@ fn each_line_is_explained_and_a_bad_one_is_pointed_at() {
     2  bad line      invalid JSON at byte 10: expected a value
          {"日本":NaN}
                  ^
-    3  result        #1  tools/list  {"tools":[]}
+    3  response      #1  tools/list  {"tools":[]}
 2 messages, 1 bad line
 "#;
     assert_eq!((run.status, &*run.stdout), (1, expected));

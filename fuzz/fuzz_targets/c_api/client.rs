@@ -61,7 +61,7 @@ impl World {
 
 pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
     let (block, line) = (Memory::<mcpline_client>::new(1), Memory::<u8>::new(rng.usize(200..2000)));
-    let (calls, asks) = (Memory::<mcpline_call_slot>::new(3), Memory::<mcpline_ask_slot>::new(3));
+    let (calls, asks) = (Memory::<mcpline_client_slot>::new(3), Memory::<mcpline_ask_slot>::new(3));
     let (output, name) = (Memory::<u8>::new(rng.usize(16..600)), c"fuzz".as_ptr());
     let revision = *rng.choice(Revision::ALL).unwrap();
     let config = mcpline_client_config {

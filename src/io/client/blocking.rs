@@ -15,9 +15,9 @@ use super::{ClientError, ClientHandler, Direction, FailureKind, Transport};
 use crate::error::Result;
 use crate::frame::{Source, Spill};
 use crate::json::{Array, Object, Str, ToJson, Value, Writer};
-use crate::mcp::{LogLevel, Method, Revision};
+use crate::mcp::{CallToolResult, LogLevel, Method, Revision};
 use crate::rpc::FaultKind;
-use crate::session::{Ask, AskSlot, Call, CallId, CallSlot, Capabilities, ClientConfig};
+use crate::session::{Ask, AskSlot, CallId, Capabilities, ClientConfig, ClientRequest, ClientSlot};
 use crate::session::{ClientEvent, ClientSession, Failure, Interest};
 
 /// How often a waiting client asks whether it is cancelled.
@@ -33,7 +33,7 @@ const SLOTS: usize = 64;
 struct Memory {
     texts: [String; 5],
     buffers: [Vec<u8>; 3],
-    calls: Vec<CallSlot>,
+    calls: Vec<ClientSlot>,
     asks: Vec<AskSlot>,
 }
 
@@ -90,8 +90,8 @@ impl<'a, H: ClientHandler> ClientBuilder<'a, H> {
             texts: [config.name, config.version, details, extensions, experimental].map(Into::into),
             buffers: [line_limit, OUTPUT, line_limit.max(OUTPUT).saturating_mul(2)]
                 .map(|size| vec![0; size]),
-            calls: vec![CallSlot::FREE; SLOTS],
-            asks: vec![AskSlot::FREE; SLOTS],
+            calls: vec![ClientSlot::EMPTY; SLOTS],
+            asks: vec![AskSlot::EMPTY; SLOTS],
         };
         let engine = OwnedEngine::new(MutBorrow::new(memory), |memory| {
             let Memory { texts: [name, version, json @ ..], buffers, calls, asks } =
@@ -171,34 +171,39 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         (self.engine.borrow_dependent().result(), &mut self.host.handler)
     }
 
-    /// Calls a tool. A tool's own failure is a result, with `isError`.
+    /// Calls a tool. The arguments must write an object, such as [`Object::EMPTY`]. A tool's own
+    /// failure is a result, with `isError`.
     pub fn call_tool(
         &mut self,
         name: &str,
         arguments: &dyn ToJson,
-    ) -> Result<Object<'_>, ClientError> {
-        self.request(Call::tool(name, arguments))
+    ) -> Result<CallToolResult<'_>, ClientError> {
+        let result = self.request(ClientRequest::tool(name, arguments))?;
+        Ok(result.as_value().read().map_err(Failure::Invalid)?)
     }
 
     /// Makes any request. Of a list it gives the first page.
-    pub fn request(&mut self, call: Call<'_>) -> Result<Object<'_>, ClientError> {
-        self.run(Goal::Call(call, None))
+    pub fn request(&mut self, request: ClientRequest<'_>) -> Result<Object<'_>, ClientError> {
+        self.run(Goal::Call(request, None))
     }
 
     /// Makes a request in which one string is [`Streamed`](crate::json::Streamed) from `source`.
     /// A source is read once, so the call fails if the server answers `input_required`.
     pub fn request_streaming(
         &mut self,
-        call: Call<'_>,
+        request: ClientRequest<'_>,
         source: &mut dyn Source,
     ) -> Result<Object<'_>, ClientError> {
-        self.run(Goal::Call(call, Some(source)))
+        self.run(Goal::Call(request, Some(source)))
     }
 
-    /// The page after the one that `call` has just given, if there is one.
-    pub fn next_page(&mut self, call: Call<'_>) -> Result<Option<Object<'_>>, ClientError> {
+    /// The page after the one that `request` has just given, if there is one.
+    pub fn next_page(
+        &mut self,
+        request: ClientRequest<'_>,
+    ) -> Result<Option<Object<'_>>, ClientError> {
         let has_more = self.engine.borrow_dependent().has_more_pages();
-        has_more.then(|| self.run(Goal::NextPage(call))).transpose()
+        has_more.then(|| self.run(Goal::NextPage(request))).transpose()
     }
 
     /// Passes each item of a list to `each`, through all of its pages.
@@ -215,12 +220,12 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
             Method::ListTasks => "tasks",
             _ => return Err(crate::error::error!(Misuse, "the method gives no list").into()),
         };
-        let mut page = Some(self.request(Call::new(method))?);
+        let mut page = Some(self.request(ClientRequest::new(method))?);
         while let Some(result) = page {
             for item in result.required::<Array<'_>>(key).map_err(Failure::Invalid)?.items() {
                 each(item.read().map_err(|error| Failure::Invalid(error.in_member(key)))?);
             }
-            page = self.next_page(Call::new(method))?;
+            page = self.next_page(ClientRequest::new(method))?;
         }
         Ok(())
     }

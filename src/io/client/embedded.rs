@@ -8,7 +8,7 @@ use super::{ClientHandler, FailureKind};
 use crate::bytes::Clamped;
 use crate::frame::Source;
 use crate::json::{Object, Str, ToJson};
-use crate::session::{Call, CallId, ClientSession, Failure};
+use crate::session::{CallId, ClientRequest, ClientSession, Failure};
 
 /// The memory of an embedded client.
 #[derive(Debug)]
@@ -29,6 +29,7 @@ impl<'b> ClientBuffers<'b> {
 
 /// Why an embedded client has no result. Its handler has seen the whole [`Failure`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EmbeddedError<E> {
     /// The link failed.
     Io(E),
@@ -130,39 +131,39 @@ macro_rules! methods {
         /// first page.
         pub $($async)? fn request(
             &mut self,
-            call: Call<'_>,
+            request: ClientRequest<'_>,
         ) -> Result<Object<'_>, EmbeddedError<$error>> {
-            self.run(Goal::Call(call, None))$(.$await)?
+            self.run(Goal::Call(request, None))$(.$await)?
         }
 
         /// Makes a request in which one string is [`Streamed`](crate::json::Streamed) from
         /// `source`.
         pub $($async)? fn request_streaming(
             &mut self,
-            call: Call<'_>,
+            request: ClientRequest<'_>,
             source: &mut dyn Source,
         ) -> Result<Object<'_>, EmbeddedError<$error>> {
-            self.run(Goal::Call(call, Some(source)))$(.$await)?
+            self.run(Goal::Call(request, Some(source)))$(.$await)?
         }
 
-        /// The page after the one that `call` has just given, if there is one.
+        /// The page after the one that `request` has just given, if there is one.
         pub $($async)? fn next_page(
             &mut self,
-            call: Call<'_>,
+            request: ClientRequest<'_>,
         ) -> Result<Option<Object<'_>>, EmbeddedError<$error>> {
             if !self.core.engine.has_more_pages() {
                 return Ok(None);
             }
-            self.run(Goal::NextPage(call))$(.$await)?.map(Some)
+            self.run(Goal::NextPage(request))$(.$await)?.map(Some)
         }
 
         /// Sends a notification.
-        pub $($async)? fn notify(
+        pub $($async)? fn notify<'m>(
             &mut self,
-            method: Str<'_>,
+            method: impl Into<Str<'m>>,
             params: &dyn ToJson,
         ) -> Result<(), EmbeddedError<$error>> {
-            self.run(Goal::Notify(method, params))$(.$await)?.map(drop)
+            self.run(Goal::Notify(method.into(), params))$(.$await)?.map(drop)
         }
 
         /// Serves the connection until the handler has seen a change, a log message or another
@@ -245,7 +246,7 @@ where
     }
 }
 
-/// The clock of an [`AsyncClient`], in milliseconds.
+/// The clock of an [`EmbeddedAsyncClient`], in milliseconds.
 #[cfg(feature = "embedded-io-async")]
 pub trait Timer {
     /// The time since any fixed moment.
@@ -262,7 +263,7 @@ pub trait Timer {
 /// cancelled during the next call or wait.
 #[cfg(feature = "embedded-io-async")]
 #[derive(Debug)]
-pub struct AsyncClient<'b, R, W, T, H = ()> {
+pub struct EmbeddedAsyncClient<'b, R, W, T, H = ()> {
     core: Core<'b, H>,
     reader: R,
     writer: W,
@@ -270,7 +271,7 @@ pub struct AsyncClient<'b, R, W, T, H = ()> {
 }
 
 #[cfg(feature = "embedded-io-async")]
-impl<'b, R, W, T, H> AsyncClient<'b, R, W, T, H>
+impl<'b, R, W, T, H> EmbeddedAsyncClient<'b, R, W, T, H>
 where
     R: embedded_io_async::Read,
     W: embedded_io_async::Write<Error = R::Error>,

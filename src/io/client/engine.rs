@@ -9,7 +9,7 @@ use crate::error::{ErrorKind, Result, error};
 use crate::frame::{Decoder, Encoder, Flow, Plan, Site, Source, Spill};
 use crate::json::{Object, Str, ToJson, Value};
 use crate::rpc::code;
-use crate::session::{Call, CallId, ClientEvent, ClientSession, Failure, Inbox, Outcome};
+use crate::session::{CallId, ClientEvent, ClientRequest, ClientSession, Failure, Inbox, Outcome};
 
 /// How soon a source that said "not yet" is asked again, in milliseconds.
 const SOURCE_RETRY: u64 = 2;
@@ -17,9 +17,9 @@ const SOURCE_RETRY: u64 = 2;
 /// What a loop is waiting for.
 pub(super) enum Goal<'g> {
     Open,
-    Call(Call<'g>, Option<&'g mut dyn Source>),
+    Call(ClientRequest<'g>, Option<&'g mut dyn Source>),
     /// The page after the one that the last call gave.
-    NextPage(Call<'g>),
+    NextPage(ClientRequest<'g>),
     /// Room to queue this notification.
     Notify(Str<'g>, &'g dyn ToJson),
     /// A notification, or the end of this many milliseconds.
@@ -263,7 +263,7 @@ impl<'b> Engine<'b> {
             has_line = with_spill(turn.handler, |spill| self.decoder.end_input(spill));
             if !has_line {
                 self.has_input_ended = false;
-                self.session.end_of_input();
+                self.session.end_input();
                 return true;
             }
         }

@@ -18,10 +18,10 @@ mod transport;
 
 #[cfg(feature = "embedded-io")]
 pub use embedded::EmbeddedClient;
-#[cfg(feature = "embedded-io-async")]
-pub use embedded::{AsyncClient, Timer};
 #[cfg(any(feature = "embedded-io", feature = "embedded-io-async"))]
 pub use embedded::{ClientBuffers, EmbeddedError};
+#[cfg(feature = "embedded-io-async")]
+pub use embedded::{EmbeddedAsyncClient, Timer};
 pub use handler::{ClientHandler, Direction, FailureKind};
 #[cfg(feature = "std")]
 pub use {

@@ -34,7 +34,7 @@ where
 /// must complete when `work` or a reader that said "not yet" may have something new: a timer or a
 /// signal. It is raced against `fill_buf`, and the loser is dropped, so both must be cancel-safe.
 #[cfg(feature = "embedded-io-async")]
-pub async fn serve_async<S, L>(
+pub async fn serve_embedded_async<S, L>(
     server: &mut Server<'_, S>,
     link: &mut L,
     mut wake: impl AsyncFnMut(),

@@ -10,4 +10,4 @@ pub use blocking::{serve, serve_with};
 #[cfg(feature = "embedded-io")]
 pub use embedded::poll_embedded;
 #[cfg(feature = "embedded-io-async")]
-pub use embedded::serve_async;
+pub use embedded::serve_embedded_async;

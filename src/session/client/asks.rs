@@ -64,17 +64,11 @@ pub(super) enum Duty {
 
 impl AskSlot {
     /// An unused slot.
-    pub const FREE: Self =
+    pub const EMPTY: Self =
         Self { serial: AskId(0), id: OwnedId::none(), batch: None, duty: Duty::None };
 
     fn is_owed(&self) -> bool {
         matches!(self.duty, Duty::Pong | Duty::Refusal(..))
-    }
-}
-
-impl Default for AskSlot {
-    fn default() -> Self {
-        Self::FREE
     }
 }
 

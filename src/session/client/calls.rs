@@ -4,7 +4,7 @@
 //! that event has been given and any cancellation has been written.
 
 use super::pen::Author;
-use super::{Call, ClientEvent, ClientSession, Failure, Outcome, rules};
+use super::{ClientEvent, ClientRequest, ClientSession, Failure, Outcome, rules};
 use crate::error::{Error, Result, error};
 use crate::frame::{Encoder, Flow, Source};
 use crate::json::{Object, from_fn};
@@ -27,9 +27,9 @@ impl CallId {
     }
 }
 
-/// Room for one call in flight.
+/// Room for one of a client's calls in flight.
 #[derive(Clone, Copy, Debug)]
-pub struct CallSlot {
+pub struct ClientSlot {
     id: CallId,
     deadline: u64,
     state: State,
@@ -58,9 +58,9 @@ enum Ending {
     Closed,
 }
 
-impl CallSlot {
+impl ClientSlot {
     /// An unused slot.
-    pub const FREE: Self = Self {
+    pub const EMPTY: Self = Self {
         id: CallId(0),
         deadline: 0,
         state: State::Over,
@@ -88,12 +88,6 @@ impl CallSlot {
     }
 }
 
-impl Default for CallSlot {
-    fn default() -> Self {
-        Self::FREE
-    }
-}
-
 impl ClientSession<'_> {
     /// Queues a request whole, or changes nothing.
     ///
@@ -105,7 +99,7 @@ impl ClientSession<'_> {
     /// [`Full`]: crate::ErrorKind::Full
     pub fn request(
         &mut self,
-        call: &Call<'_>,
+        call: &ClientRequest<'_>,
         now: u64,
         encoder: &mut Encoder<'_>,
     ) -> Result<CallId> {
@@ -124,13 +118,13 @@ impl ClientSession<'_> {
     }
 
     /// Gives a request its slot and starts its time. [`send`](Self::send) then writes it.
-    pub fn start(&mut self, call: &Call<'_>, now: u64) -> Result<CallId> {
+    pub fn start(&mut self, call: &ClientRequest<'_>, now: u64) -> Result<CallId> {
         let method = Method::named(call.method);
         rules::check_request(method, self.ready_revision()?, self.server)?;
         let usual = if method == Some(Method::Listen) { u64::MAX } else { self.config.timeout };
         let slot = self.calls.iter_mut().find(|slot| slot.is_free());
         let slot = slot.ok_or(error!(Full, "too many requests are in flight"))?;
-        *slot = CallSlot {
+        *slot = ClientSlot {
             id: CallId(self.last_id + 1),
             deadline: now.saturating_add(call.timeout.unwrap_or(usual)),
             state: State::Unsent,
@@ -150,7 +144,7 @@ impl ClientSession<'_> {
     pub fn send(
         &mut self,
         id: CallId,
-        call: &Call<'_>,
+        call: &ClientRequest<'_>,
         source: Option<&mut dyn Source>,
         encoder: &mut Encoder<'_>,
     ) -> Result<Flow> {
@@ -196,7 +190,7 @@ impl ClientSession<'_> {
     fn with_message<T>(
         &mut self,
         id: CallId,
-        call: &Call<'_>,
+        call: &ClientRequest<'_>,
         log_level: Option<LogLevel>,
         write: impl FnOnce(&mut Self, &Outgoing<'_>) -> T,
     ) -> T {
@@ -205,7 +199,7 @@ impl ClientSession<'_> {
         write(self, &Outgoing::request(&id.0, call.method).with(&params))
     }
 
-    fn slot(&mut self, id: CallId) -> Option<&mut CallSlot> {
+    fn slot(&mut self, id: CallId) -> Option<&mut ClientSlot> {
         self.calls.iter_mut().find(|slot| slot.id == id && !slot.is_free())
     }
 
@@ -220,16 +214,16 @@ impl ClientSession<'_> {
     }
 
     /// The call with this id, if the server may still speak of it.
-    pub(super) fn live_call(&self, id: CallId) -> Option<&CallSlot> {
+    pub(super) fn live_call(&self, id: CallId) -> Option<&ClientSlot> {
         self.calls.iter().find(|slot| slot.id == id && slot.is_live())
     }
 
     /// Frees the slot of a call that the server has answered. Gives it unless it had ended.
-    pub(super) fn take_call(&mut self, id: CallId) -> Option<CallSlot> {
+    pub(super) fn take_call(&mut self, id: CallId) -> Option<ClientSlot> {
         let is_being_cancelled = self.pen.author() == Some(Author::Cancellation(id));
         let slot = self.slot(id)?;
         slot.cancellation = slot.cancellation.filter(|_| is_being_cancelled);
-        slot.is_live().then(|| core::mem::take(slot))
+        slot.is_live().then(|| core::mem::replace(slot, ClientSlot::EMPTY))
     }
 
     pub(super) fn expire_calls(&mut self, now: u64) {

@@ -54,6 +54,7 @@ pub enum Failure<'m> {
     /// The result breaks the protocol, or goes past the cap on pages or rounds.
     Invalid(Error),
     /// The two sides share no revision.
+    #[non_exhaustive]
     Mismatch {
         /// The revision that the client proposed.
         ours: Revision,

@@ -1,7 +1,7 @@
 //! Listening for changes, in one way for both eras.
 
-use super::call::Params;
-use super::{Call, ClientSession};
+use super::request::Params;
+use super::{ClientRequest, ClientSession};
 use crate::error::{Result, error};
 use crate::json::{Object, Str, Writer};
 use crate::mcp::Method;
@@ -52,8 +52,8 @@ impl<'a> Interest<'a> {
             .end();
     }
 
-    fn calls(self, method: Method) -> impl Iterator<Item = Call<'a>> {
-        self.uris.iter().map(move |&uri| Call::of(method, Params::Uri(uri.into())))
+    fn calls(self, method: Method) -> impl Iterator<Item = ClientRequest<'a>> {
+        self.uris.iter().map(move |&uri| ClientRequest::of(method, Params::Uri(uri.into())))
     }
 }
 
@@ -68,7 +68,7 @@ pub enum Change<'m> {
     /// The list of resources.
     Resources,
     /// The content of the resource with this URI.
-    Resource(Str<'m>),
+    ResourceUpdated(Str<'m>),
 }
 
 impl<'m> Change<'m> {
@@ -77,7 +77,9 @@ impl<'m> Change<'m> {
             Method::ToolListChanged => Some(Self::Tools),
             Method::PromptListChanged => Some(Self::Prompts),
             Method::ResourceListChanged => Some(Self::Resources),
-            Method::ResourceUpdated => params.get("uri").and_then(Str::of).map(Self::Resource),
+            Method::ResourceUpdated => {
+                params.get("uri").and_then(Str::of).map(Self::ResourceUpdated)
+            }
             _ => None,
         }
     }
@@ -93,17 +95,21 @@ impl ClientSession<'_> {
     pub fn listen<'i>(
         &self,
         interest: Interest<'i>,
-    ) -> Result<impl Iterator<Item = Call<'i>> + use<'i>> {
+    ) -> Result<impl Iterator<Item = ClientRequest<'i>> + use<'i>> {
         let is_stateless = self.ready_revision()?.is_stateless();
         if !interest.uris.is_empty() && !self.server.contains(Capabilities::RESOURCES_SUBSCRIBE) {
             return Err(error!(Unsupported, "the server does not announce changes to a resource"));
         }
-        let stream = is_stateless.then(|| Call::of(Method::Listen, Params::Filter(interest)));
+        let stream =
+            is_stateless.then(|| ClientRequest::of(Method::Listen, Params::Filter(interest)));
         Ok(interest.calls(Method::Subscribe).filter(move |_| !is_stateless).chain(stream))
     }
 
     /// The calls that undo [`listen`](Self::listen), besides cancelling the one that is listening.
-    pub fn unlisten<'i>(&self, interest: Interest<'i>) -> impl Iterator<Item = Call<'i>> + use<'i> {
+    pub fn unlisten<'i>(
+        &self,
+        interest: Interest<'i>,
+    ) -> impl Iterator<Item = ClientRequest<'i>> + use<'i> {
         let is_legacy = self.revision().is_some_and(|revision| !revision.is_stateless());
         interest.calls(Method::Unsubscribe).filter(move |_| is_legacy)
     }

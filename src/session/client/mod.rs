@@ -5,7 +5,6 @@
 //! and two peers with blocked output never wait for each other.
 
 mod asks;
-mod call;
 mod calls;
 mod config;
 mod event;
@@ -14,16 +13,17 @@ mod listen;
 mod opening;
 mod pen;
 mod receive;
+mod request;
 mod results;
 mod rules;
 
 pub use asks::{Ask, AskId, AskSlot};
-pub use call::Call;
-pub use calls::{CallId, CallSlot};
+pub use calls::{CallId, ClientSlot};
 pub use config::ClientConfig;
 pub use event::{ClientEvent, Failure, Stray};
 pub use listen::{Change, Interest};
 pub use receive::Inbox;
+pub use request::ClientRequest;
 pub use results::{InputRequired, Outcome, Sequel};
 
 use self::lifecycle::{Phase, Signal};
@@ -46,10 +46,10 @@ use crate::rpc::Outgoing;
 /// use mcpline::frame::Encoder;
 /// use mcpline::json::Raw;
 /// use mcpline::rpc::Message;
-/// use mcpline::session::{AskSlot, Call, CallSlot, ClientConfig, ClientEvent, ClientSession};
+/// use mcpline::session::{AskSlot, ClientRequest, ClientSlot, ClientConfig, ClientEvent, ClientSession};
 /// use mcpline::session::{Inbox, Outcome};
 ///
-/// let (mut calls, mut asks) = ([CallSlot::FREE; 4], [AskSlot::FREE; 2]);
+/// let (mut calls, mut asks) = ([ClientSlot::EMPTY; 4], [AskSlot::EMPTY; 2]);
 /// let mut session = ClientSession::new(ClientConfig::new("probe", "1.0"), &mut calls, &mut asks);
 /// let mut output = [0; 1024];
 /// let mut encoder = Encoder::new(&mut output);
@@ -61,7 +61,7 @@ use crate::rpc::Outgoing;
 /// while session.receive(&mut inbox).is_some() {}
 /// assert!(matches!(session.poll(5, &mut encoder), Some(ClientEvent::Ready(_))));
 ///
-/// let id = session.request(&Call::tool("add", &Raw(r#"{"a": 1}"#)), 5, &mut encoder)?;
+/// let id = session.request(&ClientRequest::tool("add", &Raw(r#"{"a": 1}"#)), 5, &mut encoder)?;
 /// let mut inbox = line(r#"{"jsonrpc": "2.0", "id": 2, "result": {"content": []}}"#);
 /// let event = session.receive(&mut inbox);
 /// assert!(matches!(event, Some(ClientEvent::Ended(call, Outcome::Complete(_))) if call == id));
@@ -70,7 +70,7 @@ use crate::rpc::Outgoing;
 #[derive(Debug)]
 pub struct ClientSession<'a> {
     config: ClientConfig<'a>,
-    calls: &'a mut [CallSlot],
+    calls: &'a mut [ClientSlot],
     asks: &'a mut [AskSlot],
     phase: Phase,
     opening: Opening,
@@ -95,11 +95,11 @@ impl<'a> ClientSession<'a> {
     /// entry is kept for pings and refusals, so give one more than the application works on.
     pub fn new(
         config: ClientConfig<'a>,
-        calls: &'a mut [CallSlot],
+        calls: &'a mut [ClientSlot],
         asks: &'a mut [AskSlot],
     ) -> Self {
-        calls.fill(CallSlot::FREE);
-        asks.fill(AskSlot::FREE);
+        calls.fill(ClientSlot::EMPTY);
+        asks.fill(AskSlot::EMPTY);
         let mut session = Self {
             config,
             calls,
@@ -150,11 +150,11 @@ impl<'a> ClientSession<'a> {
 
     /// When [`poll`](Self::poll) must next be called, if nothing happens before.
     pub fn deadline(&self) -> Option<u64> {
-        self.calls.iter().filter_map(CallSlot::deadline).chain(self.opening.deadline).min()
+        self.calls.iter().filter_map(ClientSlot::deadline).chain(self.opening.deadline).min()
     }
 
     /// Says that the server's output has ended. Polling then fails the calls in flight.
-    pub fn end_of_input(&mut self) {
+    pub fn end_input(&mut self) {
         if let Some(phase) = self.signal(Signal::Ended) {
             self.news = Some(phase);
         }

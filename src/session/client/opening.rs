@@ -1,9 +1,9 @@
 //! Opens a connection: turns the server's answers into the lifecycle's signals, and writes what
 //! each phase calls for.
 
-use super::call::write_params;
 use super::lifecycle::{Phase, Signal};
 use super::pen::Author;
+use super::request::write_params;
 use super::{AskSlot, ClientEvent, ClientSession, Failure};
 use crate::error::Result;
 use crate::frame::{Encoder, Flow};
@@ -72,7 +72,7 @@ impl ClientSession<'_> {
             }
             Phase::Exited | Phase::Closed => {
                 (self.opening, self.open_batch) = (Opening::default(), None);
-                self.asks.fill(AskSlot::FREE);
+                self.asks.fill(AskSlot::EMPTY);
                 self.close_calls();
             }
         }

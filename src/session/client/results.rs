@@ -1,6 +1,6 @@
 //! How a call ends, and how one that is not the last of its kind is followed up.
 
-use super::{Ask, CallSlot, ClientSession, Failure, rules};
+use super::{Ask, ClientSession, ClientSlot, Failure, rules};
 use crate::error::{Result, error};
 use crate::json::{Object, Str, Value};
 use crate::mcp::Method;
@@ -11,7 +11,7 @@ use crate::mcp::Method;
 pub enum Outcome<'m> {
     /// The result, or a list's last page. A tool's own failure is a result with `isError`.
     Complete(Object<'m>),
-    /// A page of a list. For the next, make the same call [`following`](super::Call::following)
+    /// A page of a list. For the next, make the same call [`following`](super::ClientRequest::following)
     /// the sequel.
     Page(Object<'m>, Sequel<'m>),
     /// The server needs input, or another try.
@@ -49,8 +49,8 @@ impl<'m> Sequel<'m> {
 
 /// An `input_required` result whose every request is one that the client declared it can answer.
 ///
-/// Make the same call again, [`following`](super::Call::following) the sequel and, if anything
-/// was asked, with the [`responses`](super::Call::responses).
+/// Make the same call again, [`following`](super::ClientRequest::following) the sequel and, if anything
+/// was asked, with the [`responses`](super::ClientRequest::responses).
 #[derive(Clone, Copy, Debug)]
 pub struct InputRequired<'m> {
     requests: Object<'m>,
@@ -83,7 +83,7 @@ fn read_token<'m>(value: Option<Value<'m>>, key: &'static str) -> Result<Option<
 impl ClientSession<'_> {
     pub(super) fn judge_result<'m>(
         &self,
-        slot: &CallSlot,
+        slot: &ClientSlot,
         result: Object<'m>,
     ) -> Result<Outcome<'m>> {
         use Method::{CallTool, GetPrompt, ReadResource};

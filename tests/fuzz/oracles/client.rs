@@ -7,7 +7,9 @@ use mcpline::arbitrary::Generator;
 use mcpline::frame::{Decoder, Encoder, Flow, Pull};
 use mcpline::json::{Raw, Streamed, from_fn};
 use mcpline::mcp::{LogLevel, Method, Revision};
-use mcpline::session::{AskId, AskSlot, Call, CallId, CallSlot, Capabilities, ClientConfig};
+use mcpline::session::{
+    AskId, AskSlot, CallId, Capabilities, ClientConfig, ClientRequest, ClientSlot,
+};
 use mcpline::session::{ClientEvent, ClientSession, Failure, Inbox, Interest, Outcome, Sequel};
 use mcpline::{Error, ErrorKind};
 
@@ -27,16 +29,20 @@ struct Job {
 }
 
 impl Job {
-    fn with_call<T>(self, listen: Option<Call<'_>>, take: impl FnOnce(&Call<'_>) -> T) -> T {
+    fn with_call<T>(
+        self,
+        listen: Option<ClientRequest<'_>>,
+        take: impl FnOnce(&ClientRequest<'_>) -> T,
+    ) -> T {
         let upload = from_fn(|json| _ = json.begin_object().member("text", Streamed::Text).end());
         let call = match (self.kind % 8, listen) {
-            (0 | 1, _) => Call::tool("upload", &upload),
-            (2, _) => Call::new(Method::ListTools),
-            (3, _) => Call::resource("test://notes"),
-            (4, _) => Call::prompt("care", &Raw("{}")),
+            (0 | 1, _) => ClientRequest::tool("upload", &upload),
+            (2, _) => ClientRequest::new(Method::ListTools),
+            (3, _) => ClientRequest::resource("test://notes"),
+            (4, _) => ClientRequest::prompt("care", &Raw("{}")),
             (5, Some(listen)) => listen,
-            (6, _) => Call::new(Method::Ping),
-            _ => Call::tool("echo", &Raw(r#"{"text": "hi"}"#)).with_progress(),
+            (6, _) => ClientRequest::new(Method::Ping),
+            _ => ClientRequest::tool("echo", &Raw(r#"{"text": "hi"}"#)).with_progress(),
         };
         let call = self.sequel.map_or(call, |sequel| call.following(sequel));
         take(&if self.kind >= 192 { call.timeout(self.kind.into()) } else { call })
@@ -165,7 +171,7 @@ impl World<'_> {
         self.flow();
     }
 
-    fn listen(&self) -> Option<Call<'static>> {
+    fn listen(&self) -> Option<ClientRequest<'static>> {
         self.session.listen(Interest::new().tools().uris(&["test://notes"])).ok()?.next()
     }
 
@@ -250,7 +256,7 @@ impl World<'_> {
                 self.app.asked.retain(|it| !is_over || it.0 != id);
             }
             (13, ..) => match (amount % 8, call) {
-                (0, _) => self.session.end_of_input(),
+                (0, _) => self.session.end_input(),
                 (1 | 2, _) => {
                     self.session.reconnect(&mut self.encoder);
                     self.decoder.finish();
@@ -294,8 +300,8 @@ pub fn run(input: &[u8]) -> [usize; 3] {
     let config = ClientConfig::new("fuzz", "1").timeout(3000).max_pages(3).max_rounds(2);
     let config = config.capabilities(Capabilities::read(declared, Revision::V2025_11_25));
     let config = if rng.bool() { config.revision(revision) } else { config };
-    let mut calls = vec![CallSlot::FREE; rng.usize(1..5)];
-    let mut asks = vec![AskSlot::FREE; rng.usize(..5)];
+    let mut calls = vec![ClientSlot::EMPTY; rng.usize(1..5)];
+    let mut asks = vec![AskSlot::EMPTY; rng.usize(..5)];
     let mut buffer = |sizes: &[usize]| vec![0xFF; *rng.choice(sizes).unwrap()];
     let (mut line, mut output) = (buffer(&[256, 4096, 4096]), buffer(&[16, 61, 200, 1024]));
     let mut world = World {
@@ -322,7 +328,7 @@ pub fn run(input: &[u8]) -> [usize; 3] {
         }
     }
     world.flow();
-    world.session.end_of_input();
+    world.session.end_input();
     world.flow();
     assert!(world.app.flying.is_empty(), "these never ended: {:?}", world.app.flying);
     assert_eq!((world.session.in_flight(), world.session.deadline()), (0, None));

@@ -169,15 +169,26 @@ fn escaped_strings_are_borrowed_from_the_scratch_buffer() {
 }
 
 #[test]
-fn a_long_escaped_string_needs_a_scratch_buffer_and_is_never_cut() {
-    let json = |count| format!("\"{}\"", "\\n".repeat(count));
-    assert_eq!(read(&json(256)), Ok("\n".repeat(256)));
+fn a_long_escaped_key_needs_a_scratch_buffer_and_is_never_cut() {
+    let json = |count| format!("{{\"{}\": 1}}", "\\n".repeat(count));
+    assert_eq!(read(&json(256)), Ok(BTreeMap::from([("\n".repeat(256), 1)])));
     let long = json(257);
-    let needed = read::<String>(&long).unwrap_err().needed().unwrap();
+    let needed = read::<BTreeMap<String, u8>>(&long).unwrap_err().needed().unwrap();
     assert_eq!(
         Value::parse(&long).unwrap().deserialize(&mut vec![0; needed]),
-        Ok("\n".repeat(257))
+        Ok(BTreeMap::from([("\n".repeat(257), 1)]))
     );
+}
+
+#[test]
+fn a_type_on_the_heap_takes_a_value_of_any_length() {
+    let text = "line\n".repeat(1000);
+    let json = serde_json::json!({"value": text});
+    assert_eq!(read(&json.to_string()), Ok(One { value: text }));
+    assert_eq!(read(&json.to_string()), Ok(json));
+    let bytes = read::<std::ffi::CString>(&format!("\"{}\"", "YWJj".repeat(1000)));
+    assert_eq!(bytes.unwrap().as_bytes(), b"abc".repeat(1000));
+    assert!(read::<String>(&format!("\"{}\\ud83c\"", "a".repeat(1000))).is_err());
 }
 
 #[test]

@@ -7,7 +7,9 @@ use mcpline::io::{ClientBuffers, ClientHandler, Direction, EmbeddedClient};
 use mcpline::json::{Object, Raw, Streamed, Writer, from_fn};
 use mcpline::mcp::{LogLevel, Method, Revision};
 use mcpline::server::Server;
-use mcpline::session::{Ask, AskSlot, Call, CallSlot, Capabilities, ClientConfig, ClientEvent};
+use mcpline::session::{
+    Ask, AskSlot, Capabilities, ClientConfig, ClientEvent, ClientRequest, ClientSlot,
+};
 use mcpline::session::{ClientSession, Interest};
 
 use crate::service::*;
@@ -85,7 +87,7 @@ pub fn client<'s>(
     revision: Revision,
     line: usize,
 ) -> Client<'s> {
-    let (calls, asks) = (vec![CallSlot::FREE; 3].leak(), vec![AskSlot::FREE; 3].leak());
+    let (calls, asks) = (vec![ClientSlot::EMPTY; 3].leak(), vec![AskSlot::EMPTY; 3].leak());
     let session = ClientSession::new(CONFIG.revision(revision), calls, asks);
     let buffers = ClientBuffers::new(buffer(line), buffer(256), buffer(512));
     let mut ticks = 0..;
@@ -102,14 +104,14 @@ pub fn upload(client: &mut Client<'_>, repeats: u64) {
         offset = length.min(offset + buffer.len() as u64);
         Ok(pulled)
     };
-    let result = client.request_streaming(Call::tool("upload", &arguments), &mut source);
+    let result = client.request_streaming(ClientRequest::tool("upload", &arguments), &mut source);
     assert!(!is_error(result.unwrap()));
 }
 
 /// Has the server stream the pattern as text.
 pub fn download(client: &mut Client<'_>, repeats: u64) {
     let arguments = from_fn(|json| _ = json.begin_object().member("repeats", repeats).end());
-    assert!(!is_error(client.request(Call::tool("download", &arguments)).unwrap()));
+    assert!(!is_error(client.request(ClientRequest::tool("download", &arguments)).unwrap()));
 }
 
 fn is_error(result: Object<'_>) -> bool {
@@ -135,8 +137,9 @@ pub fn converse(client: &mut Client<'_>, server: &RefCell<Server<'static, State>
     for (list, pages) in
         [(ListTools, 3), (ListPrompts, 1), (ListResources, 1), (ListResourceTemplates, 1)]
     {
-        client.request(Call::new(list)).unwrap();
-        let more = std::iter::from_fn(|| client.next_page(Call::new(list)).unwrap().map(drop));
+        client.request(ClientRequest::new(list)).unwrap();
+        let more =
+            std::iter::from_fn(|| client.next_page(ClientRequest::new(list)).unwrap().map(drop));
         assert_eq!(1 + more.count(), pages);
     }
 
@@ -147,16 +150,16 @@ pub fn converse(client: &mut Client<'_>, server: &RefCell<Server<'static, State>
     let completing = Raw(r#"{"ref": {"type": "ref/prompt", "name": "care"},
         "argument": {"name": "plant", "value": "b"}, "_meta": {"com.example/trace": 1}}"#);
     for call in [
-        Call::tool("touch", &TAG),
-        Call::tool("echo", &TAG),
-        Call::tool("defer", &TAG).with_progress(),
-        Call::tool("ask", &TAG),
-        Call::tool("survey", &Object::EMPTY),
-        Call::prompt("care", &Raw(r#"{"plant": "mint"}"#)),
-        Call::resource(URI),
-        Call::resource("test://picture"),
-        Call::resource("test://plants/mint"),
-        Call::new(Method::Complete).params(&completing),
+        ClientRequest::tool("touch", &TAG),
+        ClientRequest::tool("echo", &TAG),
+        ClientRequest::tool("defer", &TAG).with_progress(),
+        ClientRequest::tool("ask", &TAG),
+        ClientRequest::tool("survey", &Object::EMPTY),
+        ClientRequest::prompt("care", &Raw(r#"{"plant": "mint"}"#)),
+        ClientRequest::resource(URI),
+        ClientRequest::resource("test://picture"),
+        ClientRequest::resource("test://plants/mint"),
+        ClientRequest::new(Method::Complete).params(&completing),
     ] {
         let result = client.request(call).unwrap();
         assert!(!is_error(result), "{call:?} gave {result:?}");
@@ -164,19 +167,19 @@ pub fn converse(client: &mut Client<'_>, server: &RefCell<Server<'static, State>
     upload(client, 100);
     download(client, 100);
 
-    assert!(is_error(client.request(Call::tool("echo", &Object::EMPTY)).unwrap()));
-    client.request(Call::tool("absent", &Object::EMPTY)).unwrap_err();
-    client.request(Call::resource("test://absent")).unwrap_err();
-    client.request(Call::new("vendor/absent")).unwrap_err();
+    assert!(is_error(client.request(ClientRequest::tool("echo", &Object::EMPTY)).unwrap()));
+    client.request(ClientRequest::tool("absent", &Object::EMPTY)).unwrap_err();
+    client.request(ClientRequest::resource("test://absent")).unwrap_err();
+    client.request(ClientRequest::new("vendor/absent")).unwrap_err();
 
     // The time runs out as soon as the request is on its way, so it is cancelled.
-    client.request(Call::tool("defer", &TAG).timeout(3)).unwrap_err();
+    client.request(ClientRequest::tool("defer", &TAG).timeout(3)).unwrap_err();
 
     if is_stateless {
         server.borrow_mut().end_subscriptions();
     } else {
-        client.request(Call::new(Method::Ping)).unwrap();
-        client.notify(Method::RootsListChanged.into(), &Object::EMPTY).unwrap();
+        client.request(ClientRequest::new(Method::Ping)).unwrap();
+        client.notify(Method::RootsListChanged, &Object::EMPTY).unwrap();
         for call in client.session().unlisten(interest) {
             client.request(call).unwrap();
         }

@@ -8,7 +8,9 @@ use mcpline::frame::{Decoder, Encoder, Flow, Pull};
 use mcpline::json::{Raw, Streamed, Value, from_fn};
 use mcpline::mcp::{Method, Revision};
 use mcpline::server::Server;
-use mcpline::session::{AskId, AskSlot, Call, CallId, CallSlot, ClientEvent, ClientSession};
+use mcpline::session::{
+    AskId, AskSlot, CallId, ClientEvent, ClientRequest, ClientSession, ClientSlot,
+};
 use mcpline::session::{Failure, Inbox, Interest, Outcome, Sequel, Stray};
 use mcpline::{Error, ErrorKind};
 
@@ -67,7 +69,11 @@ impl Job {
         2 + self.tag % 12
     }
 
-    fn with_call<T>(&self, listen: Call<'_>, take: impl FnOnce(&Call<'_>) -> T) -> T {
+    fn with_call<T>(
+        &self,
+        listen: ClientRequest<'_>,
+        take: impl FnOnce(&ClientRequest<'_>) -> T,
+    ) -> T {
         let arguments = from_fn(|json| {
             match self.kind {
                 Kind::Upload { .. } => json.begin_object().member("file", Streamed::Base64),
@@ -79,10 +85,10 @@ impl Job {
             .end();
         });
         let mut call = match self.kind {
-            Kind::Tool(name) => Call::tool(name, &arguments).with_progress(),
-            Kind::Download { .. } => Call::tool("download", &arguments),
-            Kind::Upload { .. } => Call::tool("upload", &arguments),
-            Kind::List => Call::new(Method::ListTools),
+            Kind::Tool(name) => ClientRequest::tool(name, &arguments).with_progress(),
+            Kind::Download { .. } => ClientRequest::tool("download", &arguments),
+            Kind::Upload { .. } => ClientRequest::tool("upload", &arguments),
+            Kind::List => ClientRequest::new(Method::ListTools),
             Kind::Listen => listen,
         };
         if let Some((sequel, token)) = &self.sequel {
@@ -216,7 +222,8 @@ impl World {
         // Half of the clients find the revision by probing.
         let config =
             if rng.bool() { CONFIG.revision(revision) } else { CONFIG.probe_timeout(u64::MAX) };
-        let (calls, asks) = (vec![CallSlot::FREE; CALLS].leak(), vec![AskSlot::FREE; 16].leak());
+        let (calls, asks) =
+            (vec![ClientSlot::EMPTY; CALLS].leak(), vec![AskSlot::EMPTY; 16].leak());
         Self {
             now: 0,
             session: ClientSession::new(config, calls, asks),
@@ -314,7 +321,7 @@ impl World {
         }
     }
 
-    fn listen_call(&self) -> Option<Call<'static>> {
+    fn listen_call(&self) -> Option<ClientRequest<'static>> {
         self.session.listen(Interest::new().tools().uris(&[URI])).ok()?.next()
     }
 

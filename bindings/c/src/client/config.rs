@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use mcpline::frame::{Decoder, Encoder};
 use mcpline::json::{Object, Value};
-use mcpline::session::{AskSlot, CallSlot, ClientConfig, ClientSession};
+use mcpline::session::{AskSlot, ClientConfig, ClientSession, ClientSlot};
 
 use super::{Client, mcpline_client};
 use crate::block::{self, MCPLINE_WORD};
@@ -15,7 +15,7 @@ use crate::status::*;
 
 /// Room for one of the client's requests.
 #[repr(C)]
-pub struct mcpline_call_slot {
+pub struct mcpline_client_slot {
     /// Private.
     pub opaque: [u64; 8],
 }
@@ -46,7 +46,7 @@ pub struct mcpline_client_config {
     /// Its size.
     pub output_size: usize,
     /// Bounds the client's requests in flight.
-    pub calls: *mut mcpline_call_slot,
+    pub calls: *mut mcpline_client_slot,
     /// Their size.
     pub calls_size: usize,
     /// Bounds the server's unanswered requests. One is kept for pings and refusals, so give one
@@ -126,8 +126,8 @@ pub unsafe extern "C" fn mcpline_client_init(
         require(config.line_size > 0 && config.output_size >= 16, MCPLINE_OVERFLOW)?;
         let session = ClientSession::new(
             config.settings()?,
-            pointer::rooms(config.calls, config.calls_size, CallSlot::FREE)?,
-            pointer::rooms(config.asks, config.asks_size, AskSlot::FREE)?,
+            pointer::rooms(config.calls, config.calls_size, ClientSlot::EMPTY)?,
+            pointer::rooms(config.asks, config.asks_size, AskSlot::EMPTY)?,
         );
         let (spill, inbox, sending, unsent) = (Spilling::default(), None, None, None);
         let state = Client {

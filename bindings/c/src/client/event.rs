@@ -141,7 +141,7 @@ impl mcpline_client_event {
                 say(MCPLINE_FAILURE_FAULT, fault.kind().reason());
                 event.message = fault.into();
             }
-            Mismatch { ours, theirs } => {
+            Mismatch { ours, theirs, .. } => {
                 say(MCPLINE_FAILURE_MISMATCH, "no common protocol revision");
                 (event.revision, event.value) = (ours as u32, theirs.into());
             }
@@ -171,7 +171,7 @@ impl mcpline_client_event {
         let (change, text) = match change {
             Change::Tools => (MCPLINE_CHANGE_TOOLS, "".into()),
             Change::Prompts => (MCPLINE_CHANGE_PROMPTS, "".into()),
-            Change::Resource(uri) => (MCPLINE_CHANGE_RESOURCE_UPDATED, uri.into()),
+            Change::ResourceUpdated(uri) => (MCPLINE_CHANGE_RESOURCE_UPDATED, uri.into()),
             _ => (MCPLINE_CHANGE_RESOURCES, "".into()),
         };
         Self { kind: MCPLINE_CLIENT_CHANGED, change, text, ..Self::default() }

@@ -83,7 +83,7 @@ impl Client {
             self.read_line(None);
             if self.inbox.is_none() {
                 self.is_ending = false;
-                self.session.end_of_input();
+                self.session.end_input();
             }
         }
         self.send_more();

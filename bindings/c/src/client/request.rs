@@ -4,7 +4,7 @@ use core::ffi::c_char;
 
 use mcpline::frame::{Flow, Source};
 use mcpline::json::{Object, Value};
-use mcpline::session::{AskId, Call, CallId, Interest, Sequel};
+use mcpline::session::{AskId, CallId, ClientRequest, Interest, Sequel};
 
 use super::event::*;
 use super::{Client, mcpline_client};
@@ -51,18 +51,22 @@ unsafe fn object_or_empty<'a>(json: mcpline_json) -> Outcome<Value<'a>> {
 
 impl mcpline_request {
     /// Validates the parts, and gives `work` the call that they make.
-    unsafe fn with<T>(&self, work: impl FnOnce(&Call<'_>) -> mcpline::Result<T>) -> Outcome<T> {
+    unsafe fn with<T>(
+        &self,
+        work: impl FnOnce(&ClientRequest<'_>) -> mcpline::Result<T>,
+    ) -> Outcome<T> {
         let params = self.stream.within(object_or_empty(self.params)?);
         let responses = self.responses.optional()?.map(Value::read::<Object<'_>>).transpose()?;
-        let mut call =
-            match [self.method, self.tool, self.prompt, self.resource].map(|it| !it.is_null()) {
-                [true, false, false, false] => Call::new(text(self.method)?).params(&params),
-                [false, true, false, false] => Call::tool(text(self.tool)?, &params),
-                [false, false, true, false] => Call::prompt(text(self.prompt)?, &params),
-                [false, false, false, true] => Call::resource(text(self.resource)?),
-                [false, false, false, false] => Err(MCPLINE_BAD_POINTER)?,
-                _ => Err(MCPLINE_INVALID_VALUE)?,
-            };
+        let mut call = match [self.method, self.tool, self.prompt, self.resource]
+            .map(|it| !it.is_null())
+        {
+            [true, false, false, false] => ClientRequest::new(text(self.method)?).params(&params),
+            [false, true, false, false] => ClientRequest::tool(text(self.tool)?, &params),
+            [false, false, true, false] => ClientRequest::prompt(text(self.prompt)?, &params),
+            [false, false, false, true] => ClientRequest::resource(text(self.resource)?),
+            [false, false, false, false] => Err(MCPLINE_BAD_POINTER)?,
+            _ => Err(MCPLINE_INVALID_VALUE)?,
+        };
         if self.timeout_ms != 0 {
             call = call.timeout(self.timeout_ms);
         }

@@ -40,7 +40,7 @@ from ._native import (
 if TYPE_CHECKING:
     from ._client.asynchronous import AsyncClient
     from ._client.blocking import Client
-    from ._client.results import Progress, Spilled, ToolResult
+    from ._client.results import CallToolResult, Progress, Spilled
     from ._client.transport import ChildProcess, Link, Serial, Tcp, Transport
     from ._server.content import Assistant, Blob, Content
     from ._server.declare import Server
@@ -50,7 +50,7 @@ else:
     _HOMES = {
         "_client.asynchronous": ["AsyncClient"],
         "_client.blocking": ["Client"],
-        "_client.results": ["Progress", "Spilled", "ToolResult"],
+        "_client.results": ["CallToolResult", "Progress", "Spilled"],
         "_client.transport": ["ChildProcess", "Link", "Serial", "Tcp", "Transport"],
         "_server.content": ["Assistant", "Blob", "Content"],
         "_server.declare": ["Server"],
@@ -76,6 +76,7 @@ __all__ = [
     "AsyncClient",
     "Blob",
     "Call",
+    "CallToolResult",
     "CancelledError",
     "ChildProcess",
     "Client",
@@ -106,7 +107,6 @@ __all__ = [
     "Tcp",
     "TimedOutError",
     "ToolError",
-    "ToolResult",
     "Transport",
     "UnsupportedError",
     "encode_error",

@@ -95,8 +95,8 @@ impl ClientEvent {
             | Event::Listening(_, object)
             | Event::Log(object) => load(py, object.as_value(), Surrogates::Replace)?,
             Event::Notification(notification) => self.note(py, notification, surrogates)?,
-            Event::Changed(session::Change::Resource(uri)) => {
-                ("resource", uri.to_string()).into_bound_py_any(py)?
+            Event::Changed(session::Change::ResourceUpdated(uri)) => {
+                ("resource_updated", uri.to_string()).into_bound_py_any(py)?
             }
             Event::Changed(list) => (variant(list), py.None()).into_bound_py_any(py)?,
             Event::Ready(revision) => revision.name().into_bound_py_any(py)?,

@@ -4,7 +4,9 @@ mod event;
 
 use mcpline::frame::{Encoder, Flow};
 use mcpline::json::{self, Object, Value};
-use mcpline::session::{self, AskId, AskSlot, Call, CallId, CallSlot, ClientConfig, Inbox};
+use mcpline::session::{
+    self, AskId, AskSlot, CallId, ClientConfig, ClientRequest, ClientSlot, Inbox,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use self_cell::{MutBorrow, self_cell};
@@ -24,7 +26,7 @@ struct Memory {
     name: String,
     version: String,
     output: Vec<u8>,
-    calls: Vec<CallSlot>,
+    calls: Vec<ClientSlot>,
     asks: Vec<AskSlot>,
 }
 
@@ -121,7 +123,7 @@ impl ClientSession {
         let revision = revision.map(names::revision).transpose()?;
         let log_level = log_level.map(names::log_level).transpose()?;
         let (timeout, probe_timeout) = (milliseconds(timeout)?, milliseconds(probe_timeout)?);
-        let (calls, asks) = (vec![CallSlot::FREE; SLOTS], vec![AskSlot::FREE; SLOTS]);
+        let (calls, asks) = (vec![ClientSlot::EMPTY; SLOTS], vec![AskSlot::EMPTY; SLOTS]);
         let memory = Memory { name, version, output: memory::buffer(output_limit)?, calls, asks };
 
         let parts = OwnedParts::new(MutBorrow::new(memory), |memory| {
@@ -202,7 +204,7 @@ impl ClientSession {
         let (dumper, now) = (Dumper::new(py), milliseconds(now)?);
         let params = params.map(|params| dumper.json(params));
         let responses = responses.map(|responses| dumper.json(responses));
-        let mut call = Call::new(method);
+        let mut call = ClientRequest::new(method);
         call = params.as_ref().map_or(call, |params| call.params(params));
         call = timeout.map(milliseconds).transpose()?.map_or(call, |limit| call.timeout(limit));
         call = following.map_or(call, |sequel| call.following(sequel.get().view()));
@@ -254,8 +256,8 @@ impl ClientSession {
     }
 
     /// Says that the server's output has ended. Polling then fails the calls in flight.
-    fn end_of_input(&mut self) {
-        self.with(|session, _| session.end_of_input());
+    fn end_input(&mut self) {
+        self.with(|session, _| session.end_input());
     }
 
     /// Starts again on a new link, as a "restart" event asks.

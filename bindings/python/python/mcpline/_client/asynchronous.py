@@ -11,7 +11,7 @@ from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
 from .connection import Deliver, Delivery, Request
-from .results import ToolResult, objects
+from .results import CallToolResult, objects
 from .spool import Output
 
 if TYPE_CHECKING:
@@ -91,10 +91,10 @@ class AsyncClient(BaseClient):
         timeout: float | None = None,
         on_progress: OnProgress = None,
         output: Output | None = None,
-    ) -> ToolResult:
+    ) -> CallToolResult:
         """Calls a tool. With `output`, a path or a binary file, its content goes there."""
         request = Request("tools/call", base.named(name, arguments), timeout, output=output)
-        return ToolResult(await self._run(base.call(request), on_progress))
+        return CallToolResult(await self._run(base.call(request), on_progress))
 
     async def read_resource(
         self,

@@ -10,7 +10,7 @@ from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
 from .connection import Delivery, Request
-from .results import ToolResult, objects
+from .results import CallToolResult, objects
 from .spool import Output
 
 if TYPE_CHECKING:
@@ -85,10 +85,10 @@ class Client(BaseClient):
         on_progress: OnProgress = None,
         cancel_flag: threading.Event | None = None,
         output: Output | None = None,
-    ) -> ToolResult:
+    ) -> CallToolResult:
         """Calls a tool. With `output`, a path or a binary file, its content goes there."""
         request = Request("tools/call", base.named(name, arguments), timeout, output=output)
-        return ToolResult(self._run(base.call(request), on_progress, cancel_flag))
+        return CallToolResult(self._run(base.call(request), on_progress, cancel_flag))
 
     def read_resource(
         self,

@@ -181,7 +181,7 @@ class Connection:
 
     def _end(self, fate: str, cause: Exception | None) -> None:
         self._fate, self._cause = fate, cause
-        self._session.end_of_input()
+        self._session.end_input()
         self.poll()
 
     def _read(self, link: Link, spool: Spool) -> None:

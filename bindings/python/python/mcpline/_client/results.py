@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from .._errors import InvalidResultError
 
@@ -15,7 +16,8 @@ def objects(result: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return items
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     """How far a call has come."""
 
     done: float
@@ -23,7 +25,8 @@ class Progress(NamedTuple):
     message: str | None
 
 
-class Spilled(NamedTuple):
+@dataclass(frozen=True)
+class Spilled:
     """Stands in a result for a string that went to the call's `output`."""
 
     offset: int | None
@@ -33,7 +36,7 @@ class Spilled(NamedTuple):
     """Its size in bytes: UTF-8 for text, and decoded for base64."""
 
 
-class ToolResult(dict[str, Any]):
+class CallToolResult(dict[str, Any]):
     """The result of `tools/call`. A tool's own failure is a result too: see `is_error`."""
 
     @property
@@ -60,4 +63,4 @@ class ToolResult(dict[str, Any]):
         return self.get("structuredContent")
 
     def __repr__(self) -> str:
-        return f"ToolResult({super().__repr__()})"
+        return f"CallToolResult({super().__repr__()})"

@@ -28,7 +28,7 @@ class Call:
     def __init__(self, loop: Loop, ticket: int) -> None:
         self._loop, self._ticket = loop, ticket
         self._task: asyncio.Task[None] | None = None
-        self.cancelled = threading.Event()
+        self.cancelled: threading.Event = threading.Event()
         """Set once the client no longer wants the reply. A task is also cancelled."""
 
     def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:

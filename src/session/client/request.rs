@@ -11,7 +11,7 @@ use crate::mcp::{LogLevel, Method, meta_key};
 /// `_meta` among the parameters is kept, but for the keys that the session writes.
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct Call<'a> {
+pub struct ClientRequest<'a> {
     pub(super) method: Str<'a>,
     params: Params<'a>,
     pub(crate) timeout: Option<u64>,
@@ -28,7 +28,7 @@ pub(super) enum Params<'a> {
     Filter(Interest<'a>),
 }
 
-impl<'a> Call<'a> {
+impl<'a> ClientRequest<'a> {
     /// A request of any method, so far without parameters.
     pub fn new(method: impl Into<Str<'a>>) -> Self {
         Self::of(method, Params::Given(&Object::EMPTY))
@@ -144,8 +144,8 @@ impl ToJson for Params<'_> {
     }
 }
 
-impl fmt::Debug for Call<'_> {
+impl fmt::Debug for ClientRequest<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Call").field(&self.method).finish_non_exhaustive()
+        formatter.debug_tuple("ClientRequest").field(&self.method).finish_non_exhaustive()
     }
 }
