@@ -17,6 +17,16 @@
 //! | [`http`] | Streamable HTTP's rules for headers and statuses |
 //! | `io` | Loops over `std::io`, `embedded-io` and `embedded-io-async` |
 //! | `arbitrary` | Messages and conversations made from a fuzzer's bytes |
+//!
+//! To write a server, start at [`server`]; to call one, at `io::Client`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | `io::serve` and `io::Client`; `String` and `Vec` as JSON. These use the heap |
+//! | `serde` (default) | Your own structs as JSON, through `json::Serde` |
+//! | `embedded-io`, `embedded-io-async` | A server's loop and a client over those traits |
+//! | `arbitrary` | The module `arbitrary`, which uses the heap |
+//! | `small` | Nothing: it trades speed for flash |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -30,6 +40,8 @@ extern crate std;
 
 mod bytes;
 mod error;
+#[cfg(feature = "std")]
+mod owned;
 #[allow(unsafe_code, reason = "vector loads, and viewing validated bytes as text")]
 mod scan;
 
@@ -62,6 +74,8 @@ pub mod unstable {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/client.md")]
+    mod client {}
     #[doc = include_str!("../docs/codec.md")]
     mod codec {}
     #[doc = include_str!("../docs/http.md")]

@@ -5,6 +5,7 @@ mod blocking;
 mod calls;
 mod embedded;
 mod lifecycle;
+mod owned;
 mod params;
 mod quirks;
 mod results;

@@ -21,8 +21,9 @@ const STACK_TEXT: usize = 256;
 
 /// Makes a `Serialize` type [`ToJson`], and a `Deserialize` type [`FromJson`].
 ///
-/// Reading this way has no scratch buffer, so a string with escapes can be 256 bytes at most, and
-/// cannot be borrowed as a `&str`. [`Value::deserialize`] has neither limit.
+/// Reading this way has no scratch buffer, so a string with escapes cannot be borrowed as a `&str`
+/// and, unless it goes into a `String` under the feature `std`, can be 256 bytes at most.
+/// [`Value::deserialize`] has neither limit.
 ///
 /// ```
 /// use mcpline::json::{Serde, Value, Writer};

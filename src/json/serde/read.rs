@@ -82,6 +82,13 @@ impl<'s, 'de> Input<'s, 'de> {
         number.as_value().as_json().parse().or_else(|_| number.fit(number.as_i64()))
     }
 
+    /// Whether `text` may be too long for both the scratch buffer and the stack. A type that asks
+    /// to own it can then be given it on the heap.
+    #[cfg(feature = "std")]
+    fn needs_heap(&self, text: Str<'_>) -> bool {
+        text.max_len() > self.scratch.len().max(STACK_TEXT)
+    }
+
     /// Gives the first `length` bytes of the scratch buffer away for good.
     fn lend(self, length: usize) -> &'de [u8] {
         let (lent, rest) = core::mem::take(self.scratch).halves_mut(length);
@@ -159,9 +166,7 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
 
     aliases! {
         deserialize_char() => deserialize_str;
-        deserialize_string() => deserialize_str;
         deserialize_identifier() => deserialize_str;
-        deserialize_byte_buf() => deserialize_bytes;
         deserialize_unit_struct(&'static str) => deserialize_unit;
         deserialize_tuple(usize) => deserialize_seq;
         deserialize_tuple_struct(&'static str, usize) => deserialize_seq;
@@ -171,7 +176,7 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         match self.kind() {
             Kind::Null => visitor.visit_unit(),
             Kind::Bool => self.deserialize_bool(visitor),
-            Kind::String | Kind::Spilled => self.deserialize_str(visitor),
+            Kind::String | Kind::Spilled => self.deserialize_string(visitor),
             Kind::Array => self.deserialize_seq(visitor),
             Kind::Object => self.deserialize_map(visitor),
             Kind::Number => {
@@ -200,6 +205,27 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
                 |visitor, bytes| visitor.visit_str(scan::as_text(bytes)),
             ),
         }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        #[cfg(feature = "std")]
+        if let Source::Value(value) = self.source
+            && value.read().is_ok_and(|text| self.needs_heap(text) && text.as_plain().is_none())
+        {
+            return visitor.visit_string(value.read()?);
+        }
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        #[cfg(feature = "std")]
+        if let Some(text) = self.text().ok().filter(|text| self.needs_heap(*text)) {
+            let mut bytes = std::vec![0; text.max_len()];
+            let length = decode_base64(text, &mut bytes)?;
+            bytes.truncate(length);
+            return visitor.visit_byte_buf(bytes);
+        }
+        self.deserialize_bytes(visitor)
     }
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
