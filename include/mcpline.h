@@ -603,6 +603,8 @@ typedef struct mcpline_refusal {
     int32_t code;
     // Its message.
     struct mcpline_str reason;
+    // For later versions.
+    size_t reserved[2];
 } mcpline_refusal;
 
 // Where a POSTed message belongs.
@@ -616,6 +618,8 @@ typedef struct mcpline_route {
     uint32_t expects_reply;
     // For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
     struct mcpline_str session_id;
+    // For later versions.
+    size_t reserved[2];
 } mcpline_route;
 
 // The form of a body.
@@ -1701,7 +1705,7 @@ mcpline_status mcpline_client_spill(struct mcpline_client *client,
                                     const struct mcpline_spill *spill);
 
 // Asks for log messages of `level` and above, from now on and after each reconnection.
-mcpline_status mcpline_client_log_level(struct mcpline_client *client, mcpline_log_level level);
+mcpline_status mcpline_client_set_log_level(struct mcpline_client *client, mcpline_log_level level);
 
 // The revision in use, or zero unless the connection is ready.
 mcpline_revision mcpline_client_revision(struct mcpline_client *client);

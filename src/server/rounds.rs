@@ -93,7 +93,7 @@ impl<'a, S> Server<'a, S> {
 
     /// How long a client may take over a request for input. Ten minutes by default.
     #[must_use]
-    pub fn with_input_timeout(mut self, milliseconds: u32) -> Self {
+    pub fn with_input_timeout_ms(mut self, milliseconds: u32) -> Self {
         self.desk.rounds.timeout_ms = milliseconds;
         self
     }

@@ -19,7 +19,7 @@ use crate::rig::*;
 use crate::scripted::Stage;
 
 /// No timeout is part of a test unless it says so.
-const PATIENT: ClientConfig<'static> = CONFIG.timeout(120_000).probe_timeout(120_000);
+const PATIENT: ClientConfig<'static> = CONFIG.timeout_ms(120_000).probe_timeout_ms(120_000);
 
 /// A server on a thread, which blocks on its writes as a simple one does.
 struct Threaded<F>(F);
@@ -92,7 +92,7 @@ fn a_call_is_cancelled_by_the_flag_or_its_timeout_and_the_server_is_told() {
     let failure = client.call_tool("interrupted", &Object::EMPTY).unwrap_err();
     assert_eq!((failure.kind(), told.recv().unwrap()), (FailureKind::Cancelled, json!(2)));
     let failure =
-        client.request(ClientRequest::tool("silent", &Object::EMPTY).timeout(20)).unwrap_err();
+        client.request(ClientRequest::tool("silent", &Object::EMPTY).timeout_ms(20)).unwrap_err();
     assert_eq!((failure.kind(), told.recv().unwrap()), (FailureKind::TimedOut, json!(3)));
     client.call_tool("echo", &Object::EMPTY).unwrap();
 }

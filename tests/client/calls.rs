@@ -30,7 +30,7 @@ fn answers_are_matched_by_id_in_any_order_and_only_once() {
 fn each_call_has_its_own_deadline_and_is_cancelled_at_it() {
     let mut rig = Rig::ready(LEGACY);
     let slow = rig.echo();
-    rig.call(ClientRequest::new(Method::Ping).timeout(50)).unwrap();
+    rig.call(ClientRequest::new(Method::Ping).timeout_ms(50)).unwrap();
     rig.sent();
     assert_eq!(rig.session.deadline(), Some(50));
     assert_eq!(rig.at(50), ["3 failed: the request timed out"]);

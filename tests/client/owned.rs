@@ -19,7 +19,7 @@ fn connect() -> Client<Link> {
     thread::spawn(|| {
         serve(&mut Server::new(&SERVICE, (), &mut [0; 1024], &mut [0; 1024]), input, output)
     });
-    let config = ClientConfig::new("test", "1.0").probe_timeout(120_000);
+    let config = ClientConfig::new("test", "1.0").probe_timeout_ms(120_000);
     Client::connect(Link::new(from_server, to_server), config).unwrap()
 }
 

@@ -7,7 +7,7 @@ use mcpline::session::{AskSlot, CallId, ClientConfig, ClientEvent, ClientRequest
 use mcpline::session::{ClientSession, Inbox, Outcome};
 use serde_json::{Value, json};
 
-pub const CONFIG: ClientConfig<'static> = ClientConfig::new("test", "1").timeout(10_000);
+pub const CONFIG: ClientConfig<'static> = ClientConfig::new("test", "1").timeout_ms(10_000);
 pub const LEGACY: Revision = Revision::V2025_11_25;
 pub const STATELESS: Revision = Revision::V2026_07_28;
 pub const NOTHING: [&str; 0] = [];

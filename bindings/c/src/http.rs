@@ -30,6 +30,8 @@ pub struct mcpline_refusal {
     pub code: i32,
     /// Its message.
     pub reason: mcpline_str,
+    /// For later versions.
+    pub reserved: [usize; 2],
 }
 
 struct Table<'a>(&'a [mcpline_header]);
@@ -60,7 +62,7 @@ unsafe fn judge(
         let refusal = Out::new(refusal)?;
         let Err(it) = rule(&Table::new(headers, count)?)? else { return Ok(()) };
         let (status, code, reason) = (it.status().into(), it.code(), it.reason().into());
-        refusal.set::<Failure>(mcpline_refusal { status, code, reason })?;
+        refusal.set::<Failure>(mcpline_refusal { status, code, reason, reserved: [0; 2] })?;
         Err(MCPLINE_REFUSED.into())
     })
 }
@@ -153,6 +155,8 @@ pub struct mcpline_route {
     pub expects_reply: u32,
     /// For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
     pub session_id: mcpline_str,
+    /// For later versions.
+    pub reserved: [usize; 2],
 }
 
 /// Says where a POST's `body` belongs. It refuses one that is no message, or that its headers
@@ -174,7 +178,12 @@ pub unsafe extern "C" fn mcpline_http_route(
                 _ => (MCPLINE_ROUTE_STATELESS, ""),
             };
             let expects_reply = http::expects_reply(&message).into();
-            route.set(mcpline_route { kind, expects_reply, session_id: id.into() })
+            route.set(mcpline_route {
+                kind,
+                expects_reply,
+                session_id: id.into(),
+                reserved: [0; 2],
+            })
         }))
     })
 }

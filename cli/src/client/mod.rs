@@ -106,10 +106,10 @@ impl Session {
             u64::try_from(timeout.as_micros().div_ceil(1000)).ok().filter(|&it| it > 0);
         let mut config = ClientConfig::new("mcpline", env!("CARGO_PKG_VERSION"))
             .capabilities(answers.capabilities())
-            .timeout(milliseconds.unwrap_or(u64::MAX));
+            .timeout_ms(milliseconds.unwrap_or(u64::MAX));
         if target.url.is_some() {
             // An HTTP server refuses what it does not know, so its silence says nothing of its era.
-            config = config.probe_timeout(milliseconds.unwrap_or(u64::MAX));
+            config = config.probe_timeout_ms(milliseconds.unwrap_or(u64::MAX));
         }
         config = revision.map_or(config, |revision| config.revision(revision));
         config = log_level.map_or(config, |level| config.log_level(level));

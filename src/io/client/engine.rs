@@ -228,7 +228,8 @@ impl<'b> Engine<'b> {
             Goal::Call(call, source) => (*call, source.as_mut().map(|it| &mut **it as _)),
             Goal::NextPage(call) => (*call, None),
             Goal::Notify(method, params) => {
-                let until = *task.until.get_or_insert(now.saturating_add(self.session.timeout()));
+                let until =
+                    *task.until.get_or_insert(now.saturating_add(self.session.timeout_ms()));
                 return match self.session.notify(*method, *params, &mut self.encoder) {
                     Err(error) if error.kind() == ErrorKind::Busy && now < until => Ok(Flow::More),
                     outcome => outcome.map(|()| Flow::Done),
@@ -244,7 +245,7 @@ impl<'b> Engine<'b> {
             None => {
                 let id = self.session.start(&call, now)?;
                 // A subscription has no end, but its acknowledgement must come in time.
-                let timeout = call.timeout.unwrap_or(self.session.timeout());
+                let timeout = call.timeout.unwrap_or(self.session.timeout_ms());
                 self.session.set_deadline(id, now.saturating_add(timeout));
                 *task.call.insert(id)
             }

@@ -73,12 +73,12 @@ impl<'a> ClientConfig<'a> {
     }
 
     /// How long a request may take unless it says otherwise: 60 seconds. `u64::MAX` is for ever.
-    pub const fn timeout(self, timeout: u64) -> Self {
+    pub const fn timeout_ms(self, timeout: u64) -> Self {
         Self { timeout, ..self }
     }
 
     /// How long to wait for `server/discover` before trying `initialize`: 2 seconds.
-    pub const fn probe_timeout(self, probe_timeout: u64) -> Self {
+    pub const fn probe_timeout_ms(self, probe_timeout: u64) -> Self {
         Self { probe_timeout, ..self }
     }
 

@@ -195,7 +195,7 @@ impl<'a> ClientSession<'a> {
     }
 
     #[cfg(any(feature = "std", feature = "embedded-io", feature = "embedded-io-async"))]
-    pub(crate) fn timeout(&self) -> u64 {
+    pub(crate) fn timeout_ms(&self) -> u64 {
         self.config.timeout
     }
 

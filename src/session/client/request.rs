@@ -60,7 +60,7 @@ impl<'a> ClientRequest<'a> {
     }
 
     /// Allows this many milliseconds in place of the session's timeout. `u64::MAX` is for ever.
-    pub fn timeout(self, milliseconds: u64) -> Self {
+    pub fn timeout_ms(self, milliseconds: u64) -> Self {
         Self { timeout: Some(milliseconds), ..self }
     }
 

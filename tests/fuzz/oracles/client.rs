@@ -45,7 +45,7 @@ impl Job {
             _ => ClientRequest::tool("echo", &Raw(r#"{"text": "hi"}"#)).with_progress(),
         };
         let call = self.sequel.map_or(call, |sequel| call.following(sequel));
-        take(&if self.kind >= 192 { call.timeout(self.kind.into()) } else { call })
+        take(&if self.kind >= 192 { call.timeout_ms(self.kind.into()) } else { call })
     }
 }
 
@@ -297,7 +297,7 @@ pub fn run(input: &[u8]) -> [usize; 3] {
     let revision = *rng.choice(Revision::ALL).unwrap();
     let declared = r#"{"roots":{"listChanged":true},"sampling":{},"elicitation":{}}"#;
     let declared = mcpline::json::Value::parse(declared).unwrap().read().unwrap();
-    let config = ClientConfig::new("fuzz", "1").timeout(3000).max_pages(3).max_rounds(2);
+    let config = ClientConfig::new("fuzz", "1").timeout_ms(3000).max_pages(3).max_rounds(2);
     let config = config.capabilities(Capabilities::read(declared, Revision::V2025_11_25));
     let config = if rng.bool() { config.revision(revision) } else { config };
     let mut calls = vec![ClientSlot::EMPTY; rng.usize(1..5)];

@@ -194,7 +194,7 @@ pub fn run(input: &[u8]) -> [usize; 3] {
     let server = Server::new(&SERVICE, App::default(), &mut line, &mut output)
         .with_slots(&mut slots)
         .with_notes(&mut notes)
-        .with_input_timeout(200)
+        .with_input_timeout_ms(200)
         .with_switches(&mut switches)
         .with_subscriptions(&mut subscriptions, &mut uris)
         .with_staging(stage);

@@ -21,7 +21,7 @@ pub const CONFIG: ClientConfig<'static> = ClientConfig::new("pair", "1")
             .with(Capabilities::ELICITATION),
     )
     .log_level(LogLevel::Debug)
-    .timeout(u64::MAX);
+    .timeout_ms(u64::MAX);
 
 #[derive(Default)]
 pub struct Witness {
@@ -173,7 +173,7 @@ pub fn converse(client: &mut Client<'_>, server: &RefCell<Server<'static, State>
     client.request(ClientRequest::new("vendor/absent")).unwrap_err();
 
     // The time runs out as soon as the request is on its way, so it is cancelled.
-    client.request(ClientRequest::tool("defer", &TAG).timeout(3)).unwrap_err();
+    client.request(ClientRequest::tool("defer", &TAG).timeout_ms(3)).unwrap_err();
 
     if is_stateless {
         server.borrow_mut().end_subscriptions();

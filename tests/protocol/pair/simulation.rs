@@ -97,7 +97,7 @@ impl Job {
         }
         let responses = self.responses.as_deref().map(Raw);
         call = responses.as_ref().map_or(call, |responses| call.responses(responses));
-        take(&self.timeout.map_or(call, |timeout| call.timeout(timeout)))
+        take(&self.timeout.map_or(call, |timeout| call.timeout_ms(timeout)))
     }
 
     fn followed(&self, sequel: Sequel<'_>, responses: Option<String>) -> Self {
@@ -221,7 +221,7 @@ impl World {
         let mut rng = Rng::with_seed(seed);
         // Half of the clients find the revision by probing.
         let config =
-            if rng.bool() { CONFIG.revision(revision) } else { CONFIG.probe_timeout(u64::MAX) };
+            if rng.bool() { CONFIG.revision(revision) } else { CONFIG.probe_timeout_ms(u64::MAX) };
         let (calls, asks) =
             (vec![ClientSlot::EMPTY; CALLS].leak(), vec![AskSlot::EMPTY; 16].leak());
         Self {

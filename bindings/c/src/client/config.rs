@@ -94,8 +94,8 @@ impl mcpline_client_config {
             .details(object(self.details)?)
             .extensions(object(self.extensions)?)
             .experimental(object(self.experimental)?);
-        config = unless_zero(config, self.timeout_ms, ClientConfig::timeout);
-        config = unless_zero(config, self.probe_timeout_ms, ClientConfig::probe_timeout);
+        config = unless_zero(config, self.timeout_ms, ClientConfig::timeout_ms);
+        config = unless_zero(config, self.probe_timeout_ms, ClientConfig::probe_timeout_ms);
         config = unless_zero(config, self.max_pages, ClientConfig::max_pages);
         config = unless_zero(config, self.max_rounds, ClientConfig::max_rounds);
         Ok(if self.revision == 0 { config } else { config.revision(revision(self.revision)?) })

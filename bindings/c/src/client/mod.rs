@@ -207,7 +207,7 @@ pub unsafe extern "C" fn mcpline_client_spill(
 
 /// Asks for log messages of `level` and above, from now on and after each reconnection.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn mcpline_client_log_level(
+pub unsafe extern "C" fn mcpline_client_set_log_level(
     client: *mut mcpline_client,
     level: mcpline_log_level,
 ) -> mcpline_status {

@@ -68,7 +68,7 @@ impl mcpline_request {
             _ => Err(MCPLINE_INVALID_VALUE)?,
         };
         if self.timeout_ms != 0 {
-            call = call.timeout(self.timeout_ms);
+            call = call.timeout_ms(self.timeout_ms);
         }
         if self.wants_progress != 0 {
             call = call.with_progress();

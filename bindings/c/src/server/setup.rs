@@ -293,7 +293,7 @@ pub unsafe extern "C" fn mcpline_server_notes(
         let notes = pointer::buffer(notes.cast(), size)?;
         equip(server, |server| match timeout_ms {
             0 => server.with_notes(notes),
-            _ => server.with_notes(notes).with_input_timeout(timeout_ms),
+            _ => server.with_notes(notes).with_input_timeout_ms(timeout_ms),
         })
     })
 }

@@ -130,8 +130,8 @@ impl ClientSession {
             let Memory { name, version, output, calls, asks } = memory.borrow_mut();
             let mut config = ClientConfig::new(name, version)
                 .capabilities(names::capabilities(declared))
-                .timeout(timeout)
-                .probe_timeout(probe_timeout);
+                .timeout_ms(timeout)
+                .probe_timeout_ms(probe_timeout);
             config = revision.map_or(config, |revision| config.revision(revision));
             config = log_level.map_or(config, |level| config.log_level(level));
             let session = session::ClientSession::new(config, calls, asks);
@@ -206,7 +206,7 @@ impl ClientSession {
         let responses = responses.map(|responses| dumper.json(responses));
         let mut call = ClientRequest::new(method);
         call = params.as_ref().map_or(call, |params| call.params(params));
-        call = timeout.map(milliseconds).transpose()?.map_or(call, |limit| call.timeout(limit));
+        call = timeout.map(milliseconds).transpose()?.map_or(call, |limit| call.timeout_ms(limit));
         call = following.map_or(call, |sequel| call.following(sequel.get().view()));
         call = responses.as_ref().map_or(call, |responses| call.responses(responses));
         call = if progress { call.with_progress() } else { call };
