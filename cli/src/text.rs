@@ -2,7 +2,7 @@
 
 use mcpline::json::{self, Object, Value};
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Message, Outgoing};
+use mcpline::rpc::{Id, Message, Outgoing};
 
 use crate::json::to_json;
 
@@ -11,7 +11,7 @@ const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
 /// An error response. `id` is the JSON of the request's.
 pub fn error(id: Option<&str>, code: i32, reason: &str) -> String {
-    let id = id.and_then(|id| Value::parse(id).ok());
+    let id = id.and_then(|id| Value::parse(id).ok()?.read::<Id<'_>>().ok());
     to_json(&Outgoing::error(id.as_ref().map(|id| id as _), code, reason))
 }
 

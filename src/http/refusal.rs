@@ -2,8 +2,7 @@
 
 use core::fmt;
 
-use crate::json::ToJson;
-use crate::rpc::{Fault, Outgoing, code};
+use crate::rpc::{Fault, Outgoing, ToId, code};
 
 /// Why a request must not be served, with the status and the body that say so. Its words are
 /// constant, and never repeat a peer's text.
@@ -43,7 +42,7 @@ impl Refusal {
     }
 
     /// The `application/json` body. `id` is the request's, if it has been read.
-    pub fn reply<'a>(&self, id: Option<&'a dyn ToJson>) -> Outgoing<'a> {
+    pub fn reply<'a>(&self, id: Option<&'a dyn ToId>) -> Outgoing<'a> {
         Outgoing::error(id, self.code, self.reason)
     }
 }

@@ -74,6 +74,24 @@ impl fmt::Debug for Id<'_> {
     }
 }
 
+/// A type that writes a string or an integer, and so can be the id of an
+/// [`Outgoing`](super::Outgoing): a counter, a name, or the [`Id`] of the request being answered.
+///
+/// ```compile_fail,E0277
+/// mcpline::rpc::Outgoing::request(&1.5, "ping");
+/// ```
+pub trait ToId: ToJson {}
+
+macro_rules! ids {
+    ($($type:ty),+) => { $(impl ToId for $type {})+ };
+}
+
+ids!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, str, Str<'_>, Id<'_>);
+#[cfg(feature = "std")]
+ids!(std::string::String);
+
+impl<T: ToId + ?Sized> ToId for &T {}
+
 /// A copy of an [`Id`] that outlives its line, or of none.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OwnedId(heapless::Vec<u8, { OwnedId::CAPACITY }, u8>);

@@ -9,7 +9,7 @@ mod outgoing;
 
 pub(crate) use envelope::Envelope;
 pub use fault::{Fault, FaultKind, Shape};
-pub use id::Id;
 pub(crate) use id::OwnedId;
+pub use id::{Id, ToId};
 pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response};
 pub use outgoing::Outgoing;

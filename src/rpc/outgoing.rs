@@ -2,15 +2,13 @@
 
 use core::fmt;
 
+use super::ToId;
 use crate::json::{Kind, Str, ToJson, Writer};
 
 /// A message to be written by an [`Encoder`](crate::frame::Encoder).
-///
-/// An id is anything that writes as a string or an integer: a counter, or the [`Id`](super::Id)
-/// of the request being answered.
 #[derive(Clone, Copy)]
 pub struct Outgoing<'a> {
-    id: Option<&'a dyn ToJson>,
+    id: Option<&'a dyn ToId>,
     body: Body<'a>,
     /// `params`, `result` or the error's `data`.
     payload: Option<&'a dyn ToJson>,
@@ -25,7 +23,7 @@ enum Body<'a> {
 
 impl<'a> Outgoing<'a> {
     /// A request, so far without parameters.
-    pub fn request(id: &'a dyn ToJson, method: impl Into<Str<'a>>) -> Self {
+    pub fn request(id: &'a dyn ToId, method: impl Into<Str<'a>>) -> Self {
         Self { id: Some(id), body: Body::Method(method.into()), payload: None }
     }
 
@@ -35,12 +33,12 @@ impl<'a> Outgoing<'a> {
     }
 
     /// The response to a request that succeeded.
-    pub fn result(id: &'a dyn ToJson, result: &'a dyn ToJson) -> Self {
+    pub fn result(id: &'a dyn ToId, result: &'a dyn ToJson) -> Self {
         Self { id: Some(id), body: Body::Result, payload: Some(result) }
     }
 
     /// The response to a request that failed. `id` is `None` where it could not be read.
-    pub fn error(id: Option<&'a dyn ToJson>, code: i32, message: impl Into<Str<'a>>) -> Self {
+    pub fn error(id: Option<&'a dyn ToId>, code: i32, message: impl Into<Str<'a>>) -> Self {
         Self { id, body: Body::Error(code, message.into()), payload: None }
     }
 

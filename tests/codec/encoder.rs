@@ -35,8 +35,15 @@ fn every_kind_of_message_decodes_as_it_was_written() {
 
 #[test]
 fn a_message_that_would_be_invalid_is_refused() {
+    struct NoId;
+    impl mcpline::rpc::ToId for NoId {}
+    impl ToJson for NoId {
+        fn to_json(&self, json: &mut json::Writer<'_>) {
+            json.value(true);
+        }
+    }
     let (nothing, two) = (json::from_fn(|_| ()), json::from_fn(|json| _ = json.null().null()));
-    assert_eq!(encode(&Outgoing::request(&true, "m")), Err(ErrorKind::WrongType));
+    assert_eq!(encode(&Outgoing::request(&NoId, "m")), Err(ErrorKind::WrongType));
     assert_eq!(encode(&Outgoing::request(&1, "m").with(&[1])), Err(ErrorKind::WrongType));
     assert_eq!(encode(&Outgoing::result(&1, &nothing)), Err(ErrorKind::Misuse));
     assert_eq!(encode(&Outgoing::result(&1, &two)), Err(ErrorKind::Misuse));

@@ -104,7 +104,7 @@ impl mcpline_outgoing {
         work: impl FnOnce(&dyn ToJson) -> Outcome<T>,
     ) -> Outcome<T> {
         let id = self.id.optional()?.map(Value::read::<Id<'_>>).transpose()?;
-        let (id, text) = (id.as_ref().map(|id| id as &dyn ToJson), self.text.read()?);
+        let (id, text) = (id.as_ref().map(|id| id as _), self.text.read()?);
         let payload = self.payload.optional()?.map(|value| self.stream.within(value));
         let message = match (self.kind, id) {
             (MCPLINE_MESSAGE_NONE, _) => return work(&payload.ok_or(MCPLINE_MISSING)?),

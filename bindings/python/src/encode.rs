@@ -1,12 +1,11 @@
 //! Messages from Python objects. Each function gives one whole line, or raises.
 
 use mcpline::frame::Encoder;
-use mcpline::json::ToJson;
-use mcpline::rpc::{FaultKind, Id, Outgoing};
+use mcpline::rpc::{FaultKind, Id, Outgoing, ToId};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFloat};
 
-use crate::dump::Dumper;
+use crate::dump::{Dumper, Json};
 use crate::errors::json_error;
 use crate::raw::Raw;
 
@@ -34,6 +33,9 @@ fn line_with<'py>(
     let message = payload.as_ref().map_or(message, |payload| message.with(payload));
     line(py, dumper, |encoder| encoder.write(&message))
 }
+
+/// Only once it has passed [`check_id`].
+impl ToId for Json<'_, '_> {}
 
 /// The crate's encoder checks only that an id is a string or a number.
 fn check_id(id: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -90,6 +92,6 @@ pub fn encode_error<'py>(
     id.map(check_id).transpose()?;
     let dumper = Dumper::new(py);
     let id = id.map(|id| dumper.json(id));
-    let error = Outgoing::error(id.as_ref().map(|id| id as &dyn ToJson), code, message);
+    let error = Outgoing::error(id.as_ref().map(|id| id as _), code, message);
     line_with(py, &dumper, error, data)
 }

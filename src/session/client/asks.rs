@@ -187,11 +187,12 @@ impl ClientSession<'_> {
         encoder: &mut Encoder<'_>,
     ) -> Result<Flow> {
         let slot = self.asks.iter_mut().find(|slot| slot.serial == ask && slot.duty != Duty::None);
-        let slot = slot.ok_or(error!(Stale, "the request has been answered or withdrawn"))?;
+        let stale = error!(Stale, "the request has been answered or withdrawn");
+        let slot = slot.ok_or(stale)?;
         let id = slot.id.get();
         let message = match slot.duty {
             Duty::Refusal(code, text) => Outgoing::error(id.as_ref().map(|id| id as _), code, text),
-            _ => Outgoing::result(&id, result),
+            _ => Outgoing::result(id.as_ref().ok_or(stale)?, result),
         };
         let flow = self.pen.respond(author, &message, slot.batch, encoder)?;
         if flow == Flow::Done {

@@ -94,7 +94,7 @@ fn rebuilt_message(name: &str, example: &Json) -> Json {
     let line = example.to_string();
     let message = Message::parse(&line).unwrap();
     let id = message.id();
-    let id = id.as_ref().map(|id| id as &dyn ToJson);
+    let id = id.as_ref().map(|id| id as &dyn mcpline::rpc::ToId);
     let result;
     let (outgoing, payload) = match message {
         Message::Response(_) => {
