@@ -152,6 +152,9 @@ impl<'b> Decoder<'b> {
         while !chunk.is_empty() {
             self.release();
             self.take_valid(chunk);
+            if chunk.is_empty() {
+                break;
+            }
             let end = find(b'\n', chunk);
             let part = chunk.head(end.unwrap_or(usize::MAX));
             *chunk = chunk.after(part.len() + 1);
@@ -182,10 +185,13 @@ impl<'b> Decoder<'b> {
     /// copied before the scanner finds it, so in steps no longer than the line has proved to be.
     fn take_valid(&mut self, chunk: &mut &[u8]) {
         while self.keeping == Keeping::Everything && self.line.invalid.is_none() {
-            let step = chunk.head(self.size.max(COPY_STEP));
-            let count = self.line.append(step);
-            self.size += count;
-            *chunk = chunk.after(count);
+            let plain = self.line.append_plain(chunk);
+            // Little follows a blob but the end of its line.
+            let most = if plain >= COPY_STEP { COPY_STEP } else { self.size.max(COPY_STEP) };
+            let step = chunk.after(plain).head(most);
+            let count = if step.is_empty() { 0 } else { self.line.append(step) };
+            self.size += plain + count;
+            *chunk = chunk.after(plain + count);
             if count < step.len() || chunk.is_empty() {
                 break;
             }

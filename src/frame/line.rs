@@ -2,7 +2,7 @@
 
 use crate::bytes::Clamped;
 use crate::rpc::Envelope;
-use crate::scan::{Boundary, Scanner, Stop, Syntax, Watch};
+use crate::scan::{Best, Boundary, Scanner, Skip, Stop, Syntax, Watch};
 
 #[derive(Debug)]
 pub(super) struct Line<'b> {
@@ -58,6 +58,17 @@ impl<'b> Line<'b> {
         }
         self.length = end;
         end - start
+    }
+
+    /// [`append`](Self::append) in one pass, for as much of `bytes` as plainly continues a string.
+    #[inline]
+    pub(super) fn append_plain(&mut self, bytes: &[u8]) -> usize {
+        if !self.scanner.is_in_string() {
+            return 0;
+        }
+        let count = Best.copy_plain(bytes, self.buffer.after_mut(self.length));
+        self.length += count;
+        count
     }
 
     /// Tells the envelope of a boundary that lies at the end of the bytes kept.

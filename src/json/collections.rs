@@ -2,18 +2,9 @@
 
 use core::fmt;
 
-use super::value::take_next;
+use super::cursor::{Cursor, Longest};
 use super::{FromJson, Str, Value};
-use crate::bytes::Clamped;
 use crate::error::{Result, error};
-
-/// What lies between a value's first and last byte.
-#[cfg_attr(not(feature = "small"), inline)]
-#[cfg_attr(feature = "small", inline(never))]
-pub(super) fn inside(value: Value<'_>) -> &[u8] {
-    let bytes = value.bytes();
-    bytes.within(1..bytes.len().saturating_sub(1))
-}
 
 /// A JSON object. Keys compare after unescaping, and of a repeated key the last one wins.
 #[derive(Clone, Copy)]
@@ -36,13 +27,13 @@ impl<'a> Object<'a> {
 
     /// Whether it has no members.
     pub fn is_empty(self) -> bool {
-        inside(self.0).trim_ascii_start().is_empty()
+        self.0.inside().rest.trim_ascii_start().is_empty()
     }
 
     /// The members in their order, repeated ones included.
     #[inline]
     pub fn members(self) -> Members<'a> {
-        Members(inside(self.0))
+        Members(self.0.inside())
     }
 
     /// One member. To read several, [`pick`](Self::pick) walks the object only once.
@@ -97,27 +88,27 @@ impl<'a> Object<'a> {
 
 /// The members of an [`Object`].
 #[derive(Clone, Debug)]
-pub struct Members<'a>(&'a [u8]);
+pub struct Members<'a>(Cursor<'a>);
 
 impl<'a> Members<'a> {
     /// `validated` is members, with commas between them.
     pub(crate) fn of(validated: &'a [u8]) -> Self {
-        Self(validated)
+        Self(Cursor { rest: validated, longest: Longest::UNKNOWN })
     }
 
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> &'a [u8] {
-        self.0
+        self.0.rest
     }
 }
 
 impl<'a> Iterator for Members<'a> {
     type Item = (Str<'a>, Value<'a>);
 
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
-        let key = Str::of(take_next(&mut self.0)?)?;
-        Some((key, take_next(&mut self.0)?))
+        let key = Str::of(self.0.next()?)?;
+        Some((key, self.0.next()?))
     }
 }
 
@@ -142,29 +133,29 @@ impl<'a> Array<'a> {
 
     /// Whether it has no items.
     pub fn is_empty(self) -> bool {
-        inside(self.0).trim_ascii_start().is_empty()
+        self.0.inside().rest.trim_ascii_start().is_empty()
     }
 
     /// The items in their order.
     #[inline]
     pub fn items(self) -> Items<'a> {
-        Items(inside(self.0))
+        Items(self.0.inside())
     }
 }
 
 /// The items of an [`Array`].
 #[derive(Clone, Debug)]
-pub struct Items<'a>(&'a [u8]);
+pub struct Items<'a>(Cursor<'a>);
 
 impl<'a> Items<'a> {
     /// `validated` is values, with commas between them.
     pub(crate) fn of(validated: &'a [u8]) -> Self {
-        Self(validated)
+        Self(Cursor { rest: validated, longest: Longest::UNKNOWN })
     }
 
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> &'a [u8] {
-        self.0
+        self.0.rest
     }
 }
 
@@ -173,7 +164,7 @@ impl<'a> Iterator for Items<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Value<'a>> {
-        take_next(&mut self.0)
+        self.0.next()
     }
 }
 

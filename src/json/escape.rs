@@ -5,7 +5,7 @@
 
 use core::fmt;
 
-use super::value::string_end;
+use super::cursor::string_end;
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
 use crate::error::{Error, error};

@@ -15,6 +15,7 @@
 pub(crate) mod base64;
 mod collections;
 mod convert;
+mod cursor;
 mod escape;
 mod number;
 #[cfg(feature = "serde")]
@@ -31,11 +32,12 @@ pub use self::serde::Serde;
 pub use crate::scan::Syntax;
 pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
+pub(crate) use cursor::string_end;
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};
+pub(crate) use value::STUB;
 pub use value::{Kind, Stub, Value};
-pub(crate) use value::{STUB, string_end};
 #[cfg(feature = "foreign")]
 pub(crate) use value::{Unwatched, take_next};
 pub use walk::{Visit, Walk};

@@ -3,11 +3,10 @@
 use core::fmt::{self, Write};
 
 use super::Value;
-use super::collections::inside;
 use super::unescape::{lone_surrogate, take_escape};
 use crate::bytes::{Clamped, find};
 use crate::error::{Error, Result};
-use crate::scan;
+use crate::scan::{self, Best, Skip};
 
 /// A string: the content of a JSON string as it came, or a plain `&str`.
 ///
@@ -27,13 +26,16 @@ impl<'a> Str<'a> {
         Self { bytes: text.as_bytes(), has_escapes: false }
     }
 
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
-        (value.first() == b'"').then(|| Self::escaped(inside(value)))
+        match value.bytes() {
+            [b'"', content @ .., _] => Some(Self::escaped(content)),
+            _ => None,
+        }
     }
 
     /// `validated` is what stands between the quotes of a JSON string.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
         Self { bytes: validated, has_escapes: scan::has_backslash(validated) }
     }
@@ -59,15 +61,27 @@ impl<'a> Str<'a> {
         self.codes().map(|code| char::from_u32(code).ok_or(lone_surrogate()))
     }
 
-    /// Copies the text, unescaped, to the front of `buffer`.
+    /// Copies the text, unescaped, to the front of `buffer`. The rest of it may be written over.
     pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
-        let mut length = 0;
-        self.try_for_each_piece(|piece| {
-            let piece = piece.ok_or(lone_surrogate())?;
-            buffer.after_mut(length).fill_from(piece.as_bytes());
+        let (mut rest, mut length, mut encoded) = (self.bytes, 0, [0; 4]);
+        while let Some(&first) = rest.first() {
+            let piece = if self.has_escapes && first == b'\\' {
+                let character = char::from_u32(take_escape(&mut rest)).ok_or(lone_surrogate())?;
+                character.encode_utf8(&mut encoded).as_bytes()
+            } else if self.has_escapes
+                && let (read @ 1.., written) = Best.copy_unescaping(rest, buffer.after_mut(length))
+            {
+                (rest, length) = (rest.after(read), length + written);
+                continue;
+            } else {
+                let escape = self.has_escapes.then(|| find(b'\\', rest)).flatten();
+                let run = rest.head(escape.unwrap_or(rest.len()));
+                rest = rest.after(run.len());
+                run
+            };
+            buffer.after_mut(length).fill_from(piece);
             length += piece.len();
-            Ok(())
-        })?;
+        }
         buffer.get(..length).map(scan::as_text).ok_or(Error::overflow(length))
     }
 

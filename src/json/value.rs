@@ -1,11 +1,12 @@
-//! One validated value, and the walk that finds where a value ends.
+//! One validated value.
 
 use core::fmt;
 
 use super::FromJson;
+use super::cursor::{Cursor, Longest};
 use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::scan::{self, Best, Boundary, Scanner, Skip, Watch};
+use crate::scan::{self, Boundary, Scanner, Watch};
 
 /// The byte that stands for a spilled value. JSON has no place for it, so no peer can forge one.
 pub(crate) const STUB: u8 = 0x01;
@@ -64,13 +65,21 @@ impl Error {
 
 /// One JSON value, validated and still in its source text.
 #[derive(Clone, Copy)]
-pub struct Value<'a>(&'a [u8]);
+pub struct Value<'a> {
+    bytes: &'a [u8],
+    longest: Longest,
+}
 
 impl<'a> Value<'a> {
     /// `validated` is exactly one value, with no white space around it.
     #[inline]
     pub(crate) const fn new(validated: &'a [u8]) -> Self {
-        Self(validated)
+        Self::with_longest(validated, Longest::UNKNOWN)
+    }
+
+    #[inline]
+    pub(super) const fn with_longest(validated: &'a [u8], longest: Longest) -> Self {
+        Self { bytes: validated, longest }
     }
 
     /// Validates `text` as one JSON value. It may span lines.
@@ -80,7 +89,7 @@ impl<'a> Value<'a> {
 
     fn validate(text: &'a [u8]) -> Result<Self> {
         Scanner::new().run_to_end(text, &mut Unwatched).map_err(|(syntax, at)| syntax.at(at))?;
-        Ok(Self(text.trim_ascii()))
+        Ok(Self::new(text.trim_ascii()))
     }
 
     /// The value's type.
@@ -104,22 +113,30 @@ impl<'a> Value<'a> {
     /// The source text. Where a value within was spilled, the byte 0x01 stands in its place.
     #[inline]
     pub fn as_json(self) -> &'a str {
-        scan::as_text(self.0)
+        scan::as_text(self.bytes)
     }
 
     /// Which spilled value this stands for, if it is one.
     pub fn stub(self) -> Option<Stub> {
-        (self.first() == STUB).then(|| Stub::at(self.0))
+        (self.first() == STUB).then(|| Stub::at(self.bytes))
     }
 
     #[inline]
     pub(crate) fn bytes(self) -> &'a [u8] {
-        self.0
+        self.bytes
+    }
+
+    /// What lies between the first and the last byte.
+    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(super) fn inside(self) -> Cursor<'a> {
+        let rest = self.bytes.within(1..self.bytes.len().saturating_sub(1));
+        Cursor { rest, longest: self.longest }
     }
 
     #[inline]
     pub(crate) fn first(self) -> u8 {
-        self.0.first().copied().unwrap_or(b'n')
+        self.bytes.first().copied().unwrap_or(b'n')
     }
 
     /// The error for a value of another type: `wrong_type`, unless the value was spilled.
@@ -151,42 +168,4 @@ impl Watch for Unwatched {
     fn boundary(&mut self, _: Boundary, _: u8, _: &[u8], _: usize) -> bool {
         false
     }
-}
-
-/// The position after the closing quote of the string whose content starts at `at`.
-#[inline]
-pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
-    loop {
-        at = Best.quote(validated, at);
-        let backslashes = validated.head(at).iter().rev().take_while(|&&byte| byte == b'\\');
-        if at >= validated.len() || backslashes.count() % 2 == 0 {
-            return at + 1;
-        }
-        at += 1;
-    }
-}
-
-/// Takes the next key or value from the inside of an object or array, with the punctuation
-/// before it.
-#[cfg_attr(not(feature = "small"), inline)]
-pub(crate) fn take_next<'a>(validated: &mut &'a [u8]) -> Option<Value<'a>> {
-    let is_gap = |byte: &u8| matches!(byte, b',' | b':' | b'\t'..=b' ');
-    let rest = validated.after(validated.iter().position(|byte| !is_gap(byte))?);
-    let mut depth = 0_usize;
-    let mut at = 0;
-    while let Some(byte) = rest.get(at) {
-        at += 1;
-        match byte {
-            b'"' => at = string_end(rest, at),
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => at = rest.iter().position(is_gap).unwrap_or(rest.len()),
-            _ => {}
-        }
-        if depth == 0 {
-            break;
-        }
-    }
-    *validated = rest.after(at);
-    Some(Value(rest.head(at)))
 }

@@ -1,6 +1,6 @@
 //! One pass through a whole value, for a caller that turns all of it into a tree of its own.
 
-use super::value::string_end;
+use super::cursor::{is_gap, string_end};
 use super::{Kind, Value};
 use crate::bytes::Clamped;
 
@@ -33,7 +33,6 @@ impl<'a> Iterator for Walk<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Visit<'a>> {
-        let is_gap = |byte: &u8| matches!(byte, b',' | b':' | b'\t'..=b' ');
         let rest = self.0.after(self.0.iter().position(|byte| !is_gap(byte))?);
         let leaf = |end| (Visit::Leaf(Value::new(rest.head(end))), end);
         let (visit, end) = match *rest.first()? {

@@ -91,8 +91,7 @@ impl Watch for Envelope {
 
 impl Expect for Envelope {
     #[inline(always)]
-    fn key(&mut self, input: &[u8]) -> Option<usize> {
-        let input = input.first_chunk::<10>()?;
+    fn key(&mut self, input: &[u8; 10]) -> Option<usize> {
         let mut expect = |member, spelling: &[u8]| {
             input.starts_with(spelling).then(|| self.name(Some(member))).map(|()| spelling.len())
         };
@@ -101,6 +100,11 @@ impl Expect for Envelope {
             .or_else(|| expect(Member::Method, br#""method":"#))
             .or_else(|| expect(Member::Params, br#""params":"#))
             .or_else(|| expect(Member::Result, br#""result":"#))
+    }
+
+    #[inline(always)]
+    fn value(&mut self, span: Range<usize>) {
+        self.end_value(span);
     }
 }
 
@@ -203,15 +207,47 @@ impl Envelope {
         Fault { kind, shape, offset, length: line.len(), id, text: line }
     }
 
+    /// A short cut for a request or a result with no quirk.
+    #[inline(always)]
+    fn usual_message<'a>(&self, line: &'a [u8]) -> Option<Message<'a>> {
+        const RESPONSE: u8 = Member::Jsonrpc.bit() | Member::Id.bit() | Member::Result.bit();
+        const REQUEST: u8 =
+            Member::Jsonrpc.bit() | Member::Id.bit() | Member::Method.bit() | Member::Params.bit();
+        let value = |member| line.get(self.spans.get(member as usize)?.clone()).map(Value::new);
+        if cfg!(feature = "small")
+            || !matches!(
+                (self.named, self.repeated, line),
+                (REQUEST | RESPONSE, 0, [b'{', .., b'}'])
+            )
+            || value(Member::Jsonrpc)?.bytes() != br#""2.0""#
+        {
+            return None;
+        }
+        let (whole, id) = (Value::new(line), Id::of(value(Member::Id)?)?);
+        if self.named == RESPONSE {
+            return Some(Message::Response(Response { whole, id, result: value(Member::Result)? }));
+        }
+        let method = Str::of(value(Member::Method)?)?;
+        let params = Object::of(value(Member::Params)?)?;
+        Some(Message::Request(Request { whole, id, method, params }))
+    }
+
     /// The message in `line`, which is valid JSON.
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+        match self.usual_message(line) {
+            Some(message) => Ok(message),
+            None => self.any_message(line),
+        }
+    }
+
+    #[inline(never)]
+    fn any_message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
         self.judge(line).map_err(|(kind, member)| {
             self.fault(kind, self.span(member).map_or(0, |span| span.start), line)
         })
     }
 
-    #[cfg_attr(not(feature = "small"), inline)]
     fn judge<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, (FaultKind, Member)> {
         let whole = Value::new(line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii());
         let value = |member| self.value(member, line);
@@ -228,7 +264,7 @@ impl Envelope {
             let repeated = Member::NAMES.iter().find(|(it, _)| self.repeated & it.bit() != 0);
             return Err((FaultKind::RepeatedMember, repeated.map_or(Member::Id, |(it, _)| *it)));
         }
-        if !value(Member::Jsonrpc).is_some_and(is_version_two) {
+        if value(Member::Jsonrpc).and_then(Str::of).is_none_or(|version| version != "2.0") {
             return Err((FaultKind::Version, Member::Jsonrpc));
         }
         let id = |value| Id::of(value).ok_or((FaultKind::Id, Member::Id));
@@ -296,10 +332,4 @@ impl Envelope {
             Err((syntax, at)) => Err(envelope.fault(FaultKind::InvalidJson(syntax), at, text)),
         }
     }
-}
-
-#[inline]
-fn is_version_two(value: Value<'_>) -> bool {
-    !cfg!(feature = "small") && value.bytes() == br#""2.0""#
-        || Str::of(value).is_some_and(|version| version == "2.0")
 }

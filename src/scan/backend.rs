@@ -42,6 +42,18 @@ pub(crate) trait Skip: Copy {
     fn copy_escaping(self, _text: &[u8], _output: &mut [u8], _is_escaped: bool) -> (usize, usize) {
         (0, 0)
     }
+
+    /// Copies validated string content to `output` without the common escapes, and says how much
+    /// was read and written. It may stop inside a character, and scribble on the rest of `output`.
+    fn copy_unescaping(self, _validated: &[u8], _output: &mut [u8]) -> (usize, usize) {
+        (0, 0)
+    }
+
+    /// Copies printable ASCII, but no quote or backslash, to `output`, and says how much. It may
+    /// scribble on the rest of `output`.
+    fn copy_plain(self, _input: &[u8], _output: &mut [u8]) -> usize {
+        0
+    }
 }
 
 /// Whether a byte is one that JSON escapes, or the first of U+0085, U+2028 or U+2029.
@@ -111,6 +123,16 @@ impl Skip for Best {
             Native.copy_escaping(text, output, is_escaped)
         }
     }
+
+    #[inline(always)]
+    fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
+        if cfg!(feature = "small") { (0, 0) } else { Native.copy_unescaping(validated, output) }
+    }
+
+    #[inline(always)]
+    fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
+        if cfg!(feature = "small") { 0 } else { Native.copy_plain(input, output) }
+    }
 }
 
 /// One back end by name, so that tests can hold each against the others.
@@ -121,6 +143,8 @@ pub struct Backend {
     pub name: &'static str,
     /// The position after the valid string content that starts at a position.
     pub content: fn(&[u8], usize) -> usize,
+    /// The position of the first quote that may end a validated string.
+    pub quote: fn(&[u8], usize) -> usize,
     /// The position after the bytes that certainly need no escape.
     pub verbatim: fn(&[u8], usize) -> usize,
     structure: fn(&mut Scanner, u8, &[u8], usize) -> usize,
@@ -135,6 +159,7 @@ impl Backend {
                 Self {
                     name: $name,
                     content: |input, at| $skip.map_or(at, |skip| skip.content(input, at)),
+                    quote: |input, at| $skip.map_or(at, |skip| skip.quote(input, at)),
                     verbatim: |input, at| $skip.map_or(at, |skip| skip.verbatim(input, at)),
                     structure: |scanner, floor, input, at| {
                         $skip.map_or(at, |skip| skip.structure(scanner, floor, input, at))

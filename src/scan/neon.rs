@@ -5,7 +5,7 @@ use core::arch::aarch64::*;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
-use super::{Scanner, escaping};
+use super::{Scanner, copying, escaping};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
@@ -45,6 +45,16 @@ impl Skip for Neon {
     fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
         escaping::copy_escaping(self, text, output, is_escaped)
     }
+
+    #[inline(always)]
+    fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
+        copying::copy_unescaping(self, validated, output)
+    }
+
+    #[inline(always)]
+    fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
+        copying::copy_plain(self, input, output)
+    }
 }
 
 /// Defines a method of [`Vector`] that applies one NEON operation to both halves.
@@ -76,6 +86,7 @@ impl Vector for Neon {
     on_both_halves!(equal, vceqq_u8);
     on_both_halves!(less, |a, b| vcltq_s8(vreinterpretq_s8_u8(a), vreinterpretq_s8_u8(b)));
     on_both_halves!(or, vorrq_u8);
+    on_both_halves!(and_not, |a, b| vbicq_u8(b, a));
     on_both_halves!(xor, veorq_u8);
 
     /// NEON has no such instruction: each lane keeps its own bit, and three pairwise additions

@@ -3,14 +3,26 @@
 //! It only passes what the state machine would, and hands over to it at the first thing that it
 //! does not expect, in the state that the machine would have reached by itself.
 
+use core::ops::Range;
+
 use super::backend::{Best, Skip};
 use super::scanner::{Boundary, Scanner, State, Watch};
-use crate::bytes::Clamped;
 
 /// A watcher of the outermost members that never pauses, and knows which keys to expect.
 pub(crate) trait Expect: Watch {
     /// If `input` starts with an expected key and its colon, takes note and gives their length.
-    fn key(&mut self, input: &[u8]) -> Option<usize>;
+    fn key(&mut self, input: &[u8; 10]) -> Option<usize>;
+
+    /// Hears of that key's whole value, in place of its two boundaries.
+    fn value(&mut self, span: Range<usize>);
+}
+
+/// How much of a value was easy to pass.
+enum Passed {
+    Nothing,
+    /// The scanner stands inside the value, at this position.
+    Part(usize),
+    Whole(usize),
 }
 
 impl Scanner {
@@ -24,61 +36,83 @@ impl Scanner {
         if cfg!(feature = "small") || line.first() != Some(&b'{') {
             return 0;
         }
-        (self.objects, self.depth, self.state) = (1, 1, State::KeyOrClose);
-        let after_space = |at: usize| at + usize::from(line.get(at) == Some(&b' '));
         let mut at = 1;
-        while let Some(length) = watch.key(line.after(at)) {
-            at = self.pass_value(line, after_space(at + length), watch);
-            if (self.depth, self.state) != (1, State::AfterValue) {
-                break;
-            }
-            watch.boundary(Boundary::ValueEnd, 1, line, at);
-            match line.get(at) {
-                Some(b',') => (self.state, at) = (State::Key, after_space(at + 1)),
-                Some(b'}') => {
-                    self.depth = 0;
-                    return at + 1;
+        let (depth, state) = loop {
+            let key = line.get(at..).and_then(<[u8]>::first_chunk);
+            let Some(length) = key.and_then(|key| watch.key(key)) else {
+                break (1, if at == 1 { State::KeyOrClose } else { State::Key });
+            };
+            let start = after_space(line, at + length);
+            match self.pass_value(line, start) {
+                Passed::Nothing => {
+                    at = start;
+                    break (1, State::Value);
                 }
-                _ => break,
+                Passed::Part(reached) => {
+                    watch.boundary(Boundary::ValueStart, 1, line, start);
+                    return reached;
+                }
+                Passed::Whole(end) => at = end,
             }
-        }
+            watch.value(start..at);
+            match line.get(at) {
+                Some(b',') => at = after_space(line, at + 1),
+                Some(b'}') => {
+                    at += 1;
+                    break (0, State::AfterValue);
+                }
+                _ => break (1, State::AfterValue),
+            }
+        };
+        (self.objects, self.depth, self.state) = (1, depth, state);
         at
     }
 
-    /// Passes as much as is easy of the string, object or counter that starts at `start`.
+    /// Passes the string, object or counter that starts at `start`.
     #[inline(always)]
-    fn pass_value(&mut self, line: &[u8], start: usize, watch: &mut impl Expect) -> usize {
+    fn pass_value(&mut self, line: &[u8], start: usize) -> Passed {
         let mut at = start + 1;
-        match line.get(start) {
-            Some(b'"') => {
+        match line.get(start..).unwrap_or_default() {
+            [b'"', b'2', b'.', b'0', b'"', ..] => Passed::Whole(start + 5),
+            [b'"', ..] => {
                 at = Best.content(line, at);
-                let has_ended = line.get(at) == Some(&b'"');
-                self.state = if has_ended { State::AfterValue } else { State::InString };
-                at += usize::from(has_ended);
+                if line.get(at) == Some(&b'"') {
+                    return Passed::Whole(at + 1);
+                }
+                (self.objects, self.depth, self.state) = (1, 1, State::InString);
+                Passed::Part(at)
             }
-            Some(b'{') => {
+            [b'{', ..] => {
                 (self.objects, self.depth, self.state) = (0b11, 2, State::KeyOrClose);
                 if Best::HAS_STRUCTURE {
                     at = Best.structure(self, 1, line, at);
                 }
                 let may_close = matches!(self.state, State::AfterValue | State::KeyOrClose);
                 if self.depth == 2 && may_close && line.get(at) == Some(&b'}') {
-                    (self.objects, self.depth, self.state) = (1, 1, State::AfterValue);
-                    at += 1;
+                    return Passed::Whole(at + 1);
                 }
+                Passed::Part(at)
             }
-            first => {
+            [b'1'..=b'9', ..] => {
                 while line.get(at).is_some_and(u8::is_ascii_digit) {
                     at += 1;
                 }
-                if !matches!((first, line.get(at)), (Some(b'1'..=b'9'), Some(b',' | b'}'))) {
-                    self.state = State::Value;
-                    return start;
-                }
-                self.state = State::AfterValue;
+                let has_ended = matches!(line.get(at), Some(b',' | b'}'));
+                if has_ended { Passed::Whole(at) } else { Passed::Nothing }
             }
+            _ => Passed::Nothing,
         }
-        watch.boundary(Boundary::ValueStart, 1, line, start);
-        at
     }
+}
+
+#[inline(always)]
+fn after_space(line: &[u8], at: usize) -> usize {
+    /// A peer spaces all of its lines or none, so a branch is guessed right, where arithmetic on
+    /// the byte would hold up all that follows.
+    #[cold]
+    #[inline(never)]
+    fn past_space(at: usize) -> usize {
+        at + 1
+    }
+    if line.get(at) == Some(&b' ') { past_space(at) } else { at }
 }

@@ -131,6 +131,12 @@ impl Scanner {
             }
     }
 
+    /// Whether it stands in a string that is no key, between two characters.
+    #[inline]
+    pub(crate) fn is_in_string(&self) -> bool {
+        self.state == State::InString
+    }
+
     /// Whether white space may stand here.
     pub(crate) fn is_between_tokens(&self) -> bool {
         match self.state {

@@ -20,6 +20,8 @@ pub(super) trait Vector: Copy {
     /// Compares as signed bytes, so 0x80 to 0xFF come before 0x00.
     fn less(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
     fn or(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+    /// The bits that are set in `right` and not in `left`.
+    fn and_not(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
     fn xor(self, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
     /// One bit for each lane of a comparison's result, the first lane lowest.
     fn mask(self, compared: Self::Lanes) -> u32;
@@ -73,33 +75,39 @@ pub(super) fn content<V: Vector>(
 pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
     while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
         let block = Block::of(v, bytes);
-        if v.mask(v.or(special(v, block.low), special(v, block.high))) == 0 {
+        if block.is_plain() {
             at += 64;
             at += plain_prefix(v, input.after(at));
             continue;
         }
-        let Survey { stops, inside } = block.survey();
+        let survey = block.survey();
         // The usual outcome of what follows, as a branch so that the next load need not wait.
-        if stops | inside >> 63 == 0 {
+        if survey.stops | survey.inside >> 63 == 0 {
             at += 63;
             continue;
         }
-        // The last byte stands in for a stop, so a character that the block cuts is left whole.
-        let first_stop = (stops | 1 << 63).trailing_zeros();
-        let starts = !inside & (u64::MAX >> (63 - first_stop));
-        at += 63 - (starts | 1).leading_zeros() as usize;
-        if stops != 0 {
+        at += survey.valid_length();
+        if survey.stops != 0 {
             return at;
         }
     }
     // A last block that overlaps the one before it spares plain text the slower loops.
-    if let Some(block) = input.last_chunk().map(|bytes| Block::of(v, bytes))
-        && let rest @ 1..64 = input.len().saturating_sub(at)
-    {
+    let Some(block) = input.last_chunk().map(|bytes| Block::of(v, bytes)) else {
+        return Word.content(input, at);
+    };
+    if let rest @ 1..64 = input.len().saturating_sub(at) {
         let found = block.join(special(v, block.low), special(v, block.high)) >> (64 - rest);
-        return at + rest.min(found.trailing_zeros() as usize);
+        at += rest.min(found.trailing_zeros() as usize);
     }
-    Word.content(input, at)
+    match input.after(at) {
+        rest @ [b'\\' | 0x80.., _, _, ..] => {
+            // A zero is a stop, as no string may hold one.
+            let mut padded = [0; 64];
+            padded.fill_from(rest);
+            at + Block::of(v, &padded).survey().valid_length()
+        }
+        _ => at,
+    }
 }
 
 /// How many bytes, in whole blocks, hold nothing special, as all of a blob's do.
@@ -107,8 +115,7 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
 fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
     let mut length = 0;
     for bytes in input.as_chunks().0 {
-        let block = Block::of(v, bytes);
-        if v.mask(v.or(special(v, block.low), special(v, block.high))) != 0 {
+        if !Block::of(v, bytes).is_plain() {
             break;
         }
         length += 64;
@@ -136,19 +143,33 @@ pub(super) fn quote<V: Vector>(
 /// [`Skip::quote`] for a long string. It passes the quotes that follow a lone backslash.
 #[inline(always)]
 pub(super) fn long_quote<V: Vector>(v: V, validated: &[u8], mut at: usize) -> usize {
-    for bytes in validated.after(at).as_chunks().0 {
-        let block = Block::of(v, bytes);
-        if v.mask(v.or(is(v, block.low, b'"'), is(v, block.high, b'"'))) != 0 {
-            let backslashes = block.equal(b'\\');
-            let after_lone_backslash = (backslashes & !(backslashes << 1 | 1)) << 1;
-            let quotes = block.equal(b'"') & !after_lone_backslash;
-            if quotes != 0 {
-                return at + quotes.trailing_zeros() as usize;
-            }
+    // A blob has no quote at all.
+    for blocks in validated.after(at).as_chunks::<128>().0 {
+        let quotes = blocks.as_chunks().0.iter().map(|bytes| is(v, v.load(bytes), b'"'));
+        if v.mask(quotes.fold(v.splat(0), |left, right| v.or(left, right))) != 0 {
+            break;
+        }
+        at += 128;
+    }
+    // Text is full of such quotes, so they are told apart without a branch.
+    while let Some(bytes) = validated.get(at.wrapping_sub(2)..).and_then(<[u8]>::first_chunk::<66>)
+    {
+        let low = doubtful_quotes(v, bytes);
+        let high = doubtful_quotes(v, bytes.after(32));
+        if v.mask(v.or(low, high)) != 0 {
+            return at + Block { v, low, high }.join(low, high).trailing_zeros() as usize;
         }
         at += 64;
     }
     Word.quote(validated, at)
+}
+
+/// Marks the quotes among `bytes[2..34]` that do not follow a lone backslash.
+#[inline(always)]
+fn doubtful_quotes<V: Vector>(v: V, bytes: &[u8]) -> V::Lanes {
+    let from = |start| bytes.after(start).first_chunk().unwrap_or(&[0; 32]);
+    let lone = v.and_not(is(v, v.load(from(0)), b'\\'), is(v, v.load(from(1)), b'\\'));
+    v.and_not(lone, is(v, v.load(from(2)), b'"'))
 }
 
 /// What a block holds, one bit for each byte. Bits above the first stop mean nothing.
@@ -158,6 +179,17 @@ struct Survey {
     stops: u64,
     /// Bytes that belong to an escape or a character that began before them.
     inside: u64,
+}
+
+impl Survey {
+    /// How many bytes are whole characters and escapes. The last byte stands in for a stop, so a
+    /// character that the block cuts is left whole.
+    #[inline(always)]
+    fn valid_length(&self) -> usize {
+        let first_stop = (self.stops | 1 << 63).trailing_zeros();
+        let starts = !self.inside & (u64::MAX >> (63 - first_stop));
+        63 - (starts | 1).leading_zeros() as usize
+    }
 }
 
 /// 64 bytes, and the masks that can be had of them.
@@ -197,6 +229,13 @@ impl<V: Vector> Block<V> {
     pub(super) fn before(self, limit: u8) -> u64 {
         let limit = self.v.splat(limit);
         self.join(self.v.less(self.low, limit), self.v.less(self.high, limit))
+    }
+
+    /// Whether all is printable ASCII, with no quote or backslash.
+    #[inline(always)]
+    pub(super) fn is_plain(self) -> bool {
+        let v = self.v;
+        v.mask(v.or(special(v, self.low), special(v, self.high))) == 0
     }
 
     /// Backslashes, and everything but printable ASCII.

@@ -5,7 +5,7 @@ use core::arch::x86_64::*;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
-use super::{Scanner, escaping};
+use super::{Scanner, copying, escaping};
 
 cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "pclmulqdq");
 
@@ -45,7 +45,7 @@ impl Skip for Native {
         fn long(validated: &[u8], at: usize) -> usize {
             match Avx2::detect() {
                 Some(avx2) => avx2.quote(validated, at),
-                None => vector::long_quote(Sse2, validated, at),
+                None => Sse2.quote(validated, at),
             }
         }
         match Avx2::ASSUMED {
@@ -69,6 +69,22 @@ impl Skip for Native {
             None => escaping::copy_escaping(Sse2, text, output, is_escaped),
         }
     }
+
+    #[inline(always)]
+    fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
+        match Avx2::detect() {
+            Some(avx2) => avx2.copy_unescaping(validated, output),
+            None => copying::copy_unescaping(Sse2, validated, output),
+        }
+    }
+
+    #[inline(always)]
+    fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
+        match Avx2::detect() {
+            Some(avx2) => avx2.copy_plain(input, output),
+            None => copying::copy_plain(Sse2, input, output),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +101,11 @@ impl Skip for Sse2 {
     #[inline(never)]
     fn content(self, input: &[u8], at: usize) -> usize {
         vector::long_content(self, input, at)
+    }
+
+    #[inline(always)]
+    fn quote(self, validated: &[u8], at: usize) -> usize {
+        vector::long_quote(self, validated, at)
     }
 
     #[inline(always)]
@@ -123,6 +144,7 @@ impl Vector for Sse2 {
     on_both_halves!(equal, _mm_cmpeq_epi8);
     on_both_halves!(less, _mm_cmplt_epi8);
     on_both_halves!(or, _mm_or_si128);
+    on_both_halves!(and_not, _mm_andnot_si128);
     on_both_halves!(xor, _mm_xor_si128);
 
     #[inline(always)]
@@ -178,6 +200,8 @@ impl Skip for Avx2 {
     with_avx2!(quote(validated: &[u8], at: usize) -> usize = vector::long_quote);
     with_avx2!(verbatim(input: &[u8], at: usize) -> usize = escaping::verbatim);
     with_avx2!(copy_escaping(text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) = escaping::copy_escaping);
+    with_avx2!(copy_unescaping(validated: &[u8], output: &mut [u8]) -> (usize, usize) = copying::copy_unescaping);
+    with_avx2!(copy_plain(input: &[u8], output: &mut [u8]) -> usize = copying::copy_plain);
 }
 
 /// Defines a method of [`Vector`] that is one AVX2 instruction.
@@ -200,6 +224,7 @@ impl Vector for Avx2 {
     avx2!(equal(left: __m256i, right: __m256i) -> __m256i = _mm256_cmpeq_epi8(left, right));
     avx2!(less(left: __m256i, right: __m256i) -> __m256i = _mm256_cmpgt_epi8(right, left));
     avx2!(or(left: __m256i, right: __m256i) -> __m256i = _mm256_or_si256(left, right));
+    avx2!(and_not(left: __m256i, right: __m256i) -> __m256i = _mm256_andnot_si256(left, right));
     avx2!(xor(left: __m256i, right: __m256i) -> __m256i = _mm256_xor_si256(left, right));
     avx2!(mask(compared: __m256i) -> u32 = _mm256_movemask_epi8(compared).cast_unsigned());
 

@@ -124,24 +124,39 @@ fn push_value(rng: &mut Rng, line: &mut Bytes, depth: u8) {
     push(rng, line, if is_object { "}" } else { "]" });
 }
 
-fn verdict(line: &[u8], backend: Option<Backend>) -> (FaultKind, usize) {
+fn verdict(line: &[u8], split: usize, backend: Option<Backend>) -> (FaultKind, usize) {
     let mut buffer = [0; LONGEST + 64];
     let mut decoder = Decoder::new(&mut buffer);
     if let Some(backend) = backend {
         decoder = decoder.with_backend(backend);
     }
-    let fault = decoder.decode(&mut { line }).unwrap().unwrap_err();
-    (fault.kind(), fault.offset())
+    let (mut first, mut second) = line.split_at(split);
+    let mut fault = |chunk| {
+        decoder.decode(chunk).map(|item| item.unwrap_err()).map(|it| (it.kind(), it.offset()))
+    };
+    fault(&mut first).or_else(|| fault(&mut second)).unwrap()
+}
+
+/// Panics unless the back end stops at a quote, having passed only escaped ones.
+fn check_quote(line: &[u8], backend: Backend) {
+    let stop = (backend.quote)(line, 3);
+    let is_escaped = |at: usize| line[at - 1] == b'\\' && line[at - 2] != b'\\';
+    let is_right = line.get(stop).is_none_or(|&byte| byte == b'"')
+        && (3..stop).all(|at| line[at] != b'"' || is_escaped(at));
+    assert!(is_right, "{}: {}", backend.name, line.escape_ascii());
 }
 
 /// Panics unless every back end treats `line`, which opens an array, as the plain loop does.
 pub fn check(line: &[u8]) {
     let plain = Backend::available().next().unwrap();
-    let expected = verdict(line, Some(plain));
-    assert_eq!(verdict(line, None), expected, "default: {}", line.escape_ascii());
+    let expected = verdict(line, 0, Some(plain));
+    for split in [0, 3] {
+        assert_eq!(verdict(line, split, None), expected, "default: {}", line.escape_ascii());
+    }
     for backend in Backend::available().skip(1) {
         let (name, shown) = (backend.name, line.escape_ascii());
-        assert_eq!(verdict(line, Some(backend)), expected, "{name}: {shown}");
+        assert_eq!(verdict(line, 0, Some(backend)), expected, "{name}: {shown}");
+        check_quote(line, backend);
         assert_eq!((backend.verbatim)(line, 2), (plain.verbatim)(line, 2), "{name}: {shown}");
     }
     let line = line.split(|&byte| byte == b'\n').next().unwrap();
@@ -164,6 +179,7 @@ fn walk_and_write(array: Array<'_>) {
         let Ok(string) = item.read::<Str>() else { continue };
         let (mut text, mut output) = ([0; LONGEST], [0; 6 * LONGEST]);
         let Ok(text) = string.unescape_into(&mut text) else { continue };
+        assert!(text.chars().eq(string.chars().map(Result::unwrap)));
         let mut encoder = Encoder::new(&mut output);
         encoder.write(&text).unwrap();
         assert_eq!(Value::parse(encoder.pending()).unwrap().read::<Str>().unwrap(), string);

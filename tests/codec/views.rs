@@ -100,6 +100,21 @@ fn members_are_picked_in_one_walk_and_errors_name_them() {
 }
 
 #[test]
+fn each_level_finds_the_ends_of_long_strings_that_an_outer_one_passed() {
+    let long = |piece: &str, count| format!("\"{}\"", piece.repeat(count));
+    let strings = [long("]}", 40), long("\\\"", 300), long("\\\\", 299), long("x", 600)];
+    for [first, second] in strings.iter().flat_map(|a| strings.iter().map(move |b| [a, b])) {
+        let json = format!(r#"{{"list":[{{"a":{first}, "b":[{second}]}},{first}],"last":1}}"#);
+        let [list, last] = read::<Object>(&json).unwrap().pick(["list", "last"]);
+        let items: Vec<_> = list.unwrap().read::<Array>().unwrap().items().collect();
+        let [a, b] = items[0].read::<Object>().unwrap().pick(["a", "b"]);
+        let b = b.unwrap().read::<Array>().unwrap().items().next();
+        let found = [a, b, Some(items[1]), last].map(|value| value.unwrap().as_json());
+        assert_eq!(found, [first, second, first, "1"]);
+    }
+}
+
+#[test]
 fn a_walk_visits_everything_once_and_in_order() {
     let steps = |json: &str| {
         let visits = Value::parse(json).unwrap().walk().map(|visit| match visit {

@@ -1,0 +1,124 @@
+//! Finds where keys and values end, in text that is validated already.
+
+use core::ops::Range;
+
+use super::Value;
+use crate::scan::{Best, Skip};
+
+/// The position after the closing quote of the string whose content starts at `at`.
+#[cfg_attr(not(feature = "small"), inline(always))]
+pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
+    loop {
+        at = Best.quote(validated, at) + 1;
+        match validated.get(..at - 1) {
+            Some(before @ [.., b'\\']) if at < validated.len() && escapes_next(before) => {}
+            _ => return at,
+        }
+    }
+}
+
+#[cold]
+fn escapes_next(text: &[u8]) -> bool {
+    text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+}
+
+/// Whether a byte may stand between two keys or values.
+#[inline]
+pub(super) fn is_gap(byte: &u8) -> bool {
+    matches!(byte, b',' | b':' | b'\t'..=b' ')
+}
+
+/// The longest string within a value, as noted by the cursor that passed the value.
+///
+/// A large message is mostly one string, some levels down. With this, the cursor of each level
+/// steps over it, and only the outermost one searches for its end. Builds for size keep nothing.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Longest([Place; if cfg!(feature = "small") { 0 } else { 1 }]);
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    /// The low bits of the opening quote's address, which no other byte of the value shares.
+    address: u32,
+    length: u32,
+}
+
+impl Longest {
+    pub(super) const UNKNOWN: Self = Self([Place { address: 0, length: 0 }; _]);
+
+    /// The position after the string whose opening quote is at `start`.
+    #[inline(always)]
+    fn string_end(self, validated: &[u8], start: usize) -> usize {
+        match self.0.first() {
+            Some(&Place { address, length: length @ 1.. })
+                if address == low_bits(validated, start) =>
+            {
+                start + length as usize
+            }
+            _ => string_end(validated, start + 1),
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, text: &[u8], string: Range<usize>) {
+        let length = (string.end - string.start) as u32;
+        if let Some(place) = self.0.first_mut().filter(|place| length > place.length) {
+            *place = Place { address: low_bits(text, string.start), length };
+        }
+    }
+}
+
+#[inline(always)]
+fn low_bits(text: &[u8], at: usize) -> u32 {
+    (text.as_ptr().addr() + at) as u32
+}
+
+/// What is left of the inside of an object or array.
+#[derive(Clone, Debug)]
+pub(super) struct Cursor<'a> {
+    pub(super) rest: &'a [u8],
+    pub(super) longest: Longest,
+}
+
+impl<'a> Cursor<'a> {
+    /// Takes the next key or value, with the punctuation before it.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    pub(super) fn next(&mut self) -> Option<Value<'a>> {
+        while let [gap, rest @ ..] = self.rest
+            && is_gap(gap)
+        {
+            self.rest = rest;
+        }
+        let (end, longest) = match self.rest.first()? {
+            b'"' => (self.longest.string_end(self.rest, 0), Longest::UNKNOWN),
+            b'{' | b'[' => container_end(self.rest, self.longest),
+            _ => (self.rest.iter().position(is_gap).unwrap_or(self.rest.len()), Longest::UNKNOWN),
+        };
+        let (value, rest) = self.rest.split_at_checked(end)?;
+        self.rest = rest;
+        Some(Value::with_longest(value, longest))
+    }
+}
+
+/// The length of the object or array that `validated` starts with, and its longest string.
+#[inline(never)]
+fn container_end(validated: &[u8], known: Longest) -> (usize, Longest) {
+    let (mut depth, mut at, mut longest) = (1_usize, 1, Longest::UNKNOWN);
+    while depth > 0
+        && let Some(byte) = validated.get(at)
+    {
+        if *byte == b'"' {
+            let string = at..known.string_end(validated, at);
+            at = string.end;
+            longest.note(validated, string);
+            continue;
+        }
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    // Past 4 GiB, a `Place` could name two strings.
+    (at, if u32::try_from(at).is_ok() { longest } else { Longest::UNKNOWN })
+}
