@@ -45,7 +45,7 @@
 #define MCPLINE_EVENT_ENCODER_UNITS (4 + (2 * MCPLINE_WORD))
 
 // The size of a `mcpline_server`, in units of eight bytes.
-#define MCPLINE_SERVER_UNITS (40 + (22 * MCPLINE_WORD))
+#define MCPLINE_SERVER_UNITS (6 + (26 * MCPLINE_WORD))
 
 // The argument may be left out, or be `null`. Its field is then all zeros.
 #define MCPLINE_OPTIONAL 1
@@ -61,7 +61,7 @@
 #define MCPLINE_RESOURCE_BLOB 2
 
 // The size of a `mcpline_server_slot`, in units of eight bytes.
-#define MCPLINE_SERVER_SLOT_UNITS (24 + (MCPLINE_WORD / 2))
+#define MCPLINE_SERVER_SLOT_UNITS (22 + (MCPLINE_WORD / 2))
 
 // The size of a `mcpline_client`, in units of eight bytes.
 #define MCPLINE_CLIENT_UNITS (56 + (22 * MCPLINE_WORD))

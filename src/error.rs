@@ -60,20 +60,20 @@ pub(crate) use error;
 pub struct Error {
     cause: &'static Cause,
     /// The member at fault or, for [`ErrorKind::Failed`], the whole message.
-    subject: &'static str,
+    subject: Option<&'static str>,
     /// An offset, a size or a stub's address, by kind.
     number: usize,
 }
 
 impl Error {
     pub(crate) const fn new(cause: &'static Cause) -> Self {
-        Self { cause, subject: "", number: 0 }
+        Self { cause, subject: None, number: 0 }
     }
 
     /// The application's own failure. From a tool, `message` reaches the model as an `isError`
     /// result.
     pub const fn failed(message: &'static str) -> Self {
-        Self { subject: message, ..error!(Failed, "") }
+        Self { subject: Some(message), ..error!(Failed, "") }
     }
 
     pub(crate) const fn overflow(needed: usize) -> Self {
@@ -91,8 +91,8 @@ impl Error {
 
     /// Names the member at fault, unless one nearer to the cause is named already.
     pub(crate) const fn in_member(mut self, member: &'static str) -> Self {
-        if self.subject.is_empty() {
-            self.subject = member;
+        if self.subject.is_none() && !member.is_empty() {
+            self.subject = Some(member);
         }
         self
     }
@@ -104,12 +104,15 @@ impl Error {
 
     /// The member at fault, where one is known.
     pub fn member(&self) -> Option<&'static str> {
-        (self.kind() != ErrorKind::Failed && !self.subject.is_empty()).then_some(self.subject)
+        self.subject.filter(|_| self.kind() != ErrorKind::Failed)
     }
 
     /// The cause in words, without the member or a number.
     pub fn reason(&self) -> &'static str {
-        if self.kind() == ErrorKind::Failed { self.subject } else { self.cause.text }
+        match self.subject {
+            Some(message) if self.kind() == ErrorKind::Failed => message,
+            _ => self.cause.text,
+        }
     }
 
     /// For [`ErrorKind::InvalidJson`], the offset of the byte at fault.

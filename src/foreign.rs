@@ -6,10 +6,10 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
-use crate::json::{Kind, STUB, Str, Stub, Unwatched, Value, Writer, take_next};
+use crate::json::{Kind, STUB, Str, Streamed, Stub, Unwatched, Value, Writer, take_next};
 use crate::rpc::{Fault, Message};
-use crate::scan::{self, Scanner, Syntax};
-use crate::server::Param;
+use crate::scan::{self, Scanner, Stop, Syntax};
+use crate::server::{Param, Type};
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
 pub fn text(bytes: &[u8]) -> Option<&str> {
@@ -48,10 +48,18 @@ pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 /// The string of which `content` is what stands between the quotes.
 pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
     let mut scanner = Scanner::new();
-    advance(&mut scanner, b"\"", 0)?;
-    advance(&mut scanner, content, 0)?;
-    let closed = scanner.run_to_end(b"\"", &mut Unwatched);
-    closed.map(|()| Str::escaped(content)).map_err(|(syntax, _)| syntax.at(content.len()))
+    scanner.run(b"\"", 0, &mut Unwatched);
+    let (at, mut stop) = scanner.run(content, 0, &mut Unwatched);
+    if let Stop::Exhausted = stop {
+        (_, stop) = scanner.run(b"\"", 0, &mut Unwatched);
+    }
+    let syntax = match stop {
+        Stop::Invalid(syntax) => syntax,
+        Stop::LineFeed => Syntax::ControlCharacter,
+        _ if scanner.is_complete() => return Ok(Str::escaped(content)),
+        _ => Syntax::Unfinished,
+    };
+    Err(syntax.at(at))
 }
 
 /// A string's bytes as they are stored, and whether backslashes in them start escapes.
@@ -59,15 +67,55 @@ pub fn source(text: Str<'_>) -> (&[u8], bool) {
     text.source()
 }
 
-/// [`Param::range`] for an integer. At run time, that would link the float code of a number.
+/// A parameter's type alone, which is a tenth of its size.
+#[derive(Clone, Copy)]
+pub struct ParamType(&'static Type, Option<Streamed>);
+
+/// The bounds of a parameter, in its type's own measure.
 #[inline(always)]
-pub fn integer(name: &str, least: i64, most: i64) -> Param<'_> {
-    Param::integer(name).bounded(least, most)
+pub const fn bounds(param: &Param<'_>) -> [i64; 2] {
+    param.bounds
 }
 
-/// The value that a handler sees: the argument, or else the default.
-pub fn resolve<'a>(param: &Param<'a>, argument: Option<Value<'a>>) -> Option<Value<'a>> {
-    param.resolve(argument)
+impl ParamType {
+    /// The type of `param`.
+    pub const fn of(param: Param<'_>) -> Self {
+        Self(param.of, param.streamed)
+    }
+
+    /// Whether `null` is one of its values, and not a way to leave an argument out.
+    pub fn takes_null(self) -> bool {
+        self.0.takes_null()
+    }
+
+    /// A nameless parameter of this type, with these [`bounds`].
+    #[inline(always)]
+    pub const fn declare(self, [least, most]: [i64; 2]) -> Param<'static> {
+        let mut param = Param::new("", self.0).bounded(least, most);
+        param.streamed = self.1;
+        param
+    }
+}
+
+/// `number` in decimal.
+#[inline(never)]
+pub fn decimal(number: i64, buffer: &mut [u8; 20]) -> &str {
+    let mut json = Writer::new(buffer);
+    json.put_signed(number);
+    let length = json.length();
+    scan::as_text(buffer.head(length))
+}
+
+/// An error that has no words, only a number that is not zero.
+#[inline(always)]
+pub const fn numbered(number: usize) -> Error {
+    error!(Failed, "").with_number(number)
+}
+
+/// The number of a [`numbered`] error; zero for any other.
+#[inline(always)]
+pub fn number(error: &Error) -> usize {
+    error.number_of(crate::ErrorKind::Failed).unwrap_or(0)
 }
 
 /// The error for an argument that has passed its check, but that its C field cannot hold.

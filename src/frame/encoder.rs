@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{Cursor, Source};
+use super::{Author, Cursor, Halves, Source};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::json::{ToJson, Writer};
@@ -188,19 +188,15 @@ impl Encoder<'_> {
         (self.held, self.wire) = (0, Wire::Idle);
     }
 
-    /// Adds to the open line as much as there is room for. `render` also gets the held bytes.
-    pub(crate) fn pump(
-        &mut self,
-        cursor: &mut Cursor,
-        render: &dyn Fn(&mut Writer<'_>, &[u8]),
-        source: &mut dyn Source,
-    ) -> Result<Flow> {
+    /// Adds to the open line as much as there is room for.
+    #[inline]
+    pub(crate) fn pump(&mut self, cursor: &mut Cursor, author: &mut impl Author) -> Result<Flow> {
         let limit = self.buffer.len() - self.held;
         let (window, held) = self.buffer.halves_mut(limit);
         // Filling the last quarter would take many pulls for few bytes.
         while window.after(self.end).len() >= Cursor::MIN_ROOM.max(limit / 4) {
             let room = window.after_mut(self.end);
-            let (count, flow) = cursor.advance(room, &|json| render(json, held), source)?;
+            let (count, flow) = cursor.advance(room, held, author)?;
             self.end += count;
             if flow != Flow::More {
                 return Ok(flow);
@@ -252,12 +248,12 @@ impl Stream<'_> {
         if encoder.serial != self.serial || matches!(encoder.wire, Wire::Idle | Wire::Abandoned) {
             return Err(error!(Stale, "the stream has ended"));
         }
-        let render = |json: &mut Writer<'_>, _: &[u8]| {
+        let render = |json: &mut Writer<'_>| {
             json.dialect = self.dialect;
             json.put_value(self.message, 0);
             json.put(b"\n");
         };
-        let flow = encoder.pump(&mut self.cursor, &render, self.source);
+        let flow = encoder.pump(&mut self.cursor, &mut Halves(render, self.source));
         match flow {
             Ok(Flow::Done) => encoder.close_line(),
             Ok(_) => {}

@@ -39,4 +39,4 @@ pub use site::{Segment, Site};
 pub use source::{Pull, Source};
 pub(crate) use spill::Transcoder;
 pub use spill::{Plan, Spill};
-pub(crate) use window::Cursor;
+pub(crate) use window::{Author, Cursor, Halves};

@@ -14,6 +14,27 @@ const GROWTH: usize = 6;
 /// The most bytes that wait for the rest of their character or base64 group.
 const CARRY: usize = 3;
 
+/// What a message is made from.
+pub(crate) trait Author: Source {
+    /// Writes the fixed parts, the same on every call. `held` is what the encoder has set aside.
+    fn render(&self, json: &mut Writer<'_>, held: &[u8]);
+}
+
+/// An [`Author`] made of its two halves.
+pub(crate) struct Halves<'h, R>(pub(crate) R, pub(crate) &'h mut dyn Source);
+
+impl<R> Source for Halves<'_, R> {
+    fn pull(&mut self, buffer: &mut [u8]) -> Result<Pull> {
+        self.1.pull(buffer)
+    }
+}
+
+impl<R: Fn(&mut Writer<'_>)> Author for Halves<'_, R> {
+    fn render(&self, json: &mut Writer<'_>, _: &[u8]) {
+        self.0(json);
+    }
+}
+
 /// How far a message has come.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cursor {
@@ -24,7 +45,8 @@ pub(crate) struct Cursor {
     is_filled: bool,
     /// Whether the source's text is JSON string content already.
     pub(crate) is_escaped: bool,
-    carried: heapless::Vec<u8, CARRY, u8>,
+    carry: [u8; CARRY],
+    carried: u8,
 }
 
 impl Cursor {
@@ -38,20 +60,23 @@ impl Cursor {
 
     /// Writes some of what comes next to `room`, never ending inside a character. Returns its
     /// length, and what remains to do.
+    #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         room: &mut [u8],
-        render: &dyn Fn(&mut Writer<'_>),
-        source: &mut dyn Source,
+        held: &[u8],
+        author: &mut impl Author,
     ) -> Result<(usize, Flow)> {
         if let Some(form) = self.filling {
-            return self.fill(room, form, source);
+            return self.fill(room, form, author);
         }
         let mut writer = Writer::windowed(room, self.position);
-        render(&mut writer);
-        let (length, hole) = writer.outcome()?;
-        let hole = hole.filter(|_| !self.is_filled);
-        let goal = hole.map_or(length, |(offset, _)| offset);
+        author.render(&mut writer, held);
+        if let Some(&error) = writer.error() {
+            return Err(error);
+        }
+        let hole = writer.take_hole().filter(|_| !self.is_filled);
+        let goal = hole.map_or(writer.length(), |(offset, _)| offset);
         let count = scan::whole_characters(room.head(goal.saturating_sub(self.position)));
         self.position += count;
         if self.position < goal {
@@ -62,16 +87,17 @@ impl Cursor {
     }
 
     /// Pulls into the back of `room` as much as is sure to fit in the front once encoded.
+    #[inline(never)]
     fn fill(
         &mut self,
         room: &mut [u8],
         form: Streamed,
-        source: &mut dyn Source,
+        source: &mut impl Source,
     ) -> Result<(usize, Flow)> {
-        let carried = self.carried.len();
+        let carried = usize::from(self.carried);
         let wanted = room.len().saturating_sub(CARRY) / (GROWTH + 1);
         let (output, input) = room.halves_mut(room.len().saturating_sub(carried + wanted));
-        input.fill_from(&self.carried);
+        input.fill_from(self.carry.head(carried));
         let (count, has_ended) = match source.pull(input.after_mut(carried))? {
             Pull::Bytes(0) | Pull::NotYet => return Ok((0, Flow::Waiting)),
             Pull::Bytes(count) if count <= wanted => (count, false),
@@ -92,12 +118,10 @@ impl Cursor {
                 used
             }
         };
-        self.carried.clear();
-        if self.carried.extend_from_slice(input.after(used)).is_err()
-            || has_ended && used < input.len()
-        {
+        if used + if has_ended { 0 } else { CARRY } < input.len() {
             return Err(not_utf8());
         }
+        self.carried = self.carry.fill_from(input.after(used)) as u8;
         if has_ended {
             (self.filling, self.is_filled) = (None, true);
         }

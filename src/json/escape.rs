@@ -13,7 +13,7 @@ use crate::scan::{self, Best, MAX_DEPTH, Skip, Syntax};
 
 impl Writer<'_> {
     /// Writes `text` as string content, without quotes.
-    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[inline(always)]
     pub(crate) fn put_text(&mut self, text: Str<'_>) {
         match text.source() {
             (bytes, _) if scan::is_short_and_verbatim(bytes) => self.put(bytes),
@@ -46,7 +46,9 @@ impl Writer<'_> {
     fn put_through_escape<'t>(&mut self, bytes: &'t [u8], is_escaped: bool) -> &'t [u8] {
         let mut at = 0;
         while at < bytes.len() {
-            at = Best.verbatim(bytes, at);
+            if !cfg!(feature = "small") {
+                at = Best.verbatim(bytes, at);
+            }
             let (code, width) = match *bytes.after(at) {
                 [byte @ (0..0x20 | b'"' | b'\\'), ..] if !is_escaped => (u16::from(byte), 1),
                 [0xC2, 0x85, ..] => (0x85, 2),
@@ -65,21 +67,22 @@ impl Writer<'_> {
     }
 
     #[inline]
-    fn put_escape(&mut self, code: u16) {
+    fn put_escape(&mut self, mut code: u16) {
         let letter = match code {
             0x09 => b't',
             0x0A => b'n',
             0x0D => b'r',
             0x22 | 0x5C => code as u8,
-            _ => {
-                let hex = |shift: u16| match (code >> shift) as u8 & 0xF {
-                    digit @ ..10 => b'0' + digit,
-                    digit => b'a' + digit - 10,
-                };
-                return self.put(&[b'\\', b'u', hex(12), hex(8), hex(4), hex(0)]);
-            }
+            _ => b'u',
         };
         self.put(&[b'\\', letter]);
+        if letter == b'u' {
+            for _ in 0..4 {
+                code = code.rotate_left(4);
+                let digit = code as u8 & 0xF;
+                self.put(&[digit + if digit < 10 { b'0' } else { b'a' - 10 }]);
+            }
+        }
     }
 
     /// Writes formatted text as string content.
@@ -100,15 +103,16 @@ impl Writer<'_> {
 
     /// Writes `bytes` in base64, without quotes. Only the last part of a string may have a length
     /// that three does not divide.
-    pub(crate) fn put_base64(&mut self, bytes: &[u8]) {
-        for group in bytes.chunks(3) {
-            self.put(&base64::encode_group(group));
+    pub(crate) fn put_base64(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            self.put(&base64::encode_group(bytes.head(3)));
+            bytes = bytes.after(3);
         }
     }
 
-    /// Writes validated JSON, whole values or members, without its white space.
-    pub(crate) fn put_compact(&mut self, validated: &[u8]) {
-        let mut depth = self.depth();
+    /// Writes validated JSON, whole values or members, without its white space, as if `depth`
+    /// brackets were open.
+    pub(super) fn put_compact(&mut self, validated: &[u8], mut depth: u8) {
         let mut rest = validated;
         while let Some(&byte) = rest.first() {
             let length = if byte == b'"' { string_end(rest, 1) } else { 1 };

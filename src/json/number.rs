@@ -3,6 +3,7 @@
 use core::fmt;
 
 use super::{Kind, Value};
+use crate::bytes::Clamped;
 use crate::error::{Result, error};
 
 /// A JSON number, exactly as it was written.
@@ -69,42 +70,52 @@ impl<'a> Number<'a> {
     }
 
     fn magnitude(self) -> Magnitude {
-        // The value is `digits` times ten to the power `zeros + scale`. Zeros are multiplied in
-        // only when another digit follows, so `digits` never ends in one.
-        let mut digits = Some(0_u64);
-        let (mut zeros, mut scale, mut step) = (0_isize, 0_isize, 0);
-        let mut bytes = self.0.bytes().iter();
-        for &byte in bytes.by_ref().take_while(|&&byte| byte | 0x20 != b'e') {
+        let (mantissa, mut places) = self.mantissa();
+        let (mut digits, mut whole) = (mantissa.iter(), 0_u64);
+        let mut is_too_large = false;
+        loop {
+            let digit = match digits.next() {
+                Some(b'-' | b'.') => continue,
+                Some(digit) => digit & 0xF,
+                // The exponent's zeros soon overflow anything but zero.
+                None if places > 0 && whole != 0 && !is_too_large => 0,
+                None if is_too_large => return Magnitude::TooLarge,
+                None => return Magnitude::Whole(whole),
+            };
+            if places > 0 {
+                let (next, has_wrapped) = whole.wrapping_mul(10).overflowing_add(digit.into());
+                is_too_large |= has_wrapped || whole > u64::MAX / 10;
+                (whole, places) = (next, places - 1);
+            } else if digit != 0 {
+                return Magnitude::Fractional;
+            }
+        }
+    }
+
+    /// The text before the exponent, and how many digits the exponent leaves before the point.
+    fn mantissa(self) -> (&'a [u8], isize) {
+        let text = self.0.bytes();
+        let (mut end, mut places, mut step) = (0, 0_isize, 1);
+        while let Some(&byte @ ..=b'9') = text.get(end) {
             match byte {
-                b'.' => step = 1,
+                b'.' => step = 0,
+                b'-' => {}
+                _ => places += step,
+            }
+            end += 1;
+        }
+        let (mut exponent, mut sign) = (0_isize, 1);
+        for &byte in text.after(end) {
+            match byte {
+                b'-' => sign = -1,
                 b'0'..=b'9' => {
-                    scale -= step;
-                    zeros += 1;
-                    if byte != b'0' {
-                        digits = shifted(digits, core::mem::take(&mut zeros))
-                            .and_then(|digits| digits.checked_add(u64::from(byte - b'0')));
-                    }
+                    exponent = exponent.min(isize::MAX / 16) * 10 + isize::from(byte - b'0');
                 }
                 _ => {}
             }
         }
-        let sign = if bytes.as_slice().first() == Some(&b'-') { -1 } else { 1 };
-        let exponent =
-            bytes.filter(|byte| byte.is_ascii_digit()).fold(0, |exponent: isize, byte| {
-                exponent.min(isize::MAX / 16) * 10 + isize::from(byte - b'0')
-            });
-        let power = (zeros + scale).saturating_add(sign * exponent);
-        if power < 0 && digits != Some(0) {
-            return Magnitude::Fractional;
-        }
-        shifted(digits, power).map_or(Magnitude::TooLarge, Magnitude::Whole)
+        (text.head(end), places.saturating_add(sign * exponent))
     }
-}
-
-/// `digits` times ten to the `power`, if it fits.
-fn shifted(digits: Option<u64>, power: isize) -> Option<u64> {
-    // Twenty steps overflow anything but zero.
-    (0..power.min(20)).try_fold(digits?, |digits, _| (digits <= u64::MAX / 10).then(|| digits * 10))
 }
 
 impl fmt::Debug for Number<'_> {

@@ -1,5 +1,6 @@
 //! Writes JSON that is valid by construction, and always on one line.
 
+mod members;
 mod merge;
 
 use core::fmt;
@@ -275,7 +276,7 @@ impl Writer<'_> {
             return self;
         }
         self.before_value();
-        self.put_compact(value.bytes());
+        self.put_compact(value.bytes(), self.depth);
         self.after_value(value.kind())
     }
 
@@ -346,8 +347,17 @@ impl<'a> Writer<'a> {
     #[cold]
     #[cfg_attr(not(feature = "small"), inline(never))]
     fn put_clipped(&mut self, bytes: &[u8]) {
-        let visible = bytes.after(self.skipped.saturating_sub(self.length));
-        self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
+        if cfg!(feature = "small") {
+            for (offset, &byte) in bytes.iter().enumerate() {
+                let place = self.length.wrapping_sub(self.skipped).wrapping_add(offset);
+                if let Some(target) = self.window.get_mut(place) {
+                    *target = byte;
+                }
+            }
+        } else {
+            let visible = bytes.after(self.skipped.saturating_sub(self.length));
+            self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
+        }
         self.length = self.length.saturating_add(bytes.len());
     }
 
@@ -375,18 +385,23 @@ impl<'a> Writer<'a> {
             return self.put(itoa::Buffer::new().format(number).as_bytes());
         }
         // Doubling in decimal, bit by bit: a 64-bit division would link a kilobyte of runtime.
-        let mut digits = [b'0'; 20];
-        let mut bits = number;
+        let (mut digits, mut bits) = ([0; 20], number);
         for _ in 0..u64::BITS {
             let mut carry = (bits >> 63) as u8;
             bits <<= 1;
             for digit in digits.iter_mut().rev() {
-                let doubled = (*digit - b'0') * 2 + carry;
+                let doubled = (*digit & 0xF) * 2 + carry;
                 carry = u8::from(doubled > 9);
                 *digit = b'0' + doubled - 10 * carry;
             }
         }
-        self.put(digits.after(digits.iter().position(|&digit| digit != b'0').unwrap_or(19)));
+        let mut digits = digits.as_slice();
+        while let [b'0', rest @ ..] = digits
+            && !rest.is_empty()
+        {
+            digits = rest;
+        }
+        self.put(digits);
     }
 
     pub(crate) fn put_hole(&mut self, form: Streamed) {
@@ -421,28 +436,31 @@ impl<'a> Writer<'a> {
         self.after_value(self.last_kind);
     }
 
-    pub(crate) fn depth(&self) -> u8 {
-        self.depth
-    }
-
     /// The length of the whole output so far.
     pub(crate) fn length(&self) -> usize {
         self.length
     }
 
-    /// The length of the whole output and its hole, unless something failed.
-    #[cfg_attr(not(feature = "small"), inline)]
-    pub(crate) fn outcome(&self) -> Result<(usize, Option<(usize, Streamed)>)> {
-        self.error.map_or(Ok((self.length, self.hole)), Err)
+    /// The first error, if anything has failed.
+    #[inline]
+    pub(crate) fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
     }
 
     /// The length of the output, if nothing failed and all of it is in the buffer.
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[inline(always)]
     pub(crate) fn fitted(&self) -> Result<usize> {
-        match self.outcome()? {
-            (_, Some(_)) => Err(error!(Misuse, "a streamed string needs a source")),
-            (length, _) if length > self.window.len() => Err(Error::overflow(length)),
-            (length, _) => Ok(length),
+        self.fitted_beside(0)
+    }
+
+    /// [`fitted`](Self::fitted), for a buffer that had `taken` more bytes than the writer got.
+    #[cfg_attr(not(feature = "small"), inline)]
+    pub(crate) fn fitted_beside(&self, taken: usize) -> Result<usize> {
+        match self.error {
+            Some(error) => Err(error),
+            None if self.hole.is_some() => Err(error!(Misuse, "a streamed string needs a source")),
+            None if self.length <= self.window.len() => Ok(self.length),
+            None => Err(Error::overflow(self.length.saturating_add(taken))),
         }
     }
 }

@@ -22,13 +22,16 @@ impl Place {
         Self { first: items.start, next: items.start, end: items.end, ..Self::default() }
     }
 
-    /// The next item, and whether its reply was lost.
-    pub(super) fn next<'l>(&mut self, line: &'l [u8]) -> Option<(Value<'l>, bool)> {
-        let is_lost = self.next < self.lost_before;
+    /// Whether the reply to the next item was lost.
+    pub(super) fn is_lost(&self) -> bool {
+        self.next < self.lost_before
+    }
+
+    pub(super) fn next<'l>(&mut self, line: &'l [u8]) -> Option<Value<'l>> {
         let mut items = Items::of(line.within(self.next..self.end));
         let item = items.next()?;
         self.next = self.end - items.rest().len();
-        Some((item, is_lost))
+        Some(item)
     }
 
     /// Goes back to the start, so that every request so far gets an error in a new array.

@@ -1,5 +1,6 @@
 //! What a handler is given, and what becomes of the call when the handler returns.
 
+use super::changes::Watchers;
 use super::content::Origin;
 use super::draft::{Body, Draft};
 use super::job::Job;
@@ -220,23 +221,23 @@ impl<'c, S> Call<'c, S> {
 
 impl<'c, S> Call<'c, S> {
     /// A call that cannot be deferred. The job is addressed already, and has the table's index.
-    #[inline(always)]
     pub(super) fn new(
         job: &'c mut Job<S>,
-        changes: Changes<'c, S>,
+        watchers: &'c mut Watchers<'_, S>,
+        service: &'c Service<'c, S>,
         brief: &'c Brief<'c>,
-        buffer: &'c mut [u8],
+        encoder: &'c mut Encoder<'_>,
     ) -> Self {
         job.draft = Draft::of(brief.purpose);
         Self {
             job,
-            changes,
+            changes: watchers.changes(service),
             brief,
             progress: 0,
             rounds: 0,
             calls: Calls::default(),
             notes: &mut [],
-            buffer,
+            buffer: encoder.spare(),
             lines: 0,
             is_assistant: false,
             ticket: None,
@@ -277,25 +278,24 @@ impl<'c, S> Call<'c, S> {
         self.buffer.head_mut(limit).after_mut(self.lines).halves_mut(self.job.draft.length)
     }
 
-    /// Runs `render` on the room after the draft. An overflow names the buffer size needed.
-    pub(super) fn write_ahead<T>(
-        &mut self,
-        render: impl FnOnce(&mut Writer<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let (used, revision) = (self.lines + self.job.draft.length, self.revision());
+    /// How much of the output buffer is not room after the draft.
+    #[inline(always)]
+    pub(super) fn taken(&self) -> usize {
+        self.lines + self.job.draft.length + Cursor::MIN_ROOM
+    }
+
+    /// Writes to the room after the draft, and says how much.
+    #[inline(always)]
+    pub(super) fn write_ahead(&mut self, render: impl FnOnce(&mut Writer<'_>)) -> Result<usize> {
+        let (taken, revision) = (self.taken(), self.revision());
         let mut json = Writer::new(self.draft_and_room().1);
-        render(json.set_revision(revision)).map_err(|error| match error.needed() {
-            Some(needed) => Error::overflow(needed.saturating_add(used + Cursor::MIN_ROOM)),
-            None => error,
-        })
+        render(json.set_revision(revision));
+        json.fitted_beside(taken)
     }
 
     /// Adds to the draft, or changes nothing.
     pub(super) fn append(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
-        self.job.draft.length += self.write_ahead(|json| {
-            render(json);
-            json.fitted()
-        })?;
+        self.job.draft.length += self.write_ahead(render)?;
         Ok(())
     }
 
@@ -305,7 +305,6 @@ impl<'c, S> Call<'c, S> {
         let length = self.write_ahead(|json| {
             render(json);
             json.put(b"\n");
-            json.fitted()
         })?;
         rotate_left(self.buffer.after_mut(self.lines).head_mut(drafted + length), drafted);
         self.lines += length;

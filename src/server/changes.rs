@@ -7,6 +7,7 @@ use crate::bytes::Clamped;
 use crate::error::{Result, error};
 use crate::json::Str;
 use crate::mcp::Method;
+use crate::rpc::Id;
 use crate::session::Capabilities;
 
 /// A list whose changes can be announced. Its place in [`LISTS`] is its bit.
@@ -34,6 +35,14 @@ pub(super) const LISTS: [List; 3] = [
     },
 ];
 
+/// What only a server with subscriptions needs.
+pub(super) struct Hooks<S> {
+    pub(super) route: Route<S>,
+    pub(super) start_owed: fn(&mut Desk<'_, S>) -> bool,
+    /// Ends the `subscriptions/listen` that has this id.
+    pub(super) cancel: fn(&mut [Subscription], Id<'_>),
+}
+
 pub(super) struct Watchers<'a, S> {
     pub(super) subscriptions: &'a mut [Subscription],
     pub(super) uris: &'a mut [u8],
@@ -41,20 +50,12 @@ pub(super) struct Watchers<'a, S> {
     pub(super) switches: &'a mut [u8],
     /// The lists whose change a client of the `initialize` era has yet to hear of.
     pub(super) changed: u8,
-    pub(super) route: Option<Route<S>>,
-    pub(super) start_owed: Option<fn(&mut Desk<'_, S>) -> bool>,
+    pub(super) hooks: Option<&'a Hooks<S>>,
 }
 
 impl<S> Watchers<'_, S> {
     pub(super) fn new() -> Self {
-        Self {
-            subscriptions: &mut [],
-            uris: &mut [],
-            switches: &mut [],
-            changed: 0,
-            route: None,
-            start_owed: None,
-        }
+        Self { subscriptions: &mut [], uris: &mut [], switches: &mut [], changed: 0, hooks: None }
     }
 
     pub(super) fn is_enabled(&self, tool: usize) -> bool {

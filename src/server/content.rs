@@ -8,7 +8,7 @@ use super::draft::{Body, Draft, MOST_COMPLETIONS, Splice};
 use super::item::{Item, Side, put_message_closing, put_message_opening, wrap_any};
 use super::job::Extras;
 use crate::bytes::Clamped;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{ErrorKind, Result, error};
 use crate::frame::Pull;
 use crate::json::{Kind, Object, Str, Streamed, ToJson, Value, Writer};
 use crate::mcp::Revision;
@@ -31,21 +31,26 @@ pub(super) enum Origin<S> {
 
 impl<S> Origin<S> {
     pub(super) fn pull(&mut self, state: &mut S, line: &[u8], buffer: &mut [u8]) -> Result<Pull> {
-        let pull = match self {
-            Self::None => Pull::End,
-            Self::Reader(read, offset) => read(state, *offset, buffer)?,
-            Self::Constant(rest) => Pull::from_slice(rest, buffer),
-            Self::Line(rest, _) => Pull::from_slice(line.within(rest.clone()), buffer),
-        };
-        match (self, pull) {
-            (Self::Reader(_, offset), Pull::Bytes(count)) => {
-                *offset = offset.wrapping_add(count as u64)
+        match self {
+            Self::None => Ok(Pull::End),
+            Self::Reader(read, offset) => {
+                let pull = read(state, *offset, buffer);
+                if let Ok(Pull::Bytes(count)) = pull {
+                    *offset = offset.wrapping_add(count as u64);
+                }
+                pull
             }
-            (Self::Constant(rest), Pull::Bytes(count)) => *rest = rest.after(count),
-            (Self::Line(rest, _), Pull::Bytes(count)) => rest.start += count,
-            _ => {}
+            Self::Constant(rest) => {
+                let pull = Pull::from_slice(rest, buffer);
+                *rest = rest.after(buffer.len());
+                Ok(pull)
+            }
+            Self::Line(rest, _) => {
+                let pull = Pull::from_slice(line.within(rest.clone()), buffer);
+                rest.start += buffer.len();
+                Ok(pull)
+            }
         }
-        Ok(pull)
     }
 }
 
@@ -53,6 +58,7 @@ impl<S> Origin<S> {
 /// message, or a completion's value. A method that fails adds nothing.
 impl<'c, S> Call<'c, S> {
     /// Adds text. Text from the request itself may be of any length: it streams from there.
+    #[inline(always)]
     pub fn text<'t>(&mut self, text: impl Into<Str<'t>>) -> Result {
         self.add_text(text.into())
     }
@@ -71,7 +77,7 @@ impl<'c, S> Call<'c, S> {
     /// Adds any item, such as one of the builders in [`mcp`](crate::mcp).
     pub fn item(&mut self, item: &dyn ToJson) -> Result {
         let (purpose, is_assistant) = (self.purpose(), self.is_assistant);
-        self.add(&|json| put_item(json, item, purpose, is_assistant))
+        self.add(|json| put_item(json, item, purpose, is_assistant))
     }
 
     /// Makes a prompt's next messages the assistant's, or the user's again.
@@ -106,6 +112,7 @@ impl<'c, S> Call<'c, S> {
         }
         let (before, revision) = (self.job.draft, self.revision());
         self.append(&|json| json.put_value(value, 2))?;
+        let taken = self.taken();
         let (draft, room) = self.draft_and_room();
         let written = Value::new(draft.after(before.length));
         let has_place = revision.is_stateless()
@@ -119,12 +126,9 @@ impl<'c, S> Call<'c, S> {
             json.put(b"\"}");
         }
         json.put(if has_place { br#"],"structuredContent":"# } else { b"]" });
-        let (value_length, fitted) = (written.bytes().len(), json.fitted());
+        let (value_length, fitted) = (written.bytes().len(), json.fitted_beside(taken));
         self.job.draft = before;
-        let lead = fitted.or_else(|error| {
-            let needed = error.needed().unwrap_or(0) + value_length;
-            self.write_ahead(|_| Err(Error::overflow(needed)))
-        })?;
+        let lead = fitted?;
         rotate_left(self.draft_and_room().1.head_mut(value_length + lead), value_length);
         let draft = &mut self.job.draft;
         draft.length += lead + if has_place { value_length } else { 0 };
@@ -227,8 +231,9 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
+    #[inline(always)]
     fn add_string(&mut self, item: &Item<'_>, content: impl Fn(&mut Writer<'_>)) -> Result {
-        self.add(&|json| {
+        self.add(|json| {
             item.put(json, Side::Opening);
             content(json);
             item.put(json, Side::Closing);
@@ -236,7 +241,7 @@ impl<'c, S> Call<'c, S> {
     }
 
     /// `mime_type` is the type as the handler gave it.
-    #[inline(never)]
+    #[inline(always)]
     fn add_stream(
         &mut self,
         item: &Item<'_>,
@@ -249,7 +254,8 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
-    /// Adds a streamed item that takes no room: all of it is written with the framing.
+    /// Adds a streamed item that takes no room: all of it, and its comma, is written with the
+    /// framing.
     pub(super) fn add_bare(
         &mut self,
         item: &Item<'_>,
@@ -257,7 +263,7 @@ impl<'c, S> Call<'c, S> {
         origin: Origin<S>,
     ) -> Result {
         self.check_can_stream()?;
-        self.add(&|_| {})?;
+        self.job.draft.items = self.next_item()?.saturating_add(1);
         let (at, Item { wrap, form, is_assistant, .. }) = (self.job.draft.length, *item);
         self.job.draft.splice =
             Some(Splice { at, form, wrap: Some(wrap), mime_type, is_assistant });
@@ -273,7 +279,7 @@ impl<'c, S> Call<'c, S> {
         self.check_can_stream()?;
         let hole = core::cell::Cell::new(None);
         let before = self.job.draft;
-        self.add(&|json| {
+        self.add(|json| {
             render(json);
             hole.set(json.take_hole());
         })?;
@@ -299,18 +305,27 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
-    fn add(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
-        let Draft { body, items, .. } = self.job.draft;
-        if body != Body::Items {
-            return Err(error!(Misuse, "the reply has no place for an item"));
+    /// The index of the next item, if the reply can take one.
+    #[inline(always)]
+    fn next_item(&self) -> Result<u32> {
+        match self.job.draft {
+            Draft { body: Body::Items, items, .. } => Ok(items),
+            _ => Err(error!(Misuse, "the reply has no place for an item")),
         }
-        if self.purpose() != Purpose::Completion || items < MOST_COMPLETIONS {
-            self.append(&|json| {
-                json.put(if items > 0 { b"," } else { b"" });
+    }
+
+    #[inline(always)]
+    fn add(&mut self, render: impl FnOnce(&mut Writer<'_>)) -> Result {
+        let index = self.next_item()?;
+        if self.purpose() != Purpose::Completion || index < MOST_COMPLETIONS {
+            self.job.draft.length += self.write_ahead(|json| {
+                if index > 0 {
+                    json.put(b",");
+                }
                 render(json);
             })?;
         }
-        self.job.draft.items = items.saturating_add(1);
+        self.job.draft.items = index.saturating_add(1);
         Ok(())
     }
 }

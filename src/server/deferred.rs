@@ -122,7 +122,7 @@ impl<S> Server<'_, S> {
         if let Some(hooks) = service.resource_hooks(slot.purpose) {
             brief.subject = (hooks.recall_uri)(service, slot, rounds.notes.within(note));
         }
-        let mut call = Call::new(job, watchers.changes(service), &brief, self.encoder.spare());
+        let mut call = Call::new(job, watchers, service, &brief, &mut self.encoder);
         call.progress = slot.progress;
         let result = reply(&mut self.state, &mut call);
         call.conclude(result).keep_in(&mut self.encoder);

@@ -13,7 +13,7 @@ pub(super) struct Desk<'a, S> {
     pub(super) job: Job<S>,
     pub(super) watchers: Watchers<'a, S>,
     pub(super) rounds: Rounds<'a, S>,
-    pub(super) staging: Staging<S>,
+    pub(super) staging: Staging<'a, S>,
     /// Whether the input has ended, and its last line has been dealt with.
     pub(super) is_closing: bool,
 }
@@ -33,8 +33,8 @@ impl<'a, S> Desk<'a, S> {
 
     /// Starts a job for something that the server owes of its own accord, if there is any.
     pub(super) fn start_owed(&mut self) -> bool {
-        let starters = [self.watchers.start_owed, self.rounds.hooks.map(|hooks| hooks.start_owed)];
-        starters.into_iter().flatten().any(|start| start(self))
+        self.watchers.hooks.is_some_and(|hooks| (hooks.start_owed)(self))
+            || self.rounds.hooks.is_some_and(|hooks| (hooks.start_owed)(self))
     }
 
     /// Forgets what belonged to the last client.

@@ -106,7 +106,7 @@ fn put_wrapping<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>, side: Side) 
 /// Writes up to the streamed string, or everything if there is none.
 fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let draft = &scene.job().draft;
-    if draft.body == Body::Error {
+    if matches!(draft.body, Body::Error) {
         put_response_head(json, scene.id());
         json.put(br#""error":{"#);
         json.put(scene.held);
@@ -123,6 +123,9 @@ fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     });
     let Some(splice) = &draft.splice else { return render_tail(scene, json) };
     json.put(scene.held.head(splice.at));
+    if splice.wrap.is_some() && splice.at > 0 {
+        json.put(b",");
+    }
     put_wrapping(scene, json, Side::Opening);
     json.put_hole(splice.form);
 }
@@ -131,7 +134,7 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let draft = &scene.job().draft;
     put_wrapping(scene, json, Side::Closing);
     json.put(scene.held.after(draft.splice.map_or(0, |splice| splice.at)));
-    if draft.body == Body::Items {
+    if matches!(draft.body, Body::Items) {
         json.put(b"]");
         if draft.purpose == Purpose::Completion {
             json.put(br#","total":"#);
@@ -147,7 +150,7 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         (_, Purpose::Resource) => Extras::UNCACHED,
         _ => Extras::ALWAYS,
     };
-    let has_members = draft.body != Body::Members || draft.length > 0;
+    let has_members = !matches!(draft.body, Body::Members) || draft.length > 0;
     scene.put_result_tail(json, extras & !draft.given, has_members);
 }
 

@@ -9,8 +9,8 @@ use super::job::{Progression, Scene};
 use super::staging::Planner;
 use super::{Event, ServerSlot, Service};
 use crate::bytes::Clamped;
-use crate::error::{Error, ErrorKind, error};
-use crate::frame::{Cursor, Decoder, Encoder, Flow};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::frame::{Author, Cursor, Decoder, Encoder, Flow, Pull, Source};
 use crate::json::Writer;
 use crate::mcp::{Method, Revision};
 use crate::rpc::{Envelope, FaultKind, Message};
@@ -179,10 +179,7 @@ impl<'a, S> Server<'a, S> {
     /// Takes up a service that has changed, unless a message is being written from it.
     #[cfg(feature = "foreign")]
     #[doc(hidden)]
-    pub fn replace_service(
-        &mut self,
-        change: impl FnOnce() -> &'a Service<'a, S>,
-    ) -> crate::Result {
+    pub fn replace_service(&mut self, change: impl FnOnce() -> &'a Service<'a, S>) -> Result {
         if self.is_occupied() {
             return Err(Error::busy());
         }
@@ -256,10 +253,12 @@ impl<S> Server<'_, S> {
         let Self { state, desk, encoder, decoder, batch, .. } = self;
         let is_batched = self.input == Input::Batch;
         let line = decoder.kept();
-        let (item, is_lost) = match is_batched.then(|| batch.next(line)) {
-            None => (decoder.item(), false),
-            Some(Some((item, is_lost))) => (Envelope::of_item(item), is_lost),
-            Some(None) => return self.end_batch(),
+        let is_lost = is_batched && batch.is_lost();
+        let item = if is_batched {
+            let Some(item) = batch.next(line) else { return self.end_batch() };
+            Envelope::of_item(item)
+        } else {
+            decoder.item()
         };
         let mut is_unwanted = false;
         match &item {
@@ -358,22 +357,17 @@ impl<S> Server<'_, S> {
             (desk.job.progression, *cursor) = (Progression::FirstPart, Cursor::default());
             cursor.is_escaped = matches!(desk.job.origin, Origin::Line(_, true));
         }
-        let line = decoder.kept();
-        let mut origin = core::mem::replace(&mut desk.job.origin, Origin::None);
-        let job = &desk.job;
-        let render = |json: &mut Writer<'_>, held: &[u8]| {
-            if is_batched && job.progression == Progression::FirstPart {
-                json.put(if continues_batch { b"," } else { b"[" });
-            }
-            (job.render)(&Scene { desk, line, held }, json.set_revision(job.revision));
-            if !is_batched && job.then.is_none() {
-                json.put(b"\n");
-            }
-        };
-        let flow = encoder
-            .pump(cursor, &render, &mut |buffer: &mut [u8]| origin.pull(state, line, buffer));
-        desk.job.origin = origin;
+        let mut part = Part { state, desk, line: decoder.kept(), is_batched, continues_batch };
+        let flow = encoder.pump(cursor, &mut part);
+        self.follow_up(&flow);
+        !matches!(flow, Ok(Flow::More | Flow::Waiting))
+    }
 
+    /// Moves the job on by what the encoder has made of its part.
+    #[inline(never)]
+    fn follow_up(&mut self, flow: &Result<Flow>) {
+        let Self { desk, encoder, cursor, .. } = self;
+        let is_batched = self.input == Input::Batch;
         match (flow, desk.job.then) {
             (Ok(Flow::Done), Some(next_part)) => {
                 (desk.job.progression, *cursor) = (Progression::LaterPart, Cursor::default());
@@ -387,12 +381,11 @@ impl<S> Server<'_, S> {
             }
             (Ok(_), _) if cursor.has_reached_source() => desk.job.pass_head(),
             (Ok(_), _) => {}
-            (Err(error), _) => self.fail_job(error),
+            (Err(error), _) => self.fail_job(*error),
         }
         if self.input == Input::Lent {
             self.release_line();
         }
-        !matches!(flow, Ok(Flow::More | Flow::Waiting))
     }
 
     /// Ends a line that cannot be completed, and tells the client in a line of its own.
@@ -416,6 +409,34 @@ impl<S> Server<'_, S> {
         self.encoder.abandon();
         self.desk.job.progression = Progression::Idle;
         self.desk.service.tell(&mut self.state, Event::Abandoned(error));
+    }
+}
+
+/// The part of the job that is being written.
+struct Part<'p, 'a, S> {
+    state: &'p mut S,
+    desk: &'p mut Desk<'a, S>,
+    line: &'p [u8],
+    is_batched: bool,
+    continues_batch: bool,
+}
+
+impl<S> Source for Part<'_, '_, S> {
+    fn pull(&mut self, buffer: &mut [u8]) -> Result<Pull> {
+        self.desk.job.origin.pull(self.state, self.line, buffer)
+    }
+}
+
+impl<S> Author for Part<'_, '_, S> {
+    fn render(&self, json: &mut Writer<'_>, held: &[u8]) {
+        let (desk, job) = (&*self.desk, &self.desk.job);
+        if self.is_batched && job.progression == Progression::FirstPart {
+            json.put(if self.continues_batch { b"," } else { b"[" });
+        }
+        (job.render)(&Scene { desk, line: self.line, held }, json.set_revision(job.revision));
+        if !self.is_batched && job.then.is_none() {
+            json.put(b"\n");
+        }
     }
 }
 

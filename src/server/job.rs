@@ -105,6 +105,7 @@ impl<S> Job<S> {
     }
 
     /// Answers with a JSON-RPC error.
+    #[inline(never)]
     pub(super) fn refuse(&mut self, problem: Problem) {
         (self.problem, self.quote, self.origin) = (problem, 0..0, Origin::None);
         self.start(|scene, json| {

@@ -19,15 +19,16 @@ impl<'a> Label<'a> {
         Self { name, title: "", description, icons: None }
     }
 
-    /// Opens an object with these members.
-    pub(super) fn begin(&self, json: &mut Writer<'_>) {
-        json.begin_object().member("name", self.name);
+    /// Opens an object, which is `depth` deep, with these members.
+    pub(super) fn put_opening(&self, json: &mut Writer<'_>, depth: u8) {
+        json.put(br#"{"name":"#);
+        json.put_quoted(self.name);
         if json.is_since(Revision::V2025_06_18) {
-            json.unless_empty("title", self.title);
+            json.put_unless_empty("title", self.title);
         }
-        json.unless_empty("description", self.description);
+        json.put_unless_empty("description", self.description);
         if json.is_since(Revision::V2025_11_25) {
-            json.optional("icons", self.icons);
+            json.put_optional("icons", self.icons, depth);
         }
     }
 }
@@ -36,12 +37,6 @@ impl Writer<'_> {
     /// Whether the revision being written has what `first` introduced.
     pub(super) fn is_since(&self, first: Revision) -> bool {
         self.dialect >= first as u8
-    }
-
-    pub(super) fn unless_empty(&mut self, key: &str, text: &str) {
-        if !text.is_empty() {
-            self.member(key, text);
-        }
     }
 }
 

@@ -4,8 +4,11 @@ use super::Service;
 use super::desk::Desk;
 use super::job::{Extras, Scene};
 use super::turn::{Routed, Turn};
-use crate::json::{Str, Writer, from_fn};
+use crate::json::{Str, Writer};
 use crate::session::Wording;
+
+/// How many brackets are open inside an entry of a list.
+pub(super) const ENTRY_DEPTH: u8 = 4;
 
 const UNKNOWN: &Wording = &Wording::invalid_params("unknown cursor: ");
 
@@ -14,7 +17,7 @@ pub(super) struct Listing<S> {
     pub(super) key: &'static str,
     /// Whether the entry at an index belongs in the list, or `None` past the last.
     pub(super) shows: fn(&Desk<'_, S>, usize) -> Option<bool>,
-    pub(super) write: fn(&Service<'_, S>, usize, &mut Writer<'_>),
+    pub(super) put: fn(&Service<'_, S>, usize, &mut Writer<'_>),
 }
 
 impl<'t, S> Turn<'t, '_, S> {
@@ -62,7 +65,7 @@ fn render_entry<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         json.put(b",");
     }
     if let Some(listing) = job.listing {
-        json.put_value(&from_fn(|json| (listing().write)(scene.desk.service, job.entry, json)), 3);
+        (listing().put)(scene.desk.service, job.entry, json);
     }
 }
 

@@ -72,6 +72,8 @@ pub use changes::Changes;
 pub use content::Reader;
 pub use engine::Server;
 pub use event::Event;
+#[cfg(feature = "foreign")]
+pub(crate) use param::Type;
 pub use param::{Choices, Param, Params};
 pub use prompts::Prompt;
 pub use resources::Resource;

@@ -7,7 +7,7 @@ use crate::json::{Array, Kind, Number, Object, Str, Streamed, Value, Writer};
 /// What is particular to one type of parameter. Reached by pointer, so that a server with no
 /// `number` parameter links no float code.
 #[derive(Debug)]
-pub(super) struct Type {
+pub(crate) struct Type {
     /// Its name in JSON Schema; empty for any JSON.
     pub(super) name: &'static str,
     pub(super) in_words: &'static str,
@@ -18,6 +18,12 @@ pub(super) struct Type {
     /// The value as the bounds see it, if it has this type.
     measure: fn(Value<'_>) -> Option<i64>,
     pub(super) put_bound: fn(&mut Writer<'_>, i64),
+}
+
+impl Type {
+    pub(crate) fn takes_null(&self) -> bool {
+        self.name.is_empty()
+    }
 }
 
 const RANGE: [&str; 2] = ["minimum", "maximum"];
@@ -71,6 +77,17 @@ const STRING: Type = Type {
     ..ANY
 };
 
+/// What surrounds the values of a parameter that has [`items`](Param::items).
+pub(super) const ITEMS: Type =
+    Type { in_words: "an array", bound_keys: ["minItems", "maxItems"], unit: " items", ..ANY };
+
+/// Bounds on a count, in which the extremes of a `u32` mean no bound.
+#[inline(always)]
+const fn count_bounds(least: u32, most: u32) -> [i64; 2] {
+    let least = if least == 0 { i64::MIN } else { least as i64 };
+    [least, if most == u32::MAX { i64::MAX } else { most as i64 }]
+}
+
 /// An integer that orders as `number` does, with both zeros alike.
 const fn rank(number: f64) -> i64 {
     flip_negative((number + 0.0).to_bits().cast_signed())
@@ -93,14 +110,14 @@ pub(super) enum Presence<'a> {
 pub struct Param<'a> {
     pub(super) name: &'a str,
     pub(super) description: &'a str,
-    pub(super) of: &'static Type,
+    pub(crate) of: &'static Type,
     /// The least and the most, in the type's own measure. The extremes mean no bound.
-    pub(super) bounds: [i64; 2],
+    pub(crate) bounds: [i64; 2],
     pub(super) choices: Allowed<'a>,
     /// For an array, the least and the most items.
     pub(super) items: Option<[u32; 2]>,
     pub(super) presence: Presence<'a>,
-    pub(super) streamed: Option<Streamed>,
+    pub(crate) streamed: Option<Streamed>,
     pub(super) schema: &'a str,
 }
 
@@ -110,7 +127,7 @@ impl<'a> Param<'a> {
     // This and the setters are inlined, or a table that is read at run time would copy the whole
     // parameter for each.
     #[inline(always)]
-    const fn new(name: &'a str, of: &'static Type) -> Self {
+    pub(crate) const fn new(name: &'a str, of: &'static Type) -> Self {
         Self {
             name,
             description: "",
@@ -163,6 +180,7 @@ impl<'a> Param<'a> {
 
     /// The same parameter under another name.
     #[must_use]
+    #[inline(always)]
     pub const fn named(self, name: &'a str) -> Self {
         Self { name, ..self }
     }
@@ -194,8 +212,7 @@ impl<'a> Param<'a> {
     #[must_use]
     #[inline(always)]
     pub const fn length(self, least: u32, most: u32) -> Self {
-        let least = if least == 0 { i64::MIN } else { least as i64 };
-        self.bounded(least, if most == u32::MAX { i64::MAX } else { most as i64 })
+        Self { bounds: count_bounds(least, most), ..self }
     }
 
     #[inline(always)]
@@ -231,6 +248,10 @@ impl<'a> Param<'a> {
         Self { items: Some([least, most]), ..self }
     }
 
+    pub(super) fn item_bounds(&self) -> Option<[i64; 2]> {
+        self.items.map(|[least, most]| count_bounds(least, most))
+    }
+
     /// Lets the argument be left out, or be `null`.
     #[must_use]
     #[inline(always)]
@@ -254,11 +275,11 @@ impl<'a> Param<'a> {
     }
 
     /// The value that a handler sees: the argument, or else the default.
-    pub(crate) fn resolve<'v>(&self, argument: Option<Value<'v>>) -> Option<Value<'v>>
+    pub(super) fn resolve<'v>(&self, argument: Option<Value<'v>>) -> Option<Value<'v>>
     where
         'a: 'v,
     {
-        let takes_null = self.of.name.is_empty() && self.items.is_none();
+        let takes_null = self.of.takes_null() && self.items.is_none();
         argument.filter(|value| takes_null || !value.is_null()).or_else(|| match self.presence {
             Presence::Default(json) => Value::parse(json).ok(),
             _ => None,
@@ -286,7 +307,7 @@ impl<'a> Param<'a> {
     /// What is wrong with an argument, if anything.
     fn flaw(&self, argument: Option<Value<'_>>) -> Option<Flaw> {
         match self.resolve(argument) {
-            None => (self.presence == Presence::Required).then_some(Flaw::Missing),
+            None => (matches!(self.presence, Presence::Required)).then_some(Flaw::Missing),
             Some(value) if value.stub().is_some() => {
                 self.streamed.is_none().then_some(Flaw::Spilled)
             }
@@ -387,19 +408,19 @@ impl<'a> Signature<'a> {
     }
 
     /// The first parameter whose argument is wrong, by index.
-    #[inline(never)]
     pub(super) fn first_flaw(self, arguments: Object<'_>) -> Option<(usize, Flaw)> {
         /// How many parameters one walk over the arguments serves.
         const GROUP: usize = 8;
+        if cfg!(feature = "small") {
+            let mut flaw = None;
+            let index = self.position(&mut |param| {
+                flaw = param.flaw(arguments.get(param.name));
+                flaw.is_some()
+            });
+            return index.zip(flaw);
+        }
         let mut first = 0;
-        while let Some(param) = &self.get(first) {
-            if cfg!(feature = "small") {
-                match param.flaw(arguments.get(param.name)) {
-                    Some(flaw) => return Some((first, flaw)),
-                    None => first += 1,
-                }
-                continue;
-            }
+        while self.get(first).is_some() {
             let name = |offset| self.get(first + offset).map_or("", |param| param.name);
             let found = arguments.pick::<GROUP>(core::array::from_fn(name));
             for (index, argument) in (first..).zip(found) {

@@ -3,7 +3,7 @@
 use super::item::wrap_any;
 use super::job::Scene;
 use super::label::{Label, labelled};
-use super::list::Listing;
+use super::list::{ENTRY_DEPTH, Listing};
 use super::param::{Presence, Signature};
 use super::service::{Feature, Table};
 use super::turn::{Routed, Turn};
@@ -52,14 +52,16 @@ impl<'a, S> Prompt<'a, S> {
         self.signature.check()
     }
 
-    fn write(&self, json: &mut Writer<'_>) {
-        self.label.begin(json);
-        json.key("arguments").begin_array();
-        for param in self.signature.iter() {
-            Label::new(param.name, param.description).begin(json);
-            json.member("required", param.presence == Presence::Required).end();
+    fn put(&self, json: &mut Writer<'_>) {
+        self.label.put_opening(json, ENTRY_DEPTH);
+        json.put(br#","arguments":["#);
+        for (index, param) in self.signature.iter().enumerate() {
+            json.put(if index > 0 { b"," } else { b"" });
+            Label::new(param.name, param.description).put_opening(json, ENTRY_DEPTH + 2);
+            json.put_key("required");
+            json.put(if param.presence == Presence::Required { b"true}" } else { b"false}" });
         }
-        json.end().end();
+        json.put(b"]}");
     }
 }
 
@@ -88,14 +90,12 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
             return turn.refuse_unknown(UNKNOWN, name);
         };
         turn.assign(Purpose::Prompt, index, prompt.handler);
-        turn.check(prompt.signature, render_complaint)
+        turn.expect(prompt.signature, render_complaint)
     } else if turn.is(Method::ListPrompts) {
         turn.list(|| Listing {
             key: "prompts",
             shows: |desk, index| desk.service.prompt(index).map(|_| true),
-            write: |service, index, json| {
-                _ = service.prompt(index).map(|prompt| prompt.write(json))
-            },
+            put: |service, index, json| _ = service.prompt(index).map(|prompt| prompt.put(json)),
         })
     } else {
         Ok(false)

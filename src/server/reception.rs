@@ -18,8 +18,8 @@ impl<S> Desk<'_, S> {
             self.service.tell(state, Event::Notification(*notification));
             return false;
         };
-        for subscription in self.watchers.subscriptions.iter_mut().filter(|it| it.answers_to(id)) {
-            subscription.end();
+        if let Some(hooks) = self.watchers.hooks {
+            (hooks.cancel)(self.watchers.subscriptions, id);
         }
         if let Some(ticket) = self.session.calls.cancel(id) {
             match self.session.calls.slot(ticket.slot()) {
@@ -39,6 +39,7 @@ impl<S> Desk<'_, S> {
     }
 
     /// Answers a request of a batch that has run already.
+    #[inline(never)]
     pub(super) fn report_loss(&mut self, id: Id<'_>, line: &[u8]) {
         const LOST: &str = "a reply in the batch failed midway, and the whole array was lost";
         self.refuse(Some(id), Problem::Internal(Error::failed(LOST)), line);

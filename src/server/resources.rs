@@ -4,7 +4,7 @@ use super::content::Origin;
 use super::desk::share;
 use super::item::{Item, Side, wrap_any};
 use super::label::{Label, Shared, labelled};
-use super::list::Listing;
+use super::list::{ENTRY_DEPTH, Listing};
 use super::service::{Feature, Table, entries};
 use super::turn::{Routed, Turn};
 use super::{Call, Catalog, Handler, ServerSlot, Service, Ticket, template};
@@ -97,16 +97,20 @@ impl<'a, S> Resource<'a, S> {
         if self.is_template { template::check(self.uri) } else { Ok(()) }
     }
 
-    fn write(&self, json: &mut Writer<'_>) {
-        self.label.begin(json);
-        json.member(if self.is_template { "uriTemplate" } else { "uri" }, self.uri);
-        json.unless_empty("mimeType", self.mime_type);
-        json.optional("size", self.constant.map(|(_, bytes)| bytes.len()));
-        json.optional("annotations", self.annotations);
-        if json.is_since(Revision::V2025_06_18) {
-            json.optional("_meta", self.meta);
+    fn put(&self, json: &mut Writer<'_>) {
+        self.label.put_opening(json, ENTRY_DEPTH);
+        json.put_key(if self.is_template { "uriTemplate" } else { "uri" });
+        json.put_quoted(self.uri);
+        json.put_unless_empty("mimeType", self.mime_type);
+        if let Some((_, bytes)) = self.constant {
+            json.put_key("size");
+            json.put_unsigned(bytes.len() as u64);
         }
-        json.end();
+        json.put_optional("annotations", self.annotations, ENTRY_DEPTH);
+        if json.is_since(Revision::V2025_06_18) {
+            json.put_optional("_meta", self.meta, ENTRY_DEPTH);
+        }
+        json.put_closing();
     }
 }
 
@@ -255,19 +259,19 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
         turn.list(|| Listing {
             key: "resources",
             shows: |desk, index| Some(!desk.service.resource(index)?.is_template),
-            write,
+            put,
         })
     } else if turn.is(Method::ListResourceTemplates) {
         turn.list(|| Listing {
             key: "resourceTemplates",
             shows: |desk, index| Some(desk.service.resource(index)?.is_template),
-            write,
+            put,
         })
     } else {
         Ok(false)
     }
 }
 
-fn write<S>(service: &Service<'_, S>, index: usize, json: &mut Writer<'_>) {
-    service.resource(index).inspect(|resource| resource.write(json));
+fn put<S>(service: &Service<'_, S>, index: usize, json: &mut Writer<'_>) {
+    service.resource(index).inspect(|resource| resource.put(json));
 }

@@ -31,19 +31,11 @@ pub(super) struct Hooks<S> {
     pub(super) resume: fn(&mut Desk<'_, S>, &mut Decoder<'_>) -> bool,
 }
 
-impl<S> Clone for Hooks<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for Hooks<S> {}
-
 pub(super) struct Rounds<'a, S> {
     pub(super) notes: &'a mut [u8],
-    pub(super) hooks: Option<Hooks<S>>,
-    /// The progress and the rounds so far of the call that is in the decoder again.
-    pub(super) resumed: (u64, u8),
+    pub(super) hooks: Option<&'a Hooks<S>>,
+    /// The slot that the call in the decoder has just left, which has its progress and rounds.
+    pub(super) resumed: Option<u8>,
     last_id: u32,
     timeout_ms: u32,
     /// Our requests whose answers are no longer wanted. Telling the client is a courtesy, so one
@@ -56,7 +48,7 @@ impl<S> Rounds<'_, S> {
         Self {
             notes: &mut [],
             hooks: None,
-            resumed: (0, 0),
+            resumed: None,
             last_id: 0,
             timeout_ms: DEFAULT_TIMEOUT_MS,
             withdrawn: heapless::Vec::new(),
@@ -65,7 +57,7 @@ impl<S> Rounds<'_, S> {
 
     pub(super) fn forget_client(&mut self) {
         self.withdrawn.clear();
-        self.resumed = (0, 0);
+        self.resumed = None;
     }
 
     pub(super) fn next_id(&mut self) -> u32 {
@@ -87,7 +79,7 @@ impl<'a, S> Server<'a, S> {
     #[must_use]
     pub fn with_notes(mut self, notes: &'a mut [u8]) -> Self {
         self.desk.rounds.notes = notes;
-        self.desk.rounds.hooks = Some(Hooks { start_owed, take_response, resume });
+        self.desk.rounds.hooks = Some(const { &Hooks { start_owed, take_response, resume } });
         self
     }
 
@@ -108,7 +100,7 @@ impl<'a, S> Server<'a, S> {
             if slot.note.deadline == 0 {
                 slot.note.deadline = now_ms.saturating_add(rounds.timeout_ms.into()).max(1);
             } else if now_ms >= slot.note.deadline {
-                slot.note.failure = Some("the request for the client's input timed out");
+                slot.note.failure = Some(&"the request for the client's input timed out");
                 rounds.withdraw(&mut slot.note);
             }
         }
@@ -216,7 +208,7 @@ fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
     for (index, slot) in
         session.calls.slots_mut().enumerate().filter(|(_, it)| it.stage == Stage::Asking)
     {
-        let ended = is_closing.then_some("the input ended before the client answered");
+        let ended = is_closing.then_some(&"the input ended before the client answered");
         if let Some(failure) = slot.note.failure.or(ended) {
             slot.stage = Stage::Free;
             job.address(slot.id.get(), slot.terms.revision, &[]);
@@ -253,10 +245,10 @@ fn take_response<S>(desk: &mut Desk<'_, S>, item: &Result<Message<'_>, Fault<'_>
     let (id, result) = match item {
         Ok(Message::Response(response)) => (Some(response.id()), Ok(response.result())),
         Ok(Message::Error(error)) => {
-            (error.id(), Err("the client refused the request for its input"))
+            (error.id(), Err(&"the client refused the request for its input"))
         }
         Err(fault) if fault.shape() == Shape::Response => {
-            (fault.id(), Err("the client's input could not be read"))
+            (fault.id(), Err(&"the client's input could not be read"))
         }
         _ => return false,
     };
@@ -277,7 +269,11 @@ fn take_response<S>(desk: &mut Desk<'_, S>, item: &Result<Message<'_>, Fault<'_>
     true
 }
 
-fn append_answer(note: &mut Note, bytes: &mut [u8], result: Value<'_>) -> Result<(), &'static str> {
+fn append_answer(
+    note: &mut Note,
+    bytes: &mut [u8],
+    result: Value<'_>,
+) -> Result<(), &'static &'static str> {
     let (written, room) = bytes.halves_mut(note.length as usize);
     let mut requests = Members::of(written.within(note.next as usize..note.requests_end as usize));
     let mut json = Writer::new(room);
@@ -288,7 +284,7 @@ fn append_answer(note: &mut Note, bytes: &mut [u8], result: Value<'_>) -> Result
         json.put_value(&result, 3);
     }
     note.length +=
-        json.fitted().map_err(|_| "the client's input is too long for the server's buffers")?
+        json.fitted().map_err(|_| &"the client's input is too long for the server's buffers")?
             as u32;
     note.next = note.requests_end - requests.rest().len() as u32;
     Ok(())
@@ -304,7 +300,7 @@ fn resume<S>(desk: &mut Desk<'_, S>, decoder: &mut Decoder<'_>) -> bool {
     let range = desk.note_range(index);
     let Some(slot) = desk.session.calls.slot(index) else { return false };
     slot.stage = Stage::Free;
-    desk.rounds.resumed = (slot.progress, slot.note.rounds);
+    desk.rounds.resumed = Some(index as u8);
     let call = desk
         .rounds
         .notes

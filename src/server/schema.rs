@@ -1,71 +1,68 @@
 //! Says what a parameter must be: in JSON Schema, and in words.
 
-use super::param::{Flaw, Param, Presence, Signature, UNBOUNDED};
-use super::service::entries;
-use crate::json::{Kind, Streamed, Writer};
+use super::list::ENTRY_DEPTH;
+use super::param::{Flaw, ITEMS, Param, Presence, Signature, Type, UNBOUNDED};
+use crate::json::{Streamed, Writer};
+
+/// How many brackets are open inside a tool's `properties`.
+const PROPERTIES_DEPTH: u8 = ENTRY_DEPTH + 2;
 
 impl Signature<'_> {
     /// Writes the `inputSchema`.
-    pub(super) fn write_schema(self, json: &mut Writer<'_>) {
-        json.begin_object().member("type", "object").key("properties").begin_object();
-        self.for_each(|param| param.write_schema(json.key(param.name)));
-        json.end();
-        let mut is_open = false;
+    pub(super) fn put_schema(self, json: &mut Writer<'_>) {
+        json.put_opening(br#"{"type":"object","properties":{"#);
+        self.for_each(|param| param.put_schema(json));
+        json.put_closing();
+        let mut has_required = false;
         self.for_each(|param| {
-            if param.presence == Presence::Required {
-                if !core::mem::replace(&mut is_open, true) {
-                    json.key("required").begin_array();
-                }
-                json.value(param.name);
+            if matches!(param.presence, Presence::Required) {
+                json.put(if has_required { b"," } else { br#","required":["# });
+                json.put_quoted(param.name);
+                has_required = true;
             }
         });
-        if is_open {
-            json.end();
-        }
-        json.end();
+        json.put(if has_required { b"]}" } else { b"}" });
     }
 }
 
 impl Param<'_> {
-    fn write_schema(&self, json: &mut Writer<'_>) {
+    /// Writes its member of `properties`.
+    fn put_schema(&self, json: &mut Writer<'_>) {
+        json.put_key(self.name);
         if !self.schema.is_empty() {
-            json.raw(self.schema);
-            return;
+            return json.put_raw(self.schema, PROPERTIES_DEPTH);
         }
-        json.begin_object();
-        if let Some([least, most]) = self.items {
-            json.member("type", "array").key("items").begin_object();
-            self.write_rules(json);
-            json.end().optional("minItems", (least > 0).then_some(least));
-            json.optional("maxItems", (most < u32::MAX).then_some(most));
-        } else {
-            self.write_rules(json);
-        }
-        json.unless_empty("description", self.description);
-        if let Presence::Default(default) = self.presence {
-            json.key("default").raw(default);
-        }
-        json.end();
-    }
-
-    fn write_rules(&self, json: &mut Writer<'_>) {
-        json.unless_empty("type", self.of.name);
-        let [least_key, most_key] = self.of.bound_keys;
-        self.write_bound(json, least_key, self.bounds[0], i64::MIN);
-        self.write_bound(json, most_key, self.bounds[1], i64::MAX);
+        let is_array = self.items.is_some();
+        json.put_opening(if is_array { br#"{"type":"array","items":{"# } else { b"{" });
+        json.put_unless_empty("type", self.of.name);
+        put_limits(json, &self.bounds, self.of);
         if self.choice(0).is_some() {
-            json.key("enum").begin_array();
-            entries(|index| self.choice(index)).for_each(|(_, choice)| _ = json.value(choice));
-            json.end();
+            json.put_key("enum");
+            self.put_choices(json, br#"[""#, br#"",""#);
+            json.put(br#""]"#);
         }
         if self.streamed == Some(Streamed::Base64) {
-            json.member("contentEncoding", "base64");
+            json.put(br#","contentEncoding":"base64""#);
         }
+        if let Some(items) = self.item_bounds() {
+            json.put_closing();
+            put_limits(json, &items, &ITEMS);
+        }
+        json.put_unless_empty("description", self.description);
+        if let Presence::Default(default) = self.presence {
+            json.put_key("default");
+            json.put_raw(default, PROPERTIES_DEPTH + 1);
+        }
+        json.put_closing();
     }
 
-    fn write_bound(&self, json: &mut Writer<'_>, key: &str, bound: i64, unbounded: i64) {
-        if bound != unbounded {
-            json.key(key).framed(Kind::Number, |json| (self.of.put_bound)(json, bound));
+    /// Writes the choices as the content of strings.
+    fn put_choices(&self, json: &mut Writer<'_>, lead: &[u8], separator: &[u8]) {
+        let mut count = 0;
+        while let Some(choice) = self.choice(count) {
+            json.put(if count == 0 { lead } else { separator });
+            json.put_text(choice.into());
+            count += 1;
         }
     }
 
@@ -78,37 +75,41 @@ impl Param<'_> {
             Flaw::LoneSurrogate => b"` holds half of a surrogate pair; it must be ",
             Flaw::Unfit | Flaw::Spilled => b"` must be ",
         });
-        if let Some([least, most]) = self.items {
-            json.put(b"an array");
-            let least = if least > 0 { least.into() } else { i64::MIN };
-            let most = if most < u32::MAX { most.into() } else { i64::MAX };
-            put_bounds(json, [least, most], " items", |json, count| json.put_signed(count));
+        if let Some(items) = self.item_bounds() {
+            put_in_words(json, &items, &ITEMS);
             json.put(b", each ");
         }
-        json.put(self.of.in_words.as_bytes());
-        put_bounds(json, self.bounds, self.of.unit, self.of.put_bound);
-        for (index, choice) in entries(|index| self.choice(index)) {
-            json.put(if index == 0 { b", one of: " } else { b", " });
-            json.put_text(choice.into());
-        }
+        put_in_words(json, &self.bounds, self.of);
+        self.put_choices(json, b", one of: ", b", ");
         if self.streamed == Some(Streamed::Base64) {
             json.put(b" in base64");
         }
     }
 }
 
-fn put_bounds(json: &mut Writer<'_>, bounds: [i64; 2], unit: &str, put: fn(&mut Writer<'_>, i64)) {
-    let (words, first): (&[u8], _) = match bounds {
-        UNBOUNDED => return,
-        [least, i64::MAX] => (b" of at least ", least),
-        [i64::MIN, most] => (b" of at most ", most),
-        [least, _] => (if unit.is_empty() { b" from " } else { b" of " }, least),
-    };
-    json.put(words);
-    put(json, first);
-    if !matches!(bounds, [i64::MIN, _] | [_, i64::MAX]) {
-        json.put(b" to ");
-        put(json, bounds[1]);
+/// Writes the members that give the bounds.
+fn put_limits(json: &mut Writer<'_>, bounds: &[i64; 2], of: &Type) {
+    for ((key, &bound), &open) in of.bound_keys.iter().zip(bounds).zip(&UNBOUNDED) {
+        if bound != open {
+            json.put_key(key);
+            (of.put_bound)(json, bound);
+        }
     }
-    json.put(unit.as_bytes());
+}
+
+fn put_in_words(json: &mut Writer<'_>, &[least, most]: &[i64; 2], of: &Type) {
+    json.put(of.in_words.as_bytes());
+    let (has_least, has_most) = (least != i64::MIN, most != i64::MAX);
+    if has_least {
+        let range: &[u8] = if of.unit.is_empty() { b" from " } else { b" of " };
+        json.put(if has_most { range } else { b" of at least " });
+        (of.put_bound)(json, least);
+    }
+    if has_most {
+        json.put(if has_least { b" to " } else { b" of at most " });
+        (of.put_bound)(json, most);
+    }
+    if has_least || has_most {
+        json.put(of.unit.as_bytes());
+    }
 }

@@ -202,6 +202,16 @@ impl<'a, S> Service<'a, S> {
         self.tools.get(index, Catalog::tool)
     }
 
+    /// Looks at a tool, which has left the stack again when this returns.
+    #[inline(never)]
+    pub(super) fn with_tool<T>(
+        &self,
+        index: usize,
+        look: impl FnOnce(&Tool<'a, S>) -> Option<T>,
+    ) -> Option<T> {
+        look(self.tool(index).as_ref()?)
+    }
+
     pub(super) fn resource(&self, index: usize) -> Option<Resource<'a, S>> {
         self.resources.get(index, Catalog::resource)
     }

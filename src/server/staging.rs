@@ -28,24 +28,16 @@ type Sink<S> = fn(&mut S, Staged<'_>) -> Result;
 type Bind<S> = fn(&mut Turn<'_, '_, S>, Signature<'_>, usize) -> Result<Option<Flaw>>;
 
 pub(super) struct Hooks<S> {
-    sink: Sink<S>,
     /// The plan for a value, if it is a streamed argument.
-    plan: fn(&Planner<'_, S>, &Site<'_>) -> Option<Plan>,
-    begin: fn(&mut Planner<'_, S>, &Site<'_>),
+    plan: fn(&Planner<'_, '_, S>, &Site<'_>) -> Option<Plan>,
+    begin: fn(&mut Planner<'_, '_, S>, &Site<'_>),
     /// Commits the streamed argument of the parameter at an index, or says what is wrong with it.
     pub(super) bind: Bind<S>,
 }
 
-impl<S> Clone for Hooks<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for Hooks<S> {}
-
-pub(super) struct Staging<S> {
-    pub(super) hooks: Option<Hooks<S>>,
+pub(super) struct Staging<'a, S> {
+    pub(super) hooks: Option<&'a Hooks<S>>,
+    sink: Option<Sink<S>>,
     /// Whether the sink awaits its commit or abort.
     is_open: bool,
     /// The spilled string that the sink holds, and the form that it was given in.
@@ -55,10 +47,11 @@ pub(super) struct Staging<S> {
     outcome: Result,
 }
 
-impl<S> Staging<S> {
+impl<S> Staging<'_, S> {
     pub(super) fn new() -> Self {
         Self {
             hooks: None,
+            sink: None,
             is_open: false,
             stub: None,
             form: Streamed::Text,
@@ -70,9 +63,9 @@ impl<S> Staging<S> {
     /// Aborts whatever no handler has been given.
     pub(super) fn abort(&mut self, state: &mut S) {
         self.stub = None;
-        if let Some(hooks) = self.hooks.filter(|_| core::mem::take(&mut self.is_open)) {
+        if let Some(sink) = self.sink.filter(|_| core::mem::take(&mut self.is_open)) {
             // The argument is lost already, so a second failure has no one to be told to.
-            (hooks.sink)(state, Staged::Abort).ok();
+            sink(state, Staged::Abort).ok();
         }
     }
 
@@ -83,8 +76,8 @@ impl<S> Staging<S> {
     }
 
     fn tell(&mut self, state: &mut S, staged: Staged<'_>) {
-        if let (Some(hooks), Ok(())) = (self.hooks, self.outcome) {
-            self.outcome = (hooks.sink)(state, staged);
+        if let (Some(sink), Ok(())) = (self.sink, &self.outcome) {
+            self.outcome = sink(state, staged);
         }
     }
 }
@@ -97,7 +90,8 @@ impl<S> Server<'_, S> {
     /// reply is still streaming.
     #[must_use]
     pub fn with_staging(mut self, sink: fn(&mut S, Staged<'_>) -> Result) -> Self {
-        self.desk.staging.hooks = Some(Hooks { sink, plan, begin, bind });
+        self.desk.staging.hooks = Some(const { &Hooks { plan, begin, bind } });
+        self.desk.staging.sink = Some(sink);
         self
     }
 }
@@ -112,14 +106,14 @@ fn plan_for(form: Streamed) -> Plan {
     if form == Streamed::Text { Plan::TEXT } else { Plan::BASE64 }
 }
 
-fn plan<S>(planner: &Planner<'_, S>, site: &Site<'_>) -> Option<Plan> {
+fn plan<S>(planner: &Planner<'_, '_, S>, site: &Site<'_>) -> Option<Plan> {
     let is_argument = site.kind() == Kind::String && site.is(&["params", "arguments", "*"]);
     let Some(Segment::Key(name)) = site.segment(2).filter(|_| is_argument) else { return None };
     // A short one stays, in case it is for a tool that takes it as an ordinary string.
     Some(plan_for(form_of(planner.service, name)?).if_longer_than(planner.limit / 4))
 }
 
-fn begin<S>(planner: &mut Planner<'_, S>, site: &Site<'_>) {
+fn begin<S>(planner: &mut Planner<'_, '_, S>, site: &Site<'_>) {
     if let Some(Segment::Key(name)) = site.segment(2) {
         planner.staging.begin(planner.state, name);
         planner.staging.stub = Some(site.stub());
@@ -161,17 +155,17 @@ fn bind<S>(
 }
 
 /// A server's plans for a line that is longer than its buffer.
-pub(super) struct Planner<'p, S> {
+pub(super) struct Planner<'p, 'a, S> {
     pub(super) state: &'p mut S,
     pub(super) service: &'p Service<'p, S>,
-    pub(super) staging: &'p mut Staging<S>,
+    pub(super) staging: &'p mut Staging<'a, S>,
     pub(super) limit: usize,
 }
 
 /// Nothing that a server reads from the client's self-description is longer.
 const LONGEST_DECORATION: usize = 72;
 
-impl<S> Spill for Planner<'_, S> {
+impl<S> Spill for Planner<'_, '_, S> {
     fn plan(&mut self, site: &Site<'_>) -> Plan {
         // A batch is answered as a whole or not at all.
         if !matches!(site.segment(0), Some(Segment::Key(_))) {

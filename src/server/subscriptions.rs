@@ -1,7 +1,7 @@
 //! `resources/subscribe` and `subscriptions/listen`, and the notifications that they bring.
 
 use super::Server;
-use super::changes::LISTS;
+use super::changes::{Hooks, LISTS};
 use super::desk::{Desk, share};
 use super::job::{Extras, Scene};
 use super::turn::{Routed, Turn};
@@ -54,7 +54,7 @@ impl Subscription {
     }
 
     /// Whether it is the `subscriptions/listen` with this id.
-    pub(super) fn answers_to(&self, id: Id<'_>) -> bool {
+    fn answers_to(&self, id: Id<'_>) -> bool {
         self.stage != Stage::Free && self.id.get() == Some(id)
     }
 
@@ -88,8 +88,7 @@ impl<'a, S> Server<'a, S> {
     ) -> Self {
         let watchers = &mut self.desk.watchers;
         (watchers.subscriptions, watchers.uris) = (subscriptions, uris);
-        watchers.route = Some(route);
-        watchers.start_owed = Some(start_owed);
+        watchers.hooks = Some(const { &Hooks { route, start_owed, cancel } });
         watchers.forget_client();
         self
     }
@@ -168,6 +167,10 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     }
     desk.job.answer_empty();
     Ok(true)
+}
+
+fn cancel(subscriptions: &mut [Subscription], id: Id<'_>) {
+    subscriptions.iter_mut().filter(|it| it.answers_to(id)).for_each(Subscription::end);
 }
 
 fn listen<S>(turn: &mut Turn<'_, '_, S>, has_resources: bool) -> Routed {

@@ -2,7 +2,7 @@
 
 use super::job::Scene;
 use super::label::{Label, Shared, labelled};
-use super::list::Listing;
+use super::list::{ENTRY_DEPTH, Listing};
 use super::param::Signature;
 use super::service::{Feature, Table};
 use super::turn::{Routed, Turn};
@@ -101,26 +101,29 @@ impl<'a, S> Tool<'a, S> {
         self.signature.check()
     }
 
-    fn write(&self, json: &mut Writer<'_>) {
-        self.label.begin(json);
-        match self.input_schema {
-            "" => self.signature.write_schema(json.key("inputSchema")),
-            schema => _ = json.key("inputSchema").raw(schema),
-        }
+    /// Opens the tool's entry in a list, and gives the parameters whose schema is still missing.
+    fn put_opening(&self, json: &mut Writer<'_>) -> Option<Signature<'a>> {
+        self.label.put_opening(json, ENTRY_DEPTH);
         if json.is_since(Revision::V2025_03_26) {
-            json.optional("annotations", self.annotations);
+            json.put_optional("annotations", self.annotations, ENTRY_DEPTH);
         }
         if json.is_since(Revision::V2025_06_18) {
             // Until 2026-07-28, a structured result could only be an object.
             if !self.output_schema.is_empty()
                 && (json.is_since(Revision::V2026_07_28)
-                    || describes_object(self.output_schema) != Ok(false))
+                    || !matches!(describes_object(self.output_schema), Ok(false)))
             {
-                json.key("outputSchema").raw(self.output_schema);
+                json.put_key("outputSchema");
+                json.put_raw(self.output_schema, ENTRY_DEPTH);
             }
-            json.optional("_meta", self.meta);
+            json.put_optional("_meta", self.meta, ENTRY_DEPTH);
         }
-        json.end();
+        json.put_key("inputSchema");
+        if self.input_schema.is_empty() {
+            return Some(self.signature);
+        }
+        json.put_raw(self.input_schema, ENTRY_DEPTH);
+        None
     }
 }
 
@@ -152,15 +155,18 @@ fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
         turn.list(|| Listing {
             key: "tools",
             shows: |desk, index| desk.service.tool(index).map(|_| desk.watchers.is_enabled(index)),
-            write: |service, index, json| {
-                if let Some(tool) = &service.tool(index) {
-                    tool.write(json);
-                }
-            },
+            put,
         })
     } else {
         Ok(false)
     }
+}
+
+fn put<S>(service: &Service<'_, S>, index: usize, json: &mut Writer<'_>) {
+    if let Some(signature) = service.with_tool(index, |tool| tool.put_opening(json)) {
+        signature.put_schema(json);
+    }
+    json.put_closing();
 }
 
 fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
@@ -181,14 +187,15 @@ fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
         }
     }
     turn.assign(Purpose::Tool, index, tool.handler);
-    turn.check(tool.signature, render_complaint)
+    turn.expect(tool.signature, render_complaint)
 }
 
 /// A bad argument is a result, so that the model sees it and can correct itself.
 fn render_complaint<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     scene.put_tool_error(json, |scene, json| {
-        if let Some(tool) = &scene.desk.service.tool(scene.job().entry) {
-            scene.put_complaint(json, tool.signature);
+        let (service, index) = (scene.desk.service, scene.job().entry);
+        if let Some(signature) = service.with_tool(index, |tool| Some(tool.signature)) {
+            scene.put_complaint(json, signature);
         }
     });
 }

@@ -5,7 +5,7 @@ use super::desk::Desk;
 use super::job::{Render, Scene};
 use super::param::{Flaw, Signature};
 use super::{Call, Event, Handler, opening};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::frame::Encoder;
 use crate::json::{Object, Str, Writer};
 use crate::mcp::{Method, Revision};
@@ -28,6 +28,8 @@ pub(super) struct Turn<'t, 'a, S> {
     pub(super) desk: &'t mut Desk<'a, S>,
     /// Runs once the route has returned, so that the two never share the stack.
     handler: Option<Handler<S>>,
+    /// What the arguments must pass before that, and what writes the reply if they do not.
+    expected: Option<(Signature<'a>, Render<S>)>,
 }
 
 impl<S> Desk<'_, S> {
@@ -41,16 +43,17 @@ impl<S> Desk<'_, S> {
         encoder: &mut Encoder<'_>,
     ) {
         let brief = Brief { request: Some(request), line, ..Brief::bare(is_batched) };
-        let mut turn = Turn { request, brief, state, desk: self, handler: None };
+        let mut turn = Turn { request, brief, state, desk: self, handler: None, expected: None };
         if turn.admit() {
             turn.route();
+            turn.check();
             turn.run(encoder);
-            self.rounds.resumed = (0, 0);
+            self.rounds.resumed = None;
         }
     }
 }
 
-impl<'t, S> Turn<'t, '_, S> {
+impl<'t, 'a, S> Turn<'t, 'a, S> {
     pub(super) fn revision(&self) -> Revision {
         self.brief.grant.terms.revision
     }
@@ -107,15 +110,21 @@ impl<'t, S> Turn<'t, '_, S> {
     fn route(&mut self) {
         let service = self.desk.service;
         // The subscriptions come first, to refuse an id that one of them holds.
-        let first = [self.desk.watchers.route, Some(opening::route)];
-        for route in first.iter().chain(&service.routes).flatten() {
+        let subscriptions = self.desk.watchers.hooks.map(|hooks| hooks.route);
+        for place in 0..=service.routes.len() {
+            let route = service.routes.get(place.wrapping_sub(1)).copied();
+            let Some(route) = route.unwrap_or(subscriptions) else { continue };
             match route(self) {
                 Ok(false) => {}
                 Ok(true) => return,
                 Err(error) => return self.desk.job.refuse(Problem::Error(error)),
             }
         }
-        if let Some(handler) = service.fallback {
+        if self.is(Method::Ping) {
+            self.desk.job.answer_empty();
+        } else if self.is(Method::Discover) {
+            self.desk.job.start(opening::render);
+        } else if let Some(handler) = service.fallback {
             self.brief.arguments = self.params();
             self.assign(Purpose::Other, 0, handler);
         } else {
@@ -135,32 +144,38 @@ impl<'t, S> Turn<'t, '_, S> {
     }
 
     /// Lets the handler run only if the arguments pass. If not, `complain` writes the reply.
-    pub(super) fn check(&mut self, signature: Signature<'_>, complain: Render<S>) -> Routed {
+    pub(super) fn expect(&mut self, signature: Signature<'a>, complain: Render<S>) -> Routed {
+        self.expected = Some((signature, complain));
+        Ok(true)
+    }
+
+    /// Takes the request from its handler unless the arguments are as [expected](Self::expect).
+    #[inline(never)]
+    fn check(&mut self) {
+        let Some((signature, complain)) = self.expected else { return };
         let handler = self.handler.take();
         let mut flaw = signature.first_flaw(self.brief.arguments);
         if flaw.is_none()
             && let Some(index) = signature.position(&mut |param| param.streamed.is_some())
         {
-            let unbound = error!(Misuse, "a streamed parameter needs a staging sink");
-            let bind = self.desk.staging.hooks.ok_or(unbound)?.bind;
-            match bind(self, signature, index) {
+            const UNBOUND: Error = error!(Misuse, "a streamed parameter needs a staging sink");
+            let Some(hooks) = self.desk.staging.hooks else {
+                return self.desk.job.refuse(Problem::Error(UNBOUND));
+            };
+            match (hooks.bind)(self, signature, index) {
                 Ok(found) => flaw = found.map(|flaw| (index, flaw)),
-                Err(error) => {
-                    self.desk.job.fail_tool(error);
-                    return Ok(true);
-                }
+                Err(error) => return self.desk.job.fail_tool(error),
             }
         }
+        let job = &mut self.desk.job;
         match flaw {
             None => self.handler = handler,
-            Some((_, Flaw::Spilled)) => return Err(error!(Spilled, "")),
+            Some((_, Flaw::Spilled)) => job.refuse(Problem::Error(error!(Spilled, ""))),
             Some((index, flaw)) => {
-                let job = &mut self.desk.job;
                 (job.count, job.draft.flaw) = (index, flaw);
                 job.start(complain);
             }
         }
-        Ok(true)
     }
 
     /// Runs the handler that the request was given to, if any.
@@ -168,8 +183,10 @@ impl<'t, S> Turn<'t, '_, S> {
     fn run(&mut self, encoder: &mut Encoder<'_>) {
         let Some(handler) = self.handler else { return };
         let Desk { service, session, job, watchers, rounds, .. } = &mut *self.desk;
-        let mut call = Call::new(job, watchers.changes(service), &self.brief, encoder.spare());
-        (call.progress, call.rounds) = rounds.resumed;
+        let mut call = Call::new(job, watchers, service, &self.brief, encoder);
+        if let Some(slot) = rounds.resumed.and_then(|slot| session.calls.slot(slot.into())) {
+            (call.progress, call.rounds) = (slot.progress, slot.note.rounds);
+        }
         (call.calls, call.notes) = (session.calls.reborrow(), &mut *rounds.notes);
         let result = handler(self.state, &mut call);
         call.conclude(result).keep_in(encoder);

@@ -77,14 +77,19 @@ pub(crate) unsafe fn vacancy_with<H: Handle>(
 /// Puts a new state in a block that [`vacancy`] has passed.
 #[inline(always)]
 pub(crate) unsafe fn occupy<H: Handle>(handle: *mut H, state: H::State) -> Outcome {
-    let block = locate(handle)?.as_ptr();
-    (&raw mut (*block).state).cast::<H::State>().write(state);
-    (&raw mut (*block).error).write(None);
-    (*block).tag = tag_of(handle);
+    Block::fill(locate(handle)?.as_ptr(), handle, state);
     Ok(())
 }
 
 impl<T> Block<T> {
+    /// Puts a new state in the block of `handle`.
+    #[inline(always)]
+    pub(crate) unsafe fn fill(block: *mut Self, handle: *const impl Handle<State = T>, state: T) {
+        (&raw mut (*block).state).cast::<T>().write(state);
+        (&raw mut (*block).error).write(None);
+        (*block).tag = tag_of(handle);
+    }
+
     /// Makes the block refuse every call.
     pub(crate) unsafe fn vacate(block: *mut Self) {
         (*block).tag = 0;
@@ -110,7 +115,7 @@ unsafe fn lock<H: Handle>(handle: *const H) -> Checked<NonNull<Block<H::State>>>
 unsafe fn unlock(block: *mut Block<()>, outcome: &Outcome) -> mcpline_status {
     (*block).tag = !(*block).tag;
     let Err(failure) = outcome else { return MCPLINE_OK };
-    (*block).error = if let Failure::Error(error) = failure { Some(*error) } else { None };
+    (*block).error = failure.error();
     failure.status()
 }
 

@@ -51,17 +51,17 @@ pub(crate) unsafe fn buffer<'a>(data: *mut u8, size: usize) -> Checked<&'a mut [
     array(data, size).map(|mut array| array.as_mut())
 }
 
-/// Fills an array of C's opaque `Room`s, `size` bytes long, with as many copies of `empty`.
-pub(crate) unsafe fn rooms<'a, Room, T: Clone>(
+/// Fills an array of C's opaque `Room`s, `size` bytes long, with what `empty` makes.
+pub(crate) unsafe fn rooms<'a, Room, T>(
     data: *mut Room,
     size: usize,
-    empty: T,
+    empty: impl Fn() -> T,
 ) -> Checked<&'a mut [T]> {
     const { assert!(size_of::<T>() <= size_of::<Room>() && align_of::<T>() <= align_of::<Room>()) };
     let count = size / size_of::<Room>();
     require(count > 0, crate::MCPLINE_BAD_STATE)?;
     let first = array(data, count)?.cast::<T>();
-    (0..count).for_each(|index| first.add(index).write(empty.clone()));
+    (0..count).for_each(|index| first.add(index).write(empty()));
     Ok(NonNull::slice_from_raw_parts(first, count).as_mut())
 }
 

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use mcpline::{Error, ErrorKind};
+use mcpline::{Error, ErrorKind, foreign};
 
 /// `MCPLINE_OK`, or one of the negative codes. Later versions may add codes.
 pub type mcpline_status = i32;
@@ -79,36 +79,39 @@ pub extern "C" fn mcpline_version() -> *const c_char {
 }
 
 /// Why a function failed: by a check made here, or with an error that has words of its own.
+/// Both are an [`Error`], so that an [`Outcome`] is laid out as the core's results are.
 #[derive(Clone, Copy)]
-pub(crate) enum Failure {
-    Status(mcpline_status),
-    Error(Error),
-}
+pub(crate) struct Failure(Error);
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl From<mcpline_status> for Failure {
     fn from(status: mcpline_status) -> Self {
-        Self::Status(status)
+        Self(foreign::numbered(status as usize))
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Error(error)
+        Self(error)
     }
 }
 
 impl Failure {
     /// The cause in words, if there is more to say than the status.
     pub(crate) fn reason(&self) -> &'static str {
-        if let Self::Error(error) = self { error.reason() } else { "" }
+        self.0.reason()
+    }
+
+    /// The core's error, unless the check was made here.
+    pub(crate) fn error(&self) -> Option<Error> {
+        (foreign::number(&self.0) == 0).then_some(self.0)
     }
 
     pub(crate) fn status(&self) -> mcpline_status {
-        match self {
-            Self::Status(status) => *status,
-            Self::Error(error) => status_of(error),
+        match foreign::number(&self.0) {
+            0 => status_of(&self.0),
+            status => status as mcpline_status,
         }
     }
 }

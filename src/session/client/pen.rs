@@ -5,7 +5,7 @@
 use super::opening::Owed;
 use super::{AskId, CallId};
 use crate::error::{ErrorKind, Result, error};
-use crate::frame::{Cursor, Encoder, Flow, Source};
+use crate::frame::{Cursor, Encoder, Flow, Halves, Source};
 use crate::json::{ToJson, Writer};
 use crate::mcp::LogLevel;
 
@@ -131,7 +131,7 @@ impl Pen {
             return Ok(Flow::More);
         }
         let dialect = encoder.dialect;
-        let render = |json: &mut Writer<'_>, _: &[u8]| {
+        let render = |json: &mut Writer<'_>| {
             json.dialect = dialect;
             json.put(before);
             message.inspect(|message| json.put_value(*message, 0));
@@ -140,8 +140,8 @@ impl Pen {
         let mut absent = |_: &mut [u8]| Err(error!(Misuse, "a streamed string needs a source"));
         let flow = match source {
             _ if encoder.is_idle() => Err(error!(Stale, "the encoder has dropped the line")),
-            Some(source) => encoder.pump(&mut self.cursor, &render, source),
-            None => encoder.pump(&mut self.cursor, &render, &mut absent),
+            Some(source) => encoder.pump(&mut self.cursor, &mut Halves(render, source)),
+            None => encoder.pump(&mut self.cursor, &mut Halves(render, &mut absent)),
         };
         match flow {
             Ok(Flow::Done) => self.author = None,

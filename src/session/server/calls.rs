@@ -79,7 +79,7 @@ pub(crate) struct Note {
     pub(crate) deadline: u64,
     /// How many times the handler has asked.
     pub(crate) rounds: u8,
-    pub(crate) failure: Option<&'static str>,
+    pub(crate) failure: Option<&'static &'static str>,
 }
 
 impl Note {

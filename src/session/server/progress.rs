@@ -21,6 +21,7 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     /// Progress in whole steps.
+    #[inline(always)]
     pub fn steps(done: u32, total: Option<u32>) -> Self {
         let zeros = done.leading_zeros();
         let bits = match done.checked_shl(zeros) {
@@ -81,8 +82,9 @@ impl<'a> Progress<'a> {
             (self.put)(json, total);
         }
         if let Some(message) = self.message.filter(|_| revision >= Revision::V2025_03_26) {
-            json.put(br#","message":"#);
-            json.put_value(&message, 0);
+            json.put(br#","message":""#);
+            json.put_text(message);
+            json.put(b"\"");
         }
         json.put(b"}}");
     }

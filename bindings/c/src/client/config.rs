@@ -126,8 +126,8 @@ pub unsafe extern "C" fn mcpline_client_init(
         require(config.line_size > 0 && config.output_size >= 16, MCPLINE_OVERFLOW)?;
         let session = ClientSession::new(
             config.settings()?,
-            pointer::rooms(config.calls, config.calls_size, ClientSlot::EMPTY)?,
-            pointer::rooms(config.asks, config.asks_size, AskSlot::EMPTY)?,
+            pointer::rooms(config.calls, config.calls_size, || ClientSlot::EMPTY)?,
+            pointer::rooms(config.asks, config.asks_size, || AskSlot::EMPTY)?,
         );
         let (spill, inbox, sending, unsent) = (Spilling::default(), None, None, None);
         let state = Client {

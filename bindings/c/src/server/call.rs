@@ -53,8 +53,7 @@ pub(super) unsafe fn during(
     with(call, |current| body(&mut *current.call, &mut *current.app))
 }
 
-/// Lends `call` to C for as long as `body` runs. A status that C passes on from one of the call's
-/// functions becomes that function's error again, with its words.
+/// Lends `call` to C for as long as `body` runs.
 #[inline(always)]
 pub(super) fn lend(
     app: &mut App,
@@ -66,20 +65,24 @@ pub(super) fn lend(
     unsafe {
         let block = &raw mut (*app.layout).call;
         let current = Current { call: core::ptr::from_mut(call).cast(), app };
-        block::occupy(block.cast::<mcpline_call>(), current).ok();
-        let status = body(block.cast());
-        Block::vacate(block);
-        match Block::error(block) {
-            _ if status == MCPLINE_OK => Ok(()),
-            Some(error) if status_of(&error) == status => Err(error),
-            _ if status == MCPLINE_NOT_UTF8 => {
-                Err(Error::failed("the handler's text is not UTF-8"))
-            }
-            _ => Err(Error::failed("the handler failed")),
-        }
+        Block::fill(block, block.cast::<mcpline_call>(), current);
+        withdraw(block, body(block.cast()))
     }
 }
 
+/// Ends a loan. A status that C passes on from one of the call's functions becomes that function's
+/// error again, with its words.
+unsafe fn withdraw(block: *mut Block<Current>, status: mcpline_status) -> Result {
+    Block::vacate(block);
+    match Block::error(block) {
+        _ if status == MCPLINE_OK => Ok(()),
+        Some(error) if status_of(&error) == status => Err(error),
+        _ if status == MCPLINE_NOT_UTF8 => Err(Error::failed("the handler's text is not UTF-8")),
+        _ => Err(Error::failed("the handler failed")),
+    }
+}
+
+#[inline(always)]
 pub(super) fn run(
     app: &mut App,
     call: &mut Call<'_, App>,
@@ -90,6 +93,7 @@ pub(super) fn run(
     lend(app, call, |call| handler.map_or(MCPLINE_BAD_POINTER, |it| unsafe { it(call, args) }))
 }
 
+#[inline(always)]
 pub(super) fn run_with_arguments(
     app: &mut App,
     call: &mut Call<'_, App>,
@@ -97,30 +101,32 @@ pub(super) fn run_with_arguments(
     signature: &Signature,
 ) -> Result {
     /// Enough for most, so that firmware's stack need not have room for the largest.
-    const FEW: usize = 48;
+    const FEW: usize = 32;
 
-    #[repr(C, align(16))]
-    struct Args<const SIZE: usize>([u8; SIZE]);
+    /// Aligned for any field.
+    #[repr(C)]
+    struct Args<const SIZE: usize>([u128; 0], [u8; SIZE]);
 
-    type Work<'w> = &'w mut dyn FnMut(&mut [u8]) -> Result;
+    type Work<'w, 'c> = (&'w mut App, &'w mut Call<'c, App>, mcpline_handler, &'w Signature);
 
-    #[inline(never)]
-    fn in_room<const SIZE: usize>(work: Work<'_>) -> Result {
-        work(&mut Args([0; SIZE]).0)
+    #[inline(always)]
+    fn in_room<const SIZE: usize>((app, call, handler, signature): Work<'_, '_>) -> Result {
+        let mut args = Args([], [0; SIZE]);
+        signature.store(call, &mut args.1)?;
+        run(app, call, handler, args.1.as_mut_ptr().cast())
     }
 
-    let params = signature.params().ok();
-    let params = params.filter(|it| fit(it, MCPLINE_ARGS_MAX));
-    let params = params.ok_or(Error::failed("a parameter is declared wrongly"))?;
-    let in_room = if fit(params, FEW) { in_room::<FEW> } else { in_room::<MCPLINE_ARGS_MAX> };
-    in_room(&mut |args| {
-        params.iter().try_for_each(|param| param.store(call, args))?;
-        run(app, call, handler, args.as_mut_ptr().cast())
-    })
-}
+    #[inline(never)]
+    fn in_most_room(work: Work<'_, '_>) -> Result {
+        in_room::<MCPLINE_ARGS_MAX>(work)
+    }
 
-fn fit(params: &[mcpline_param], room: usize) -> bool {
-    params.iter().all(|param| usize::from(param.args_size) <= room)
+    let is_few = |param: &mcpline_param| usize::from(param.args_size) <= FEW;
+    if signature.params().is_ok_and(|params| params.iter().all(is_few)) {
+        in_room::<FEW>((app, call, handler, signature))
+    } else {
+        in_most_room((app, call, handler, signature))
+    }
 }
 
 /// What `mcpline_server_context` set, or null.

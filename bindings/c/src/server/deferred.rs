@@ -96,10 +96,12 @@ pub unsafe extern "C" fn mcpline_is_waiting(
     get(server, |server| Ok(server.is_waiting(Ticket::from_bits(ticket)).into()))
 }
 
+#[inline(always)]
 unsafe fn saying<'a>(progress: Progress<'a>, message: *const c_char) -> Checked<Progress<'a>> {
     Ok(if message.is_null() { progress } else { progress.message(pointer::text(message)?) })
 }
 
+#[inline(always)]
 fn steps(done: u32, total: u32) -> Progress<'static> {
     Progress::steps(done, (total > 0).then_some(total))
 }

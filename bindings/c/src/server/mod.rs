@@ -26,7 +26,7 @@ use crate::span::mcpline_str;
 use crate::status::*;
 
 /// The size of a `mcpline_server`, in units of eight bytes.
-pub const MCPLINE_SERVER_UNITS: usize = 40 + 22 * MCPLINE_WORD;
+pub const MCPLINE_SERVER_UNITS: usize = 6 + 26 * MCPLINE_WORD;
 
 /// The state block of a server on one connection.
 #[repr(C)]

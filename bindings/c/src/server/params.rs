@@ -5,9 +5,10 @@
 
 use core::ffi::c_char;
 
+use mcpline::foreign::{self, ParamType};
 use mcpline::json::{Number, Str, Streamed, Value};
 use mcpline::server::{Call, Choices, Param};
-use mcpline::{Error, Result, foreign};
+use mcpline::{Error, Result};
 
 use super::App;
 use super::tables::shown;
@@ -16,12 +17,30 @@ use crate::span::{mcpline_json, mcpline_str};
 
 /// The type of a parameter, and of the field that gets its argument.
 pub struct mcpline_type {
-    declare: fn(&'static mcpline_param, &'static str) -> Param<'static>,
+    of: ParamType,
+    bounds: fn(&mcpline_param) -> [i64; 2],
+    has_choices: bool,
     /// Gives `None` if the field cannot hold the value.
     store: Store,
 }
 
 type Store = fn(&mcpline_param, Value<'_>, &mut [u8]) -> Option<()>;
+
+/// Any JSON, and what the other types have unless they say otherwise.
+const ANY: mcpline_type = mcpline_type {
+    of: ParamType::of(Param::json("")),
+    bounds: |_| [i64::MIN, i64::MAX],
+    has_choices: false,
+    store: store_json,
+};
+
+const INTEGER: mcpline_type =
+    mcpline_type { of: ParamType::of(Param::integer("")), store: store_integer, ..ANY };
+
+const STRING: mcpline_type =
+    mcpline_type { of: ParamType::of(Param::string("")), has_choices: true, ..ANY };
+
+pub(super) const MISDECLARED: Error = Error::failed("a parameter is declared wrongly");
 
 /// The argument may be left out, or be `null`. Its field is then all zeros.
 pub const MCPLINE_OPTIONAL: u16 = 1;
@@ -83,36 +102,40 @@ impl mcpline_param {
     }
 
     pub(super) fn declaration(&'static self) -> Param<'static> {
-        let name = shown(self.name);
-        let mut param = self.of().map_or(Param::json(name), |of| (of.declare)(self, name));
-        param = param.description(shown(self.description)).schema(shown(self.schema));
+        let of = self.of().unwrap_or(&ANY);
+        let mut param = of.of.declare((of.bounds)(self));
+        if of.has_choices {
+            param = param.choices_from(self);
+        }
         if let [least, most @ 1..=u16::MAX] = self.items {
             param =
                 param.items(least.into(), if most == u16::MAX { u32::MAX } else { most.into() });
         }
         if !self.default_json.is_null() {
-            param.default(shown(self.default_json))
+            param = param.default(shown(self.default_json));
         } else if self.flags & MCPLINE_OPTIONAL != 0 {
-            param.optional()
-        } else {
-            param
+            param = param.optional();
         }
+        param
+            .named(shown(self.name))
+            .description(shown(self.description))
+            .schema(shown(self.schema))
     }
 
     /// Puts the argument, which has passed its check, into its field.
-    #[inline(never)]
     pub(super) fn store(&'static self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
         let (name, start) = (shown(self.name), usize::from(self.offset));
-        let (Some(of), Some(field)) =
-            (self.of(), args.get_mut(start..start + usize::from(self.size)))
-        else {
-            return Err(Error::failed("a parameter is declared wrongly"));
-        };
-        let value = foreign::resolve(&self.declaration(), call.arguments().get(name));
+        let args = args.get_mut(..self.args_size.into()).ok_or(MISDECLARED)?;
+        let field = args.get_mut(start..start + usize::from(self.size)).ok_or(MISDECLARED)?;
+        let of = self.of().ok_or(MISDECLARED)?;
+        let is_array = self.items[1] != 0;
+        let takes_null = of.of.takes_null() && !is_array;
+        let argument = call.arguments().get(name).filter(|value| takes_null || !value.is_null());
+        let value = argument.or_else(|| Value::parse(shown(self.default_json)).ok());
         let Some(value) = value.filter(|value| !field.is_empty() && !value.is_null()) else {
             return Ok(());
         };
-        let store = if self.items[1] == 0 { of.store } else { store_json };
+        let store = if is_array { store_json } else { of.store };
         store(self, value, field).ok_or(foreign::unfit(name))
     }
 
@@ -129,9 +152,9 @@ impl mcpline_param {
         if self.items[1] == 0 { 64_u32.wrapping_sub(8 * u32::from(self.size)) % 64 } else { 0 }
     }
 
-    fn string(&'static self, name: &'static str, longest: u32) -> Param<'static> {
+    fn length_within(&self, longest: u32) -> [i64; 2] {
         let [least, most] = self.range_within([0, longest.into()]);
-        Param::string(name).length(least as u32, most as u32).choices_from(self)
+        foreign::bounds(&Param::string("").length(least as u32, most as u32))
     }
 }
 
@@ -160,123 +183,140 @@ fn store_json(_: &mcpline_param, value: Value<'_>, field: &mut [u8]) -> Option<(
     put(mcpline_json::from(value), field)
 }
 
-fn integer(param: &mcpline_param, name: &'static str, limits: [i64; 2]) -> Param<'static> {
-    let [least, most] = param.range_within(limits);
-    foreign::integer(name, least, most)
-}
-
 /// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
 /// parameter's `type_of`, and return constants.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_bool() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |_, name| Param::boolean(name),
-        store: |_, value, field| put_integer(value.read::<bool>().ok()?.into(), field),
+    &const {
+        mcpline_type {
+            of: ParamType::of(Param::boolean("")),
+            store: |_, value, field| put_integer(value.read::<bool>().ok()?.into(), field),
+            ..ANY
+        }
     }
 }
 
 /// An integer, into a signed field, whose size bounds it.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_int() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| {
-            let most = i64::MAX >> param.missing_bits();
-            integer(param, name, [!most, most])
-        },
-        store: store_integer,
+    &const {
+        mcpline_type {
+            bounds: |param| {
+                let most = i64::MAX >> param.missing_bits();
+                param.range_within([!most, most])
+            },
+            ..INTEGER
+        }
     }
 }
 
 /// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_uint() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| {
-            integer(param, name, [0, i64::MAX >> param.missing_bits().saturating_sub(1)])
-        },
-        store: store_integer,
+    &const {
+        mcpline_type {
+            bounds: |param| {
+                param.range_within([0, i64::MAX >> param.missing_bits().saturating_sub(1)])
+            },
+            ..INTEGER
+        }
     }
 }
 
 /// Any number, into a `float` or a `double`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_number() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| match (checked(param.between.cast::<[f64; 2]>()), param.range) {
-            (Ok(bounds), _) => {
-                // SAFETY: `between` is not null, so it points to two numbers.
-                let [least, most] = unsafe { bounds.read() };
-                Param::number(name).between(least, most)
-            }
-            (_, [0, 0]) => Param::number(name),
-            (_, [least, most]) => Param::number(name).range(least, most),
-        },
-        store: |_, value, field| match field.len() {
-            4 => put(value.read::<f32>().ok()?, field),
-            _ => put(value.read::<f64>().ok()?, field),
-        },
+    &const {
+        mcpline_type {
+            of: ParamType::of(Param::number("")),
+            bounds: |param| {
+                foreign::bounds(&match (checked(param.between.cast::<[f64; 2]>()), param.range) {
+                    (Ok(bounds), _) => {
+                        // SAFETY: `between` is not null, so it points to two numbers.
+                        let [least, most] = unsafe { bounds.read() };
+                        Param::number("").between(least, most)
+                    }
+                    (_, [0, 0]) => Param::number(""),
+                    (_, [least, most]) => Param::number("").range(least, most),
+                })
+            },
+            store: |_, value, field| match field.len() {
+                4 => put(value.read::<f32>().ok()?, field),
+                _ => put(value.read::<f64>().ok()?, field),
+            },
+            ..ANY
+        }
     }
 }
 
 /// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds it.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_string() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| {
-            let room = if param.items[1] == 0 { u32::from(param.size) } else { 0 };
-            param.string(name, room.wrapping_sub(1))
-        },
-        store: |_, value, field| {
-            let text = value.read::<Str<'_>>().ok()?;
-            let copy = text.unescape_into(field.split_last_mut()?.1).ok()?;
-            copy.bytes().all(|byte| byte != 0).then_some(())
-        },
+    &const {
+        mcpline_type {
+            bounds: |param| {
+                let room = if param.items[1] == 0 { u32::from(param.size) } else { 0 };
+                param.length_within(room.wrapping_sub(1))
+            },
+            store: |_, value, field| {
+                let text = value.read::<Str<'_>>().ok()?;
+                let copy = text.unescape_into(field.split_last_mut()?.1).ok()?;
+                copy.bytes().all(|byte| byte != 0).then_some(())
+            },
+            ..STRING
+        }
     }
 }
 
 /// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_str() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| param.string(name, u32::MAX),
-        store: |_, value, field| put(mcpline_str::from(value.read::<Str<'_>>().ok()?), field),
+    &const {
+        mcpline_type {
+            bounds: |param| param.length_within(u32::MAX),
+            store: |_, value, field| put(mcpline_str::from(value.read::<Str<'_>>().ok()?), field),
+            ..STRING
+        }
     }
 }
 
 /// One of the parameter's `choices`, as its index, into an enum or any integer.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_choice() -> *const mcpline_type {
-    &mcpline_type {
-        declare: |param, name| Param::string(name).choices_from(param),
-        store: |param, value, field| {
-            let text = value.read::<Str<'_>>().ok()?;
-            let index = (0..).map_while(|index| param.choice(index)).position(|it| text == it)?;
-            (field.len() > 1 || index < 256).then(|| put_integer(index as i64, field))?
-        },
+    &const {
+        mcpline_type {
+            store: |param, value, field| {
+                let text = value.read::<Str<'_>>().ok()?;
+                let index =
+                    (0..).map_while(|index| param.choice(index)).position(|it| text == it)?;
+                (field.len() > 1 || index < 256).then(|| put_integer(index as i64, field))?
+            },
+            ..STRING
+        }
     }
 }
 
 /// Any object, as a `mcpline_json` that is valid during the handler.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_object() -> *const mcpline_type {
-    &mcpline_type { declare: |_, name| Param::object(name), store: store_json }
+    &const { mcpline_type { of: ParamType::of(Param::object("")), ..ANY } }
 }
 
 /// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_json() -> *const mcpline_type {
-    &mcpline_type { declare: |_, name| Param::json(name), store: store_json }
+    &ANY
 }
 
 /// Text of any length, which goes to the server's stager and has no field. A tool can have one
 /// streamed parameter, and tools that share its name must agree on its type.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_streamed_text() -> *const mcpline_type {
-    &mcpline_type { declare: |_, name| Param::streamed(name, Streamed::Text), store: store_json }
+    &const { mcpline_type { of: ParamType::of(Param::streamed("", Streamed::Text)), ..ANY } }
 }
 
 /// Bytes of any length, sent in base64, which go to the server's stager decoded.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_streamed_bytes() -> *const mcpline_type {
-    &mcpline_type { declare: |_, name| Param::streamed(name, Streamed::Base64), store: store_json }
+    &const { mcpline_type { of: ParamType::of(Param::streamed("", Streamed::Base64)), ..ANY } }
 }

@@ -2,6 +2,7 @@
 
 use core::ffi::{c_char, c_void};
 
+use mcpline::foreign;
 use mcpline::json::{Object, ToJson, Writer};
 use mcpline::mcp::Method;
 use mcpline::server::{Call, Reader};
@@ -38,7 +39,7 @@ pub unsafe extern "C" fn mcpline_reply_str(
 /// Adds an integer, as text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_int(call: *mut mcpline_call, number: i64) -> mcpline_status {
-    during(call, |call, _| Ok(call.text(Writer::to_slice(&number, &mut [0; 20])?)?))
+    during(call, |call, _| Ok(call.text(foreign::decimal(number, &mut [0; 20]))?))
 }
 
 /// Adds any finite number, as text.

@@ -254,7 +254,7 @@ pub unsafe extern "C" fn mcpline_server_answer_noise(
 }
 
 /// The size of a `mcpline_server_slot`, in units of eight bytes.
-pub const MCPLINE_SERVER_SLOT_UNITS: usize = 24 + MCPLINE_WORD / 2;
+pub const MCPLINE_SERVER_SLOT_UNITS: usize = 22 + MCPLINE_WORD / 2;
 
 /// Room for one call that is deferred, or that waits for the client's input.
 #[repr(C)]
@@ -272,7 +272,7 @@ pub unsafe extern "C" fn mcpline_server_slots(
 ) -> mcpline_status {
     with(server, |server| {
         check_gift(server, extent(slots, size))?;
-        server.set_slots(pointer::rooms(slots, size, ServerSlot::EMPTY)?);
+        server.set_slots(pointer::rooms(slots, size, || ServerSlot::EMPTY)?);
         Ok(())
     })
 }
@@ -320,7 +320,7 @@ pub unsafe extern "C" fn mcpline_server_subscriptions(
         gifts.iter().try_for_each(|&gift| check_gift(server, gift))?;
         pointer::separate(&gifts)?;
         let uris = pointer::buffer(uris.cast(), uris_size)?;
-        let subscriptions = pointer::rooms(subscriptions, size, Subscription::EMPTY)?;
+        let subscriptions = pointer::rooms(subscriptions, size, || Subscription::EMPTY)?;
         equip(server, |server| server.with_subscriptions(subscriptions, uris))
     })
 }

@@ -9,7 +9,7 @@ use mcpline::{Error, Result};
 
 use super::App;
 use super::call::{mcpline_handler, run, run_with_arguments};
-use super::params::mcpline_param;
+use super::params::{MISDECLARED, mcpline_param};
 use crate::pointer::{self, Checked};
 use crate::status::*;
 
@@ -142,6 +142,15 @@ impl Signature {
     pub(super) fn params(&self) -> Checked<&'static [mcpline_param]> {
         // SAFETY: the pointer and the count are from a table, which is kept.
         unsafe { pointer::slice(self.0, self.1) }
+    }
+
+    /// Puts the arguments, which have passed their checks, into their fields.
+    #[inline(never)]
+    pub(super) fn store(&self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
+        for param in self.params().or(Err(MISDECLARED))? {
+            param.store(call, args)?;
+        }
+        Ok(())
     }
 
     fn check(&self) -> Checked<()> {

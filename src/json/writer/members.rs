@@ -1,0 +1,59 @@
+//! Unchecked objects whose members are not known in advance. Only the commas are kept track of,
+//! so a server that writes its tables with these links little of the checked writer.
+
+use super::{Next, Writer};
+use crate::json::{ToJson, Value};
+
+impl Writer<'_> {
+    /// Writes `text`, which ends with the opening brace of an object.
+    #[inline]
+    pub(crate) fn put_opening(&mut self, text: &[u8]) {
+        self.next = Next::FirstKey;
+        self.put(text);
+    }
+
+    /// Closes an object.
+    #[inline]
+    pub(crate) fn put_closing(&mut self) {
+        self.next = Next::Key;
+        self.put(b"}");
+    }
+
+    /// Writes a key, after a comma unless its object has just been opened.
+    pub(crate) fn put_key(&mut self, key: &str) {
+        if core::mem::replace(&mut self.next, Next::Key) != Next::FirstKey {
+            self.put(b",");
+        }
+        self.put_quoted(key);
+        self.put(b":");
+    }
+
+    /// Writes a member that is a string, unless that is empty.
+    pub(crate) fn put_unless_empty(&mut self, key: &str, text: &str) {
+        if !text.is_empty() {
+            self.put_key(key);
+            self.put_quoted(text);
+        }
+    }
+
+    /// Writes a member, if it has a value, of an object that is `depth` deep.
+    pub(crate) fn put_optional(
+        &mut self,
+        key: &str,
+        value: Option<&(dyn ToJson + Sync)>,
+        depth: u8,
+    ) {
+        if let Some(value) = value {
+            self.put_key(key);
+            self.put_value(value, depth);
+        }
+    }
+
+    /// Validates and writes JSON text, as if `depth` brackets were open.
+    pub(crate) fn put_raw(&mut self, json: &str, depth: u8) {
+        match Value::parse(json) {
+            Ok(value) => self.put_compact(value.bytes(), depth),
+            Err(error) => self.fail(error),
+        }
+    }
+}
