@@ -6,7 +6,7 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
-use crate::json::{Kind, STUB, Str, Streamed, Stub, Unwatched, Value, Writer, take_next};
+use crate::json::{Items, Kind, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
 use crate::rpc::{Fault, Message};
 use crate::scan::{self, Scanner, Stop, Syntax};
 use crate::server::{Param, Type};
@@ -42,7 +42,10 @@ pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
 
 /// Takes the next key or value from the inside of an object or an array, not yet validated.
 pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    take_next(rest).map(Value::bytes)
+    let mut items = Items::of(rest);
+    let next = items.next()?;
+    *rest = items.rest();
+    Some(next.bytes())
 }
 
 /// The string of which `content` is what stands between the quotes.

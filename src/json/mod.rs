@@ -37,8 +37,8 @@ pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};
 pub(crate) use value::STUB;
-pub use value::{Kind, Stub, Value};
 #[cfg(feature = "foreign")]
-pub(crate) use value::{Unwatched, take_next};
+pub(crate) use value::Unwatched;
+pub use value::{Kind, Stub, Value};
 pub use walk::{Visit, Walk};
 pub use writer::Writer;

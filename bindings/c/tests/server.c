@@ -47,7 +47,8 @@ static void a_declaration_yields_the_schema(void) {
     HAS(wire, "fade":{"type":"string","enum":["slow","fast"],"default":"slow"});
     HAS(wire, "room":{"type":"string","maxLength":5});
     HAS(wire, "items":{"type":"integer","minimum":0},"minItems":1,"maxItems":2});
-    HAS(wire, "required":["on"]},"annotations":{"idempotentHint":true});
+    HAS(wire, "annotations":{"idempotentHint":true},"inputSchema":{"type":"object");
+    HAS(wire, "extra":{"type":"object"}},"required":["on"]});
     HAS(wire, "file":{"type":"string","contentEncoding":"base64"});
 }
 
