@@ -1,4 +1,4 @@
-//! The life of a connection, as one table. The diagram in `docs/client.md` is drawn from it.
+//! The life of a connection, as one table. The diagram in `docs/architecture.md` is drawn from it.
 
 use crate::mcp::Revision;
 
@@ -114,7 +114,8 @@ mod tests {
             let signals: Vec<_> = signals.iter().map(|signal| format!("{signal:?}")).collect();
             format!("{from:?} --> {to:?}: {}", signals.join(", "))
         });
-        let lines = include_str!("../../../docs/client.md").lines().map(str::trim);
+        let page = include_str!("../../../docs/architecture.md");
+        let lines = page.split_once("## A client's connection").unwrap().1.lines().map(str::trim);
         let arrows = lines.filter(|line| line.contains(" --> ") && !line.starts_with("[*]"));
         assert_eq!(arrows.collect::<Vec<_>>(), rows.collect::<Vec<_>>());
     }
