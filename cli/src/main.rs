@@ -9,6 +9,8 @@ mod exit;
 mod interrupt;
 mod json;
 mod link;
+#[cfg(test)]
+mod manual;
 mod revision;
 mod schemas;
 mod size;

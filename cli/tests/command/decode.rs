@@ -34,6 +34,17 @@ fn each_line_is_explained_and_a_bad_one_is_pointed_at() {
 }
 
 #[test]
+fn the_manuals_report_is_what_it_prints() {
+    let capture = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo"}}
+{"jsonrpc":"2.0","id":2,"result":{"x":NaN}}
+{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":7}]}}
+"#;
+    let report = decode(&["--revision", "2025-06-18"], capture).stdout;
+    let sample = format!("--revision 2025-06-18 capture.ndjson\n{report}```");
+    assert!(include_str!("../../../docs/command.md").contains(&sample), "{report}");
+}
+
+#[test]
 fn json_gives_a_record_for_each_line_and_each_item_of_a_batch() {
     let request: Value = LIST.parse().unwrap();
     let reason = "JSON that is not a JSON-RPC message";
