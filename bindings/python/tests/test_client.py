@@ -23,7 +23,7 @@ def client(request):
 def test_tools_resources_and_prompts(client):
     assert client.description["instructions"] == "Mind the saw."
     assert client.list_tools()[1]["description"] == "Cuts a board in two."
-    assert client.call_tool("halve", {"board": {"length": 3}}).structured["length"] == 1.5
+    assert client.call_tool("halve", {"board": {"length": 3}}).structured_content["length"] == 1.5
     assert client.call_tool("explode").is_error
     assert [it["uri"] for it in client.list_resources()] == ["shop://rules"]
     assert [it["name"] for it in client.list_resource_templates()] == ["bins"]

@@ -160,5 +160,5 @@ def test_a_record_that_is_returned_has_a_schema_and_must_keep_it():
         return Point(x)
 
     assert listed(function)["outputSchema"]["required"] == ["x"]
-    assert called(function, {"x": 1}).structured == {"x": 1, "tags": []}
+    assert called(function, {"x": 1}).structured_content == {"x": 1, "tags": []}
     assert "`result.x` must be an integer" in called(function, {"x": "1"}).text

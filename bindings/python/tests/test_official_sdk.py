@@ -89,7 +89,7 @@ def test_our_client_uses_its_server(revision):
         output, expected = io.BytesIO(), TEXT.encode() * 50_000
         result = client.call_tool("repeat", {"text": TEXT, "times": 50_000}, output=output)
         assert output.getvalue() == expected
-        assert result.structured == {"result": mcpline.Spilled(None, len(expected))}
+        assert result.structured_content == {"result": mcpline.Spilled(None, len(expected))}
 
 
 @pytest.mark.parametrize("pin, revision", [(LEGACY, LEGACY), (None, STATELESS)])

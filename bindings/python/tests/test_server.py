@@ -59,7 +59,7 @@ def test_what_a_tool_returns_becomes_content():
         link,
     ]
     data = called(lambda: {"n": {2**70}})
-    assert data.structured == json.loads(data.text) == {"n": [2**70]}
+    assert data.structured_content == json.loads(data.text) == {"n": [2**70]}
     assert called(lambda: {"n": 1}, revision="2024-11-05").keys() == {"content"}
 
 

@@ -58,7 +58,7 @@ class CallToolResult(dict[str, Any]):
         return "\n".join(map(str, texts))
 
     @property
-    def structured(self) -> Any:
+    def structured_content(self) -> Any:
         """`structuredContent`, or None."""
         return self.get("structuredContent")
 
