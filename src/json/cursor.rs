@@ -33,7 +33,9 @@ pub(super) fn is_gap(byte: &u8) -> bool {
 /// A large message is mostly one string, some levels down. With this, the cursor of each level
 /// steps over it, and only the outermost one searches for its end. Builds for size keep nothing.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Longest([Place; if cfg!(feature = "small") { 0 } else { 1 }]);
+pub(super) struct Longest([Place; PLACES]);
+
+const PLACES: usize = if cfg!(feature = "small") { 0 } else { 1 };
 
 #[derive(Clone, Copy, Debug)]
 struct Place {
@@ -43,7 +45,7 @@ struct Place {
 }
 
 impl Longest {
-    pub(super) const UNKNOWN: Self = Self([Place { address: 0, length: 0 }; _]);
+    pub(super) const UNKNOWN: Self = Self([Place { address: 0, length: 0 }; PLACES]);
 
     /// The position after the string whose opening quote is at `start`.
     #[inline(always)]
