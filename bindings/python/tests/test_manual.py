@@ -5,10 +5,22 @@ import subprocess
 import sys
 
 import pytest
+from mcpline import Client
 from support import PATIENCE, ROOT
 
-MANUAL = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-SERVER, *PROGRAMS = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+
+def samples(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+SERVER, *PROGRAMS = samples("docs/python.md")
+
+
+def test_the_readmes_server_echoes():
+    [program] = samples("README.md")
+    with Client([sys.executable, "-c", program]) as client:
+        assert client.call_tool("echo", {"text": "hello"}).text == "hello"
 
 
 @pytest.mark.parametrize(
