@@ -5,7 +5,7 @@ use super::line::Line;
 use super::skeleton::Skeleton;
 use crate::bytes::{Clamped, find};
 use crate::rpc::{Fault, FaultKind, Message};
-use crate::scan::{Boundary, Pause, Stop, Syntax};
+use crate::scan::{Pause, Stop, Syntax};
 
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
 const REPLAY_STEP: usize = if cfg!(feature = "small") { 16 } else { 512 };
@@ -239,8 +239,7 @@ impl<'b> Decoder<'b> {
             let depth = if self.keeping == Keeping::Skeleton { self.skeleton.depth() } else { 1 };
             let (count, stop) = self.line.scanner.run(part, 0, &mut Pause(depth));
             // The scanner pauses one byte into a key or value.
-            let is_start =
-                matches!(stop, Stop::Paused(Boundary::KeyStart | Boundary::ValueStart, _));
+            let is_start = matches!(stop, Stop::Paused(boundary, _) if boundary.is_start());
             let before = count - usize::from(is_start);
             let opener = part.within(before..count);
             // Should `spill` panic, what is kept will not be what was scanned: the line is lost.
@@ -302,23 +301,24 @@ impl<'b> Decoder<'b> {
         let Line { scanner, envelope, .. } = &self.line;
         let kept = self.line.kept();
         let text = if self.keeping == Keeping::Everything { kept } else { &[] };
-        let (kind, offset) = match self.line.invalid {
-            Some((syntax, offset)) => (FaultKind::explaining(syntax, text), offset),
-            None if !scanner.is_complete() => match self.ending {
+        let fault = match self.line.invalid {
+            Some((syntax, offset)) => Some((FaultKind::explaining(syntax, text), offset)),
+            None if !scanner.is_complete() => Some(match self.ending {
                 Some(Ending::EndOfInput) => (FaultKind::CutOff, self.size),
                 _ if scanner.is_between_tokens() => (FaultKind::MultiLine, self.size),
                 _ => (FaultKind::InvalidJson(Syntax::Unfinished), self.size),
-            },
-            None if self.keeping == Keeping::OnlyId => (FaultKind::TooLong, self.limit()),
-            None => {
-                return envelope.message(kept).map_err(|it| Fault {
-                    length: self.size,
-                    text,
-                    ..it
-                });
-            }
+            }),
+            None if self.keeping == Keeping::OnlyId => Some((FaultKind::TooLong, self.limit())),
+            None => None,
         };
-        Err(Fault { length: self.size, text, ..envelope.fault(kind, offset, kept) })
+        let mut item = match fault {
+            Some((kind, offset)) => Err(envelope.fault(kind, offset, kept)),
+            None => envelope.message(kept),
+        };
+        if let Err(fault) = &mut item {
+            (fault.length, fault.text) = (self.size, text);
+        }
+        item
     }
 
     /// The bytes that [`item`](Self::item) borrows from.

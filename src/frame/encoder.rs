@@ -191,18 +191,19 @@ impl Encoder<'_> {
     /// Adds to the open line as much as there is room for.
     #[inline]
     pub(crate) fn pump(&mut self, cursor: &mut Cursor, author: &mut impl Author) -> Result<Flow> {
-        let limit = self.buffer.len() - self.held;
-        let (window, held) = self.buffer.halves_mut(limit);
-        // Filling the last quarter would take many pulls for few bytes.
-        while window.after(self.end).len() >= Cursor::MIN_ROOM.max(limit / 4) {
+        loop {
+            let (window, held) = self.buffer.halves_mut(self.buffer.len() - self.held);
+            // Filling the last quarter would take many pulls for few bytes.
+            let least = Cursor::MIN_ROOM.max(window.len() / 4);
             let room = window.after_mut(self.end);
-            let (count, flow) = cursor.advance(room, held, author)?;
-            self.end += count;
-            if flow != Flow::More {
-                return Ok(flow);
+            if room.len() < least {
+                return Ok(Flow::More);
+            }
+            match cursor.advance(room, held, author, &mut self.end) {
+                Ok(Flow::More) => {}
+                flow => return flow,
             }
         }
-        Ok(Flow::More)
     }
 }
 

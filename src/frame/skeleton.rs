@@ -68,8 +68,10 @@ impl Skeleton {
                     let plan = spill.plan(&self.site(line.kept(), depth, kind));
                     let applies =
                         plan.fate == Fate::Drop || plan.fate != Fate::Keep && kind == Kind::String;
-                    let candidate = Candidate { plan, start: line.length, depth, has_left: false };
-                    self.candidate = applies.then_some(candidate);
+                    if applies {
+                        let start = line.length;
+                        self.candidate = Some(Candidate { plan, start, depth, has_left: false });
+                    }
                 }
             }
             _ => self.candidate = None,
@@ -84,50 +86,36 @@ impl Skeleton {
         spill: &mut dyn Spill,
     ) -> bool {
         let fits = bytes.len() <= line.room();
-        match self.candidate {
-            Some(candidate) if candidate.has_left => self.forward(line, candidate, bytes, spill),
+        let leaves = |candidate: &Candidate| {
             // The first byte is always kept, to hold the place of the stub.
-            Some(candidate)
-                if line.length > candidate.start
-                    && (!fits
-                        || line.length - candidate.start + bytes.len()
-                            > candidate.plan.longer_than) =>
-            {
-                self.leave(line, candidate, spill);
-                self.forward(line, candidate, bytes, spill);
-            }
-            _ if fits => _ = line.keep(bytes),
-            _ => return false,
+            let kept = line.length.saturating_sub(candidate.start);
+            candidate.has_left
+                || kept > 0 && (!fits || kept + bytes.len() > candidate.plan.longer_than)
+        };
+        let Some(Candidate { plan, start, .. }) = self.candidate.filter(leaves) else {
+            return fits && line.keep(bytes) == bytes.len();
+        };
+        if let Some(hand_over) = plan.hand_over {
+            hand_over(self, line, bytes, spill);
+        }
+        line.length = start;
+        line.keep(&[STUB]);
+        if let Some(candidate) = &mut self.candidate {
+            candidate.has_left = true;
         }
         true
     }
 
-    /// Replaces the candidate with a stub, handing over what was kept of it.
-    fn leave(&mut self, line: &mut Line<'_>, candidate: Candidate, spill: &mut dyn Spill) {
-        let Candidate { plan, start, depth, .. } = candidate;
-        if let Some(hand_over) = plan.hand_over {
+    /// Gives the caller the next bytes of the candidate, after what was kept of it.
+    pub(super) fn hand_over(&mut self, line: &Line<'_>, bytes: &[u8], spill: &mut dyn Spill) {
+        if let Some(Candidate { plan, start, depth, has_left: false }) = self.candidate {
             spill.begin(&self.site(line.kept().head(start), depth, Kind::String));
             self.is_unsettled = true;
             self.transcoder = Transcoder::new(plan);
-            hand_over(&mut self.transcoder, line.kept().after(start + 1), false, spill);
+            self.transcoder.hand_over(line.kept().after(start + 1), false, spill);
         }
-        line.length = start;
-        line.keep(&[STUB]);
-        self.candidate = Some(Candidate { has_left: true, ..candidate });
-    }
-
-    fn forward(
-        &mut self,
-        line: &Line<'_>,
-        candidate: Candidate,
-        bytes: &[u8],
-        spill: &mut dyn Spill,
-    ) {
-        if let Some(hand_over) = candidate.plan.hand_over {
-            // The scanner stops right after the closing quote, so only then is it between tokens.
-            let is_last = line.scanner.is_between_tokens() && !bytes.is_empty();
-            let content = bytes.head(bytes.len() - usize::from(is_last));
-            hand_over(&mut self.transcoder, content, is_last, spill);
-        }
+        // The scanner stops right after the closing quote, so only then is it between tokens.
+        let is_last = line.scanner.is_between_tokens() && !bytes.is_empty();
+        self.transcoder.hand_over(bytes.head(bytes.len() - usize::from(is_last)), is_last, spill);
     }
 }

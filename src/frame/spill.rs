@@ -1,6 +1,8 @@
 //! Lets a message be longer than the buffer, by handing its long values to the caller.
 
 use super::Site;
+use super::line::Line;
+use super::skeleton::Skeleton;
 use crate::error::Result;
 use crate::json::base64;
 use crate::json::unescape::{Piece, Unescaper, lone_surrogate};
@@ -59,8 +61,7 @@ pub struct Plan {
     pub(super) hand_over: Option<HandOver>,
 }
 
-/// Passes on part of a string's content. The flag says that the string ends with it.
-pub(super) type HandOver = fn(&mut Transcoder, &[u8], bool, &mut dyn Spill);
+pub(super) type HandOver = fn(&mut Skeleton, &Line<'_>, &[u8], &mut dyn Spill);
 
 impl PartialEq for Plan {
     fn eq(&self, other: &Self) -> bool {
@@ -87,7 +88,7 @@ impl Plan {
     }
 
     const fn handing_over(fate: Fate) -> Self {
-        Self { hand_over: Some(Transcoder::hand_over), ..Self::of(fate) }
+        Self { hand_over: Some(Skeleton::hand_over), ..Self::of(fate) }
     }
 
     /// Applies the plan only if the value takes more than `bytes` on the wire, or more than the
@@ -136,7 +137,8 @@ impl Transcoder {
         }
     }
 
-    fn hand_over(&mut self, validated: &[u8], is_last: bool, spill: &mut dyn Spill) {
+    /// Passes on part of a string's content.
+    pub(super) fn hand_over(&mut self, validated: &[u8], is_last: bool, spill: &mut dyn Spill) {
         self.feed(validated, is_last, &mut |bytes| spill.fragment(bytes));
         if is_last {
             spill.end(self.finish());

@@ -58,17 +58,18 @@ impl Cursor {
         self.filling.is_some() || self.is_filled
     }
 
-    /// Writes some of what comes next to `room`, never ending inside a character. Returns its
-    /// length, and what remains to do.
+    /// Writes some of what comes next to `room`, never ending inside a character, and adds its
+    /// length to `written`.
     #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         room: &mut [u8],
         held: &[u8],
         author: &mut impl Author,
-    ) -> Result<(usize, Flow)> {
+        written: &mut usize,
+    ) -> Result<Flow> {
         if let Some(form) = self.filling {
-            return self.fill(room, form, author);
+            return self.fill(room, form, author, written);
         }
         let mut writer = Writer::windowed(room, self.position);
         author.render(&mut writer, held);
@@ -79,11 +80,12 @@ impl Cursor {
         let goal = hole.map_or(writer.length(), |(offset, _)| offset);
         let count = scan::whole_characters(room.head(goal.saturating_sub(self.position)));
         self.position += count;
+        *written += count;
         if self.position < goal {
-            return Ok((count, Flow::More));
+            return Ok(Flow::More);
         }
         self.filling = hole.map(|(_, form)| form);
-        Ok((count, if hole.is_some() { Flow::More } else { Flow::Done }))
+        Ok(if hole.is_some() { Flow::More } else { Flow::Done })
     }
 
     /// Pulls into the back of `room` as much as is sure to fit in the front once encoded.
@@ -93,13 +95,14 @@ impl Cursor {
         room: &mut [u8],
         form: Streamed,
         source: &mut impl Source,
-    ) -> Result<(usize, Flow)> {
+        written: &mut usize,
+    ) -> Result<Flow> {
         let carried = usize::from(self.carried);
         let wanted = room.len().saturating_sub(CARRY) / (GROWTH + 1);
         let (output, input) = room.halves_mut(room.len().saturating_sub(carried + wanted));
         input.fill_from(self.carry.head(carried));
         let (count, has_ended) = match source.pull(input.after_mut(carried))? {
-            Pull::Bytes(0) | Pull::NotYet => return Ok((0, Flow::Waiting)),
+            Pull::Bytes(0) | Pull::NotYet => return Ok(Flow::Waiting),
             Pull::Bytes(count) if count <= wanted => (count, false),
             Pull::Bytes(_) => return Err(error!(Misuse, "the source overran its buffer")),
             Pull::End => (0, true),
@@ -125,7 +128,8 @@ impl Cursor {
         if has_ended {
             (self.filling, self.is_filled) = (None, true);
         }
-        Ok((writer.fitted()?, Flow::More))
+        *written += writer.length();
+        Ok(Flow::More)
     }
 }
 

@@ -46,9 +46,7 @@ impl Writer<'_> {
     fn put_through_escape<'t>(&mut self, bytes: &'t [u8], is_escaped: bool) -> &'t [u8] {
         let mut at = 0;
         while at < bytes.len() {
-            if !cfg!(feature = "small") {
-                at = Best.verbatim(bytes, at);
-            }
+            at = Best.verbatim(bytes, at);
             let (code, width) = match *bytes.after(at) {
                 [byte @ (0..0x20 | b'"' | b'\\'), ..] if !is_escaped => (u16::from(byte), 1),
                 [0xC2, 0x85, ..] => (0x85, 2),

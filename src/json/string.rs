@@ -6,24 +6,28 @@ use super::Value;
 use super::unescape::{lone_surrogate, take_escape};
 use crate::bytes::{Clamped, find};
 use crate::error::{Error, Result};
-use crate::scan::{self, Best, Skip};
+use crate::scan::{self, Best, Flagged, Skip};
 
 /// A string: the content of a JSON string as it came, or a plain `&str`.
 ///
 /// It compares and is written without a buffer. JSON can spell half of a surrogate pair alone,
 /// which is no character: [`chars`](Self::chars) and [`unescape_into`](Self::unescape_into) fail
 /// on one, and `Display` gives U+FFFD.
-#[derive(Clone, Copy, Default)]
-pub struct Str<'a> {
-    bytes: &'a [u8],
-    has_escapes: bool,
+#[derive(Clone, Copy)]
+pub struct Str<'a>(Flagged<'a>);
+
+impl Default for Str<'_> {
+    #[inline]
+    fn default() -> Self {
+        Self::new("")
+    }
 }
 
 impl<'a> Str<'a> {
     /// Plain text.
-    #[inline]
+    #[inline(always)]
     pub const fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), has_escapes: false }
+        Self(Flagged::new(text.as_bytes(), false))
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -37,23 +41,23 @@ impl<'a> Str<'a> {
     /// `validated` is what stands between the quotes of a JSON string.
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
-        Self { bytes: validated, has_escapes: scan::has_backslash(validated) }
+        Self(Flagged::new(validated, scan::has_backslash(validated)))
     }
 
     /// The text itself, if it holds no escape.
     #[inline]
     pub fn as_plain(self) -> Option<&'a str> {
-        (!self.has_escapes).then(|| scan::as_text(self.bytes))
+        (!self.has_escapes()).then(|| scan::as_text(self.0.bytes()))
     }
 
     /// Whether it has no characters.
     pub fn is_empty(self) -> bool {
-        self.bytes.is_empty()
+        self.0.bytes().is_empty()
     }
 
     /// A buffer size that is always enough for [`unescape_into`](Self::unescape_into).
     pub fn max_len(self) -> usize {
-        self.bytes.len()
+        self.0.bytes().len()
     }
 
     /// The characters.
@@ -63,18 +67,18 @@ impl<'a> Str<'a> {
 
     /// Copies the text, unescaped, to the front of `buffer`. The rest of it may be written over.
     pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
-        let (mut rest, mut length, mut encoded) = (self.bytes, 0, [0; 4]);
+        let (mut rest, mut length, mut encoded) = (self.0.bytes(), 0, [0; 4]);
         while let Some(&first) = rest.first() {
-            let piece = if self.has_escapes && first == b'\\' {
+            let piece = if self.has_escapes() && first == b'\\' {
                 let character = char::from_u32(take_escape(&mut rest)).ok_or(lone_surrogate())?;
                 character.encode_utf8(&mut encoded).as_bytes()
-            } else if self.has_escapes
+            } else if self.has_escapes()
                 && let (read @ 1.., written) = Best.copy_unescaping(rest, buffer.after_mut(length))
             {
                 (rest, length) = (rest.after(read), length + written);
                 continue;
             } else {
-                let escape = self.has_escapes.then(|| find(b'\\', rest)).flatten();
+                let escape = self.has_escapes().then(|| find(b'\\', rest)).flatten();
                 let run = rest.head(escape.unwrap_or(rest.len()));
                 rest = rest.after(run.len());
                 run
@@ -91,8 +95,8 @@ impl<'a> Str<'a> {
         self,
         mut take: impl FnMut(Option<&str>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut rest = self.bytes;
-        while let Some(run) = self.has_escapes.then(|| find(b'\\', rest)).flatten() {
+        let mut rest = self.0.bytes();
+        while let Some(run) = self.has_escapes().then(|| find(b'\\', rest)).flatten() {
             if run > 0 {
                 take(Some(scan::as_text(rest.head(run))))?;
             }
@@ -116,29 +120,38 @@ impl<'a> Str<'a> {
 
     /// The text up to where `rest`, which is the end of it, starts.
     pub(crate) fn before(self, rest: Str<'_>) -> Self {
-        let bytes = self.bytes.head(self.bytes.len().saturating_sub(rest.bytes.len()));
-        if self.has_escapes { Self::escaped(bytes) } else { Self { bytes, ..self } }
+        let bytes = self.0.bytes().head(self.0.bytes().len().saturating_sub(rest.max_len()));
+        if self.has_escapes() { Self::escaped(bytes) } else { Self(Flagged::new(bytes, false)) }
+    }
+
+    #[inline(always)]
+    fn has_escapes(self) -> bool {
+        self.0.flag()
     }
 
     /// The code points, lone surrogates among them.
     pub(crate) fn codes(self) -> Codes<'a> {
-        Codes(self)
+        let (bytes, has_escapes) = self.source();
+        Codes { bytes, has_escapes }
     }
 
     /// The bytes as they are stored, and whether backslashes in them start escapes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn source(self) -> (&'a [u8], bool) {
-        (self.bytes, self.has_escapes)
+        (self.0.bytes(), self.0.flag())
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Codes<'a>(Str<'a>);
+pub(crate) struct Codes<'a> {
+    bytes: &'a [u8],
+    has_escapes: bool,
+}
 
 impl<'a> Codes<'a> {
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> Str<'a> {
-        self.0
+        Str(Flagged::new(self.bytes, self.has_escapes))
     }
 }
 
@@ -146,12 +159,12 @@ impl Iterator for Codes<'_> {
     type Item = u32;
 
     fn next(&mut self) -> Option<u32> {
-        let lead = *self.0.bytes.first()?;
-        if lead == b'\\' && self.0.has_escapes {
-            return Some(take_escape(&mut self.0.bytes));
+        let lead = *self.bytes.first()?;
+        if lead == b'\\' && self.has_escapes {
+            return Some(take_escape(&mut self.bytes));
         }
-        let (character, rest) = self.0.bytes.split_at_checked(scan::width(lead))?;
-        self.0.bytes = rest;
+        let (character, rest) = self.bytes.split_at_checked(scan::width(lead))?;
+        self.bytes = rest;
         // The lead's bits start after its first zero, and each later byte adds six.
         let bits = u32::from(if lead.is_ascii() { lead } else { lead & 0x7F >> character.len() });
         Some(character.after(1).iter().fold(bits, |code, byte| code << 6 | u32::from(byte & 0x3F)))
@@ -159,7 +172,7 @@ impl Iterator for Codes<'_> {
 }
 
 impl<'a> From<&'a str> for Str<'a> {
-    #[inline]
+    #[inline(always)]
     fn from(text: &'a str) -> Self {
         Self::new(text)
     }
@@ -172,23 +185,26 @@ impl<'a> From<&'a std::string::String> for Str<'a> {
     }
 }
 
-impl PartialEq<Str<'_>> for Str<'_> {
-    #[cfg_attr(not(feature = "small"), inline)]
-    fn eq(&self, other: &Str<'_>) -> bool {
-        #[inline(never)]
-        fn unescaped_equal(mut left: Codes<'_>, mut right: Codes<'_>) -> bool {
-            loop {
-                match left.next() {
-                    code if code != right.next() => return false,
-                    None => return true,
-                    Some(_) => {}
-                }
-            }
+/// Whether the two have the same code points.
+#[inline(never)]
+fn unescaped_equal(left: Str<'_>, right: Str<'_>) -> bool {
+    let (mut left, mut right) = (left.codes(), right.codes());
+    loop {
+        match left.next() {
+            code if code != right.next() => return false,
+            None => return true,
+            Some(_) => {}
         }
-        if self.has_escapes || other.has_escapes || cfg!(feature = "small") {
-            unescaped_equal(self.codes(), other.codes())
+    }
+}
+
+impl PartialEq<Str<'_>> for Str<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Str<'_>) -> bool {
+        if self.has_escapes() || other.has_escapes() || cfg!(feature = "small") {
+            unescaped_equal(*self, *other)
         } else {
-            self.bytes == other.bytes
+            self.0.bytes() == other.0.bytes()
         }
     }
 }
@@ -196,7 +212,7 @@ impl PartialEq<Str<'_>> for Str<'_> {
 impl Eq for Str<'_> {}
 
 impl PartialEq<&str> for Str<'_> {
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[inline(always)]
     fn eq(&self, other: &&str) -> bool {
         *self == Str::new(other)
     }

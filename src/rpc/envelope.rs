@@ -310,8 +310,8 @@ impl Envelope {
     }
 
     fn is_message_like(item: Value<'_>) -> bool {
-        let envelope = Self::of_value(item);
-        envelope.has(Member::Method) || envelope.has(Member::Jsonrpc)
+        let mut members = Object::of(item).unwrap_or(Object::EMPTY).members();
+        members.any(|(key, _)| key == "method" || key == "jsonrpc")
     }
 
     /// Judges one item of a batch, where another batch is no message.

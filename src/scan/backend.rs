@@ -98,7 +98,7 @@ impl Skip for Best {
 
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
-        if cfg!(feature = "small") { Plain.content(input, at) } else { Native.content(input, at) }
+        if cfg!(feature = "small") { at } else { Native.content(input, at) }
     }
 
     #[inline(always)]
@@ -112,7 +112,7 @@ impl Skip for Best {
 
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
-        if cfg!(feature = "small") { Plain.verbatim(input, at) } else { Native.verbatim(input, at) }
+        if cfg!(feature = "small") { at } else { Native.verbatim(input, at) }
     }
 
     #[inline(always)]

@@ -24,6 +24,12 @@ pub(crate) enum Boundary {
     ValueEnd,
 }
 
+impl Boundary {
+    pub(crate) fn is_start(self) -> bool {
+        matches!(self, Self::KeyStart | Self::ValueStart)
+    }
+}
+
 /// Hears of boundaries as the scanner passes them.
 pub(crate) trait Watch {
     /// The deepest level of interest. The outermost value is at depth 0, its members at 1.
@@ -80,6 +86,8 @@ pub(super) enum State {
 
 /// Validates one JSON value that arrives in pieces.
 #[derive(Clone, Debug)]
+// Some targets align a `u128` further, for which the C library's blocks have no room.
+#[repr(Rust, packed(8))]
 pub(crate) struct Scanner {
     /// A stack of bits, the innermost lowest: set for an object, clear for an array.
     pub(super) objects: u128,
@@ -149,6 +157,7 @@ impl Scanner {
 
     /// Scans a whole text in which line feeds are white space, as they are outside the line
     /// protocol. `watch` must not pause.
+    #[cfg_attr(feature = "small", inline(always))]
     pub(crate) fn run_to_end(
         &mut self,
         text: &[u8],
@@ -177,21 +186,33 @@ impl Scanner {
 
     /// Scans `input` from `at`. Returns the position reached, and why it went no further.
     #[inline]
-    pub(crate) fn run(&mut self, input: &[u8], at: usize, watch: &mut impl Watch) -> (usize, Stop) {
+    pub(crate) fn run(
+        &mut self,
+        input: &[u8],
+        mut at: usize,
+        watch: &mut impl Watch,
+    ) -> (usize, Stop) {
         #[cfg(feature = "unstable")]
         if let Some(backend) = self.backend {
             return self.run_with::<_, dyn Watch>(backend, input, at, watch);
         }
-        if cfg!(feature = "small") {
-            // One copy of the machine serves every watcher.
-            self.run_with::<_, dyn Watch>(Best, input, at, watch)
-        } else {
-            self.run_with(Best, input, at, watch)
+        if !cfg!(feature = "small") {
+            return self.run_with(Best, input, at, watch);
+        }
+        // One copy of the machine serves every watcher.
+        loop {
+            let stop;
+            (at, stop) = self.run_with(Best, input, at, &mut Pause(watch.depth()));
+            let Stop::Paused(boundary, depth) = stop else { return (at, stop) };
+            if watch.boundary(boundary, depth, input, at - usize::from(boundary.is_start())) {
+                return (at, stop);
+            }
         }
     }
 
     /// The states stand in the order in which a member meets them, each under an `if` and not in
     /// one `match`, so that the common path is straight code with no jump table.
+    #[cfg_attr(feature = "small", inline(never))]
     fn run_with<S: Skip, W: Watch + ?Sized>(
         &mut self,
         skip: S,
@@ -381,6 +402,7 @@ impl Scanner {
     }
 
     /// The state after a byte of a string that the back end did not pass.
+    #[cfg_attr(feature = "small", inline(always))]
     fn in_string(&mut self, state: State, byte: u8) -> Result<State, Syntax> {
         self.interrupted = state;
         match byte {

@@ -273,9 +273,15 @@ impl<'c, S> Call<'c, S> {
     }
 
     /// The draft, and the room after it.
+    #[inline(always)]
     pub(super) fn draft_and_room(&mut self) -> (&mut [u8], &mut [u8]) {
         let limit = self.buffer.len().saturating_sub(Cursor::MIN_ROOM);
         self.buffer.head_mut(limit).after_mut(self.lines).halves_mut(self.job.draft.length)
+    }
+
+    /// The size of the output buffer.
+    pub(super) fn capacity(&self) -> usize {
+        self.buffer.len()
     }
 
     /// How much of the output buffer is not room after the draft.

@@ -68,8 +68,27 @@ impl<S> Watchers<'_, S> {
     }
 
     pub(super) fn changes<'c>(&'c mut self, service: &'c Service<'c, S>) -> Changes<'c, S> {
+        Changes { service, watchers: self }
+    }
+}
+
+/// What a change touches of the [`Watchers`].
+struct Flags<'f> {
+    subscriptions: &'f mut [Subscription],
+    uris: &'f [u8],
+    switches: &'f mut [u8],
+    changed: &'f mut u8,
+}
+
+/// Hides the lifetime of the [`Watchers`], so that each call need not carry all the [`Flags`].
+trait HasFlags: Send + Sync {
+    fn flags(&mut self) -> Flags<'_>;
+}
+
+impl<S> HasFlags for Watchers<'_, S> {
+    fn flags(&mut self) -> Flags<'_> {
         let Self { subscriptions, uris, switches, changed, .. } = self;
-        Changes { service, subscriptions, uris, switches, changed }
+        Flags { subscriptions, uris, switches, changed }
     }
 }
 
@@ -95,10 +114,7 @@ impl<'a, S> Server<'a, S> {
 /// changes may make one notification.
 pub struct Changes<'c, S = ()> {
     pub(super) service: &'c Service<'c, S>,
-    subscriptions: &'c mut [Subscription],
-    uris: &'c [u8],
-    switches: &'c mut [u8],
-    changed: &'c mut u8,
+    watchers: &'c mut dyn HasFlags,
 }
 
 impl<S> Changes<'_, S> {
@@ -109,6 +125,8 @@ impl<S> Changes<'_, S> {
             .tool_named(name.into())
             .ok_or(error!(InvalidValue, "no tool has this name"))?;
         let bits = self
+            .watchers
+            .flags()
             .switches
             .get_mut(index / 8)
             .ok_or(error!(Full, "the server has no switch for this tool"))?;
@@ -137,18 +155,18 @@ impl<S> Changes<'_, S> {
 
     /// The contents of one resource have changed.
     pub fn resource_updated<'u>(&mut self, uri: impl Into<Str<'u>>) {
-        let (uri, count) = (uri.into(), self.subscriptions.len());
-        for (index, subscription) in self.subscriptions.iter_mut().enumerate() {
-            subscription.mark_updated(self.uris.within(share(self.uris.len(), count, index)), uri);
+        let Flags { subscriptions, uris, .. } = self.watchers.flags();
+        let (uri, count) = (uri.into(), subscriptions.len());
+        for (index, subscription) in subscriptions.iter_mut().enumerate() {
+            subscription.mark_updated(uris.within(share(uris.len(), count, index)), uri);
         }
     }
 
     fn list(&mut self, place: usize) {
         if LISTS.get(place).is_some_and(|list| self.service.capabilities.contains(list.feature)) {
-            *self.changed |= 1 << place;
-            self.subscriptions
-                .iter_mut()
-                .for_each(|subscription| subscription.mark_changed(1 << place));
+            let Flags { subscriptions, changed, .. } = self.watchers.flags();
+            *changed |= 1 << place;
+            subscriptions.iter_mut().for_each(|subscription| subscription.mark_changed(1 << place));
         }
     }
 }

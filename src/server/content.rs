@@ -196,15 +196,28 @@ impl<'c, S> Call<'c, S> {
     }
 
     fn add_text(&mut self, text: Str<'_>) -> Result {
-        let (item, (bytes, has_escapes)) = (self.text_item(), text.source());
-        let place = self.brief.line.locate(bytes).filter(|_| self.job.draft.splice.is_none());
-        if place.is_none() || bytes.len() <= self.draft_and_room().1.len() {
-            match self.add_string(&item, |json| json.put_text(text)) {
-                Err(error) if error.kind() == ErrorKind::Overflow && place.is_some() => {}
-                added => return added,
-            }
+        let item = self.text_item();
+        // Escaping a long text only to find that it does not fit would be slow.
+        if !cfg!(feature = "small")
+            && text.max_len() > self.capacity()
+            && let Some(origin) = self.origin_in_line(text)
+        {
+            return self.add_stream(&item, "", origin);
         }
-        self.add_stream(&item, "", Origin::Line(place.unwrap_or_default(), has_escapes))
+        let added = self.add_string(&item, |json| json.put_text(text));
+        if added.is_err_and(|error| error.kind() == ErrorKind::Overflow)
+            && let Some(origin) = self.origin_in_line(text)
+        {
+            return self.add_stream(&item, "", origin);
+        }
+        added
+    }
+
+    /// Where `text` can stream from, if it is part of the request.
+    fn origin_in_line(&self, text: Str<'_>) -> Option<Origin<S>> {
+        let (bytes, has_escapes) = text.source();
+        let place = self.brief.line.locate(bytes).filter(|_| self.job.draft.splice.is_none())?;
+        Some(Origin::Line(place, has_escapes))
     }
 
     fn text_item(&self) -> Item<'c> {

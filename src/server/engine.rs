@@ -139,6 +139,7 @@ impl<'a, S> Server<'a, S> {
 
     /// The bytes to send next. This is where handlers and readers run. Empty means that there is
     /// nothing to send for now.
+    #[cfg_attr(feature = "small", inline(always))]
     pub fn pending(&mut self) -> &[u8] {
         while self.step() {}
         self.encoder.pending()
@@ -325,6 +326,7 @@ impl<S> Server<'_, S> {
 /// Output.
 impl<S> Server<'_, S> {
     /// Does one piece of work, and says whether there may be more to do now.
+    #[inline(always)]
     fn step(&mut self) -> bool {
         if self.desk.job.is_active() {
             return self.write_job();
@@ -347,20 +349,26 @@ impl<S> Server<'_, S> {
 
     #[inline(never)]
     fn write_job(&mut self) -> bool {
-        let Self { state, desk, encoder, decoder, cursor, .. } = self;
-        let is_batched = self.input == Input::Batch;
-        let continues_batch = is_batched && self.batch.has_replies;
-        if desk.job.progression == Progression::Ready {
-            if !continues_batch && encoder.open_line().is_err() {
-                return false;
-            }
-            (desk.job.progression, *cursor) = (Progression::FirstPart, Cursor::default());
-            cursor.is_escaped = matches!(desk.job.origin, Origin::Line(_, true));
+        if self.desk.job.progression == Progression::Ready && !self.begin_job() {
+            return false;
         }
-        let mut part = Part { state, desk, line: decoder.kept(), is_batched, continues_batch };
-        let flow = encoder.pump(cursor, &mut part);
+        let Self { state, desk, encoder, decoder, cursor, .. } = self;
+        let batch = (self.input == Input::Batch).then_some(self.batch.has_replies);
+        let flow = encoder.pump(cursor, &mut Part { state, desk, line: decoder.kept(), batch });
         self.follow_up(&flow);
         !matches!(flow, Ok(Flow::More | Flow::Waiting))
+    }
+
+    /// Gives the job a line, unless the last one is still being ended.
+    #[inline(never)]
+    fn begin_job(&mut self) -> bool {
+        let continues_batch = self.input == Input::Batch && self.batch.has_replies;
+        if !continues_batch && self.encoder.open_line().is_err() {
+            return false;
+        }
+        (self.desk.job.progression, self.cursor) = (Progression::FirstPart, Cursor::default());
+        self.cursor.is_escaped = matches!(self.desk.job.origin, Origin::Line(_, true));
+        true
     }
 
     /// Moves the job on by what the encoder has made of its part.
@@ -417,8 +425,8 @@ struct Part<'p, 'a, S> {
     state: &'p mut S,
     desk: &'p mut Desk<'a, S>,
     line: &'p [u8],
-    is_batched: bool,
-    continues_batch: bool,
+    /// In a batch, whether an earlier reply has opened the array.
+    batch: Option<bool>,
 }
 
 impl<S> Source for Part<'_, '_, S> {
@@ -430,11 +438,11 @@ impl<S> Source for Part<'_, '_, S> {
 impl<S> Author for Part<'_, '_, S> {
     fn render(&self, json: &mut Writer<'_>, held: &[u8]) {
         let (desk, job) = (&*self.desk, &self.desk.job);
-        if self.is_batched && job.progression == Progression::FirstPart {
-            json.put(if self.continues_batch { b"," } else { b"[" });
+        if let (Some(is_open), Progression::FirstPart) = (self.batch, job.progression) {
+            json.put(if is_open { b"," } else { b"[" });
         }
         (job.render)(&Scene { desk, line: self.line, held }, json.set_revision(job.revision));
-        if !self.is_batched && job.then.is_none() {
+        if self.batch.is_none() && job.then.is_none() {
             json.put(b"\n");
         }
     }

@@ -7,7 +7,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
-use mcpline::Error;
+use mcpline::{Error, Result};
 
 use crate::pointer::{self, Checked, extent};
 use crate::span::mcpline_str;
@@ -29,7 +29,7 @@ pub(crate) struct Block<T> {
     /// As C aligns a handle, so that nothing that follows a block can need more than it does.
     alignment: [u64; 0],
     tag: usize,
-    /// The cause of the last failure, if it had words of its own.
+    /// The cause of the last failure.
     error: Option<Error>,
     state: MaybeUninit<T>,
 }
@@ -112,11 +112,11 @@ unsafe fn lock<H: Handle>(handle: *const H) -> Checked<NonNull<Block<H::State>>>
 }
 
 #[cfg_attr(feature = "small", inline(never))]
-unsafe fn unlock(block: *mut Block<()>, outcome: &Outcome) -> mcpline_status {
+unsafe fn unlock(block: *mut Block<()>, outcome: &Result) -> mcpline_status {
     (*block).tag = !(*block).tag;
-    let Err(failure) = outcome else { return MCPLINE_OK };
-    (*block).error = failure.error();
-    failure.status()
+    let Err(error) = outcome else { return MCPLINE_OK };
+    (*block).error = Some(*error);
+    status_of(error)
 }
 
 /// Runs the body of a function with sole use of its state.
@@ -124,6 +124,15 @@ unsafe fn unlock(block: *mut Block<()>, outcome: &Outcome) -> mcpline_status {
 pub(crate) unsafe fn with<H: Handle>(
     handle: *const H,
     body: impl FnOnce(&mut H::State) -> Outcome,
+) -> mcpline_status {
+    relay(handle, |state| body(state).map_err(Error::from))
+}
+
+/// [`with`], for a body that ends with one of the core's results, which is then not copied.
+#[inline(always)]
+pub(crate) unsafe fn relay<H: Handle>(
+    handle: *const H,
+    body: impl FnOnce(&mut H::State) -> Result,
 ) -> mcpline_status {
     match lock(handle) {
         Ok(block) => {

@@ -32,6 +32,7 @@ impl<T> Out<T> {
 }
 
 /// Points `start` at `bytes`, and gives their count.
+#[inline(always)]
 pub(crate) unsafe fn lend(bytes: &[u8], start: *mut *const u8) -> Outcome<usize> {
     Out::new(start)?.set(bytes.as_ptr()).map(|()| bytes.len())
 }

@@ -97,26 +97,27 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
 impl Failure {
     /// The cause in words, if there is more to say than the status.
     pub(crate) fn reason(&self) -> &'static str {
         self.0.reason()
     }
 
-    /// The core's error, unless the check was made here.
-    pub(crate) fn error(&self) -> Option<Error> {
-        (foreign::number(&self.0) == 0).then_some(self.0)
-    }
-
     pub(crate) fn status(&self) -> mcpline_status {
-        match foreign::number(&self.0) {
-            0 => status_of(&self.0),
-            status => status as mcpline_status,
-        }
+        status_of(&self.0)
     }
 }
 
 pub(crate) fn status_of(error: &Error) -> mcpline_status {
+    if let status @ 1.. = foreign::number(error) {
+        return status as mcpline_status;
+    }
     match error.kind() {
         ErrorKind::InvalidJson => MCPLINE_INVALID_JSON,
         ErrorKind::Missing => MCPLINE_MISSING,

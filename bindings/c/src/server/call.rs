@@ -5,15 +5,15 @@
 
 use core::ffi::{c_char, c_void};
 
-use mcpline::json::Value;
+use mcpline::json::{Str, Value};
 use mcpline::rpc::Message;
 use mcpline::server::Call;
-use mcpline::{Error, Result};
+use mcpline::{Error, Result, foreign};
 
 use super::App;
 use super::params::{MCPLINE_ARGS_MAX, mcpline_param};
 use super::tables::Signature;
-use crate::block::{self, Block, Handle, get, with};
+use crate::block::{self, Block, Handle, get, relay, with};
 use crate::message::mcpline_message;
 use crate::pointer::{self, Out, extent};
 use crate::protocol::{mcpline_capabilities, mcpline_revision};
@@ -53,6 +53,15 @@ pub(super) unsafe fn during(
     with(call, |current| body(&mut *current.call, &mut *current.app))
 }
 
+/// [`during`], for a function that ends by adding text.
+#[inline(always)]
+pub(super) unsafe fn add_text<'t>(
+    call: *mut mcpline_call,
+    text: impl FnOnce() -> Outcome<Str<'t>>,
+) -> mcpline_status {
+    relay(call, |current| (*current.call).text(text()?))
+}
+
 /// Lends `call` to C for as long as `body` runs.
 #[inline(always)]
 pub(super) fn lend(
@@ -76,7 +85,7 @@ unsafe fn withdraw(block: *mut Block<Current>, status: mcpline_status) -> Result
     Block::vacate(block);
     match Block::error(block) {
         _ if status == MCPLINE_OK => Ok(()),
-        Some(error) if status_of(&error) == status => Err(error),
+        Some(error) if foreign::number(&error) == 0 && status_of(&error) == status => Err(error),
         _ if status == MCPLINE_NOT_UTF8 => Err(Error::failed("the handler's text is not UTF-8")),
         _ => Err(Error::failed("the handler failed")),
     }

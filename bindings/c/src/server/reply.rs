@@ -8,7 +8,7 @@ use mcpline::mcp::Method;
 use mcpline::server::{Call, Reader};
 
 use super::App;
-use super::call::{during, mcpline_call};
+use super::call::{add_text, during, mcpline_call};
 use crate::pointer::{self, text};
 use crate::protocol::{capabilities, mcpline_capabilities};
 use crate::reader::{Reading, mcpline_reader};
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn mcpline_reply_text(
     call: *mut mcpline_call,
     text: *const c_char,
 ) -> mcpline_status {
-    during(call, |call, _| Ok(call.text(pointer::text(text)?)?))
+    add_text(call, || Ok(pointer::text(text)?.into()))
 }
 
 /// Adds text that has a size. Text from the request itself may be of any length: it streams from
@@ -33,13 +33,15 @@ pub unsafe extern "C" fn mcpline_reply_str(
     call: *mut mcpline_call,
     text: mcpline_str,
 ) -> mcpline_status {
-    during(call, |call, _| Ok(call.text(text.read()?)?))
+    add_text(call, || text.read())
 }
 
 /// Adds an integer, as text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_int(call: *mut mcpline_call, number: i64) -> mcpline_status {
-    during(call, |call, _| Ok(call.text(foreign::decimal(number, &mut [0; 20]))?))
+    let mut digits = [0; 20];
+    let text = foreign::decimal(number, &mut digits);
+    add_text(call, || Ok(text.into()))
 }
 
 /// Adds any finite number, as text.
