@@ -97,7 +97,7 @@ impl Answers {
             let is_required = form.requires(&name) && default.is_none();
             let mut given = values::member(&name, &self.fields, field)?;
             if self.is_scripted() && given.is_none() && is_required {
-                let advice = format_args!("declined, as the form needs --answer {name}=VALUE");
+                let advice = format!("declined, as the form needs --answer {name}=VALUE");
                 terminal::note(WARNING, "warning", advice);
                 return Ok(DECLINE.into());
             }

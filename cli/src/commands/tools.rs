@@ -67,7 +67,7 @@ pub(super) fn typed_arguments(
     for Pair { key, .. } in pairs {
         if !known.is_empty() && !takes_others && !known.contains(key) {
             let known = abridged(&known.join(", "), 400);
-            let warning = format_args!("`{tool}` has no parameter `{key}`, only: {known}");
+            let warning = format!("`{tool}` has no parameter `{key}`, only: {known}");
             terminal::note(WARNING, "warning", warning);
         }
     }
