@@ -30,7 +30,7 @@ impl Clamped for [u8] {
 
     #[inline]
     fn after(&self, count: usize) -> &Self {
-        self.get(count..).unwrap_or_default()
+        self.get(clamp(count, self.len())..).unwrap_or_default()
     }
 
     #[inline]
@@ -40,10 +40,12 @@ impl Clamped for [u8] {
 
     #[inline]
     fn after_mut(&mut self, count: usize) -> &mut Self {
+        let count = clamp(count, self.len());
         self.get_mut(count..).unwrap_or_default()
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(feature = "small", inline(never))]
     fn within(&self, range: Range<usize>) -> &Self {
         self.get(range).unwrap_or_default()
     }
@@ -91,6 +93,12 @@ impl Clamped for [u8] {
         let end = start + part.len();
         (end <= self.len()).then_some(start..end)
     }
+}
+
+/// A slice that is cut within its bounds needs no empty one to fall back on, which is less code.
+#[inline(always)]
+fn clamp(count: usize, length: usize) -> usize {
+    if cfg!(feature = "small") { count.min(length) } else { count }
 }
 
 /// The position of the first `needle`.

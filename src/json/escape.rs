@@ -22,9 +22,15 @@ impl Writer<'_> {
     }
 
     /// Writes `text` as a whole string.
-    pub(crate) fn put_quoted(&mut self, text: &str) {
+    #[inline(always)]
+    pub(crate) fn put_quoted<'t>(&mut self, text: impl Into<Str<'t>>) {
+        self.put_string(text.into());
+    }
+
+    #[cfg_attr(not(feature = "small"), inline)]
+    fn put_string(&mut self, text: Str<'_>) {
         self.put(b"\"");
-        self.put_text(text.into());
+        self.put_text(text);
         self.put(b"\"");
     }
 

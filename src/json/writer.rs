@@ -429,11 +429,33 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn one_of(&mut self, kinds: &[Kind], value: &dyn ToJson, member: &'static str) {
         self.before_value();
-        self.put_value(value, self.depth);
+        self.put_one_of(kinds, value, member, self.depth);
+        self.after_value(self.last_kind);
+    }
+
+    /// [`put_value`](Self::put_value), with the check of [`one_of`](Self::one_of).
+    #[cfg_attr(not(feature = "small"), inline)]
+    pub(crate) fn put_one_of(
+        &mut self,
+        kinds: &[Kind],
+        value: &dyn ToJson,
+        member: &'static str,
+        depth: u8,
+    ) {
+        self.put_value(value, depth);
         if !kinds.contains(&self.last_kind) {
             self.fail(error!(WrongType, "the value has the wrong type").in_member(member));
         }
-        self.after_value(self.last_kind);
+    }
+
+    /// How many brackets are open. Fails unless `more` can be.
+    #[inline]
+    pub(crate) fn depth_with_room(&mut self, more: u8) -> Option<u8> {
+        if self.depth > MAX_DEPTH - more {
+            self.fail(Syntax::TooDeep.at(self.length));
+            return None;
+        }
+        Some(self.depth)
     }
 
     /// The length of the whole output so far.

@@ -249,10 +249,8 @@ impl Envelope {
     }
 
     fn judge<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, (FaultKind, Member)> {
-        let whole = Value::new(line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii());
-        let value = |member| self.value(member, line);
-        let present = |member| value(member).filter(|value| !value.is_null());
-
+        let text = if let [0xEF, 0xBB, 0xBF, text @ ..] = line { text } else { line };
+        let whole = Value::new(text.trim_ascii());
         if self.named & !(Member::Id.bit() | Member::Params.bit()) == 0 {
             let batch = Array::of(whole).filter(|array| array.items().any(Self::is_message_like));
             return batch
@@ -264,16 +262,23 @@ impl Envelope {
             let repeated = Member::NAMES.iter().find(|(it, _)| self.repeated & it.bit() != 0);
             return Err((FaultKind::RepeatedMember, repeated.map_or(Member::Id, |(it, _)| *it)));
         }
-        if value(Member::Jsonrpc).and_then(Str::of).is_none_or(|version| version != "2.0") {
+        let mut values = [None; Member::NAMES.len()];
+        for (value, &(member, _)) in values.iter_mut().zip(&Member::NAMES) {
+            *value = self.value(member, line);
+        }
+        let [version, given_id, method, params, result, error] = values;
+        if version.and_then(Str::of).is_none_or(|version| version != "2.0") {
             return Err((FaultKind::Version, Member::Jsonrpc));
         }
-        let id = |value| Id::of(value).ok_or((FaultKind::Id, Member::Id));
+        let present = |value: Option<Value<'a>>| value.filter(|value| !value.is_null());
+        let id = given_id.and_then(Id::of);
+        const BAD_ID: (FaultKind, Member) = (FaultKind::Id, Member::Id);
 
-        match (value(Member::Method), present(Member::Result), present(Member::Error)) {
+        match (method, present(result), present(error)) {
+            (Some(_), None, None) if given_id.is_some() && id.is_none() => Err(BAD_ID),
             (Some(method), None, None) => {
-                let id = value(Member::Id).map(id).transpose()?;
                 let method = Str::of(method).ok_or((FaultKind::Method, Member::Method))?;
-                let params = present(Member::Params)
+                let params = present(params)
                     .filter(|params| !Array::of(*params).is_some_and(Array::is_empty))
                     .map_or(Some(Object::EMPTY), Object::of)
                     .ok_or((FaultKind::Params, Member::Params))?;
@@ -282,17 +287,16 @@ impl Envelope {
                     None => Message::Notification(Notification { whole, method, params }),
                 })
             }
+            (None, None, Some(_)) if present(given_id).is_some() && id.is_none() => Err(BAD_ID),
             (None, None, Some(error)) => {
-                let id = present(Member::Id).map(id).transpose()?;
                 let coded = Object::of(error)
                     .and_then(|error| Some((error, Number::of(error.get("code")?)?.as_i64()?)));
                 let (error, code) = coded.ok_or((FaultKind::ErrorMember, Member::Error))?;
                 Ok(Message::Error(ErrorResponse { whole, id, code, error }))
             }
             (None, _, None) => {
-                let result = value(Member::Result).ok_or((FaultKind::Ambiguous, Member::Result))?;
-                let id = value(Member::Id).map_or(Err((FaultKind::Id, Member::Id)), id)?;
-                Ok(Message::Response(Response { whole, id, result }))
+                let result = result.ok_or((FaultKind::Ambiguous, Member::Result))?;
+                Ok(Message::Response(Response { whole, id: id.ok_or(BAD_ID)?, result }))
             }
             (_, _, Some(_)) => Err((FaultKind::Ambiguous, Member::Error)),
             (_, _, None) => Err((FaultKind::Ambiguous, Member::Result)),

@@ -39,11 +39,11 @@ impl<'a> Id<'a> {
 impl PartialEq<Id<'_>> for Id<'_> {
     fn eq(&self, other: &Id<'_>) -> bool {
         let integer = |id: &Id<'_>| Number::of(id.0).and_then(Number::as_i64);
-        match (Str::of(self.0), Str::of(other.0), integer(self)) {
-            (Some(left), Some(right), _) => left == right,
-            (_, _, Some(left)) => Some(left) == integer(other),
-            _ => self.0.bytes() == other.0.bytes(),
+        if let (Some(left), Some(right)) = (Str::of(self.0), Str::of(other.0)) {
+            return left == right;
         }
+        self.0.bytes() == other.0.bytes()
+            || integer(self).is_some_and(|left| Some(left) == integer(other))
     }
 }
 

@@ -49,26 +49,49 @@ impl<'a> Outgoing<'a> {
     }
 }
 
-impl ToJson for Outgoing<'_> {
-    fn to_json(&self, json: &mut Writer<'_>) {
-        json.begin_object().member("jsonrpc", "2.0");
+impl Outgoing<'_> {
+    /// Writes the message, inside which `depth` brackets are open.
+    fn put(&self, json: &mut Writer<'_>, depth: u8) {
+        json.put(br#"{"jsonrpc":"2.0""#);
         if let Some(id) = self.id {
-            json.key("id").one_of(&[Kind::String, Kind::Number], id, "id");
+            json.put(br#","id":"#);
+            json.put_one_of(&[Kind::String, Kind::Number], id, "id", depth);
         }
-        match (self.body, self.payload) {
-            (Body::Method(method), params) => {
-                json.member("method", method);
-                if let Some(params) = params {
-                    json.key("params").one_of(&[Kind::Object], params, "params");
+        match self.body {
+            Body::Method(method) => {
+                json.put(br#","method":"#);
+                json.put_quoted(method);
+                if let Some(params) = self.payload {
+                    json.put(br#","params":"#);
+                    json.put_one_of(&[Kind::Object], params, "params", depth);
                 }
             }
-            (Body::Result, result) => _ = json.member("result", result),
-            (Body::Error(code, message), data) => {
-                json.key("error").begin_object().member("code", code).member("message", message);
-                json.optional("data", data).end();
+            Body::Result => {
+                json.put(br#","result":"#);
+                self.payload.inspect(|result| json.put_value(*result, depth));
+            }
+            Body::Error(code, message) => {
+                json.put(br#","error":{"code":"#);
+                json.put_signed(code.into());
+                json.put(br#","message":"#);
+                json.put_quoted(message);
+                if let Some(data) = self.payload {
+                    json.put(br#","data":"#);
+                    json.put_value(data, depth + 1);
+                }
+                json.put(b"}");
             }
         }
-        json.end();
+        json.put(b"}");
+    }
+}
+
+impl ToJson for Outgoing<'_> {
+    fn to_json(&self, json: &mut Writer<'_>) {
+        // An error's `data` lies two levels down.
+        if let Some(depth) = json.depth_with_room(2) {
+            json.framed(Kind::Object, |json| self.put(json, depth + 1));
+        }
     }
 }
 

@@ -274,8 +274,7 @@ impl Scanner {
             macro_rules! close {
                 () => {{
                     take!(State::AfterValue);
-                    self.objects >>= 1;
-                    self.depth -= 1;
+                    self.pop();
                     report!(ValueEnd, self.depth, at);
                     continue 'scan;
                 }};
@@ -396,13 +395,19 @@ impl Scanner {
         })
     }
 
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    fn pop(&mut self) {
+        self.objects >>= 1;
+        self.depth -= 1;
+    }
+
     fn spell(&mut self, spelling: u8) -> State {
         self.count = spelling;
         State::Literal
     }
 
     /// The state after a byte of a string that the back end did not pass.
-    #[cfg_attr(feature = "small", inline(always))]
     fn in_string(&mut self, state: State, byte: u8) -> Result<State, Syntax> {
         self.interrupted = state;
         match byte {

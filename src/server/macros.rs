@@ -53,7 +53,7 @@ macro_rules! __declare {
         const PARAMS: [$crate::server::Param<'static>; 0 $(+ { let _ = stringify!($argument); 1 })*] = [$(
             <$type as $crate::server::Argument>::PARAM
                 .named($crate::server::Param::unraw(stringify!($argument)))
-                .description(concat!($($doc),*))
+                .description(concat!($($doc),*).trim_ascii())
                 $($(.$rule($($value),*))+)?
                 $(.default(stringify!($default)))?
         ),*];

@@ -189,7 +189,7 @@ impl<'a> Param<'a> {
     #[must_use]
     #[inline(always)]
     pub const fn description(self, description: &'a str) -> Self {
-        Self { description: description.trim_ascii(), ..self }
+        Self { description, ..self }
     }
 
     /// Bounds an integer, inclusively.

@@ -96,17 +96,28 @@ impl Note {
 
 impl ServerSlot {
     /// A slot with no call in it.
-    pub const EMPTY: Self = Self {
-        stage: Stage::Free,
-        ticket: Ticket(0),
-        id: OwnedId::none(),
-        progress_token: OwnedId::none(),
-        progress: 0,
-        terms: Terms::BARE,
-        purpose: Purpose::Other,
-        entry: 0,
-        note: Note::EMPTY,
-    };
+    pub const EMPTY: Self = Self::empty();
+
+    const fn empty() -> Self {
+        Self {
+            stage: Stage::Free,
+            ticket: Ticket(0),
+            id: OwnedId::none(),
+            progress_token: OwnedId::none(),
+            progress: 0,
+            terms: Terms::BARE,
+            purpose: Purpose::Other,
+            entry: 0,
+            note: Note::EMPTY,
+        }
+    }
+}
+
+impl Default for ServerSlot {
+    /// [`EMPTY`](Self::EMPTY), with no copy of it in flash.
+    fn default() -> Self {
+        Self::empty()
+    }
 }
 
 pub(super) const fn stale() -> Error {

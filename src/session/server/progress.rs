@@ -82,9 +82,8 @@ impl<'a> Progress<'a> {
             (self.put)(json, total);
         }
         if let Some(message) = self.message.filter(|_| revision >= Revision::V2025_03_26) {
-            json.put(br#","message":""#);
-            json.put_text(message);
-            json.put(b"\"");
+            json.put(br#","message":"#);
+            json.put_quoted(message);
         }
         json.put(b"}}");
     }

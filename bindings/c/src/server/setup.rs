@@ -272,7 +272,7 @@ pub unsafe extern "C" fn mcpline_server_slots(
 ) -> mcpline_status {
     with(server, |server| {
         check_gift(server, extent(slots, size))?;
-        server.set_slots(pointer::rooms(slots, size, || ServerSlot::EMPTY)?);
+        server.set_slots(pointer::rooms(slots, size, ServerSlot::default)?);
         Ok(())
     })
 }
