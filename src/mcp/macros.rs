@@ -281,6 +281,7 @@ macro_rules! unions {
 
         mod cases {$(
             #[derive(Clone, Copy)]
+            #[allow(clippy::large_enum_variant, reason = "there is no heap to box on")]
             pub(super) enum $name<'a> {
                 $($case($crate::mcp::build::$type<'a>),)+
                 Unknown(&'a dyn $crate::json::ToJson),
