@@ -26,6 +26,10 @@ pub(super) struct Trail {
 }
 
 impl Trail {
+    pub(super) fn is_in_batch(&self) -> bool {
+        self.arrays & 1 != 0
+    }
+
     pub(super) fn key_starts(&mut self, depth: u8, offset: usize) {
         if let Some(step) = self.steps.get_mut(usize::from(depth).wrapping_sub(1)) {
             *step = offset;

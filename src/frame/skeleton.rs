@@ -63,7 +63,13 @@ impl Skeleton {
             (Boundary::ValueStart, &[opener]) => {
                 let kind = Kind::starting_with(opener);
                 self.trail.value_starts(depth, kind);
-                let is_envelope = depth == 0 || depth == 1 && line.envelope.current().is_some();
+                let is_envelope = match (depth, self.trail.is_in_batch()) {
+                    (1, false) => line.envelope.current().is_some(),
+                    // The messages of a batch have envelopes of their own.
+                    (1, true) => kind == Kind::Object,
+                    (0, _) | (2, true) => true,
+                    _ => false,
+                };
                 if !is_envelope && matches!(kind, Kind::String | Kind::Object | Kind::Array) {
                     let plan = spill.plan(&self.site(line.kept(), depth, kind));
                     let applies =

@@ -16,7 +16,8 @@ use crate::json::unescape::{Piece, Unescaper, lone_surrogate};
 ///
 /// Fragments are provisional: act on them only after [`settle`](Self::settle) commits them.
 pub trait Spill {
-    /// What to do with the value that starts at `site`. The envelope's own members always stay.
+    /// What to do with the value that starts at `site`. The envelope's own members always stay,
+    /// and so do the messages of a batch, with their members.
     fn plan(&mut self, site: &Site<'_>) -> Plan;
 
     /// Whether to plan the lines that fit as well, so that a string can be claimed by its path

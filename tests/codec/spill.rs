@@ -193,3 +193,14 @@ fn a_panic_in_a_plan_loses_that_line_only() {
     assert!(decoder.decode_with(&mut rest, &mut recorder).unwrap().is_err());
     assert_eq!(decoder.decode_with(&mut rest, &mut recorder).map(Item::of), Some(ping()));
 }
+
+#[test]
+fn no_plan_takes_a_message_or_its_envelope_out_of_a_batch() {
+    let params = format!(r#"{{"a":"{}"}}"#, "x".repeat(300));
+    let line = format!(r#"[{PING},{{"jsonrpc":"2.0","id":"b","method":"put","params":{params}}}]"#);
+    for plan in [Plan::DROP, Plan::TEXT] {
+        let events = run(line.as_bytes(), 200, false, &|_: &Site<'_>| plan);
+        let kept = vec![ping(), request("\"b\"", "put", "{\"a\":\u{1}}")];
+        assert_eq!(events.last(), Some(&Event::Item(Item::Batch(kept))));
+    }
+}

@@ -1,6 +1,6 @@
 //! What a decoder keeps of a line that is longer than its buffer.
 
-use mcpline::frame::{Plan, Segment, Site, Spill};
+use mcpline::frame::{Plan, Site, Spill};
 use mcpline::json::Kind;
 
 /// Drops the bulk of a long line, which can be read again from its spool.
@@ -14,12 +14,9 @@ pub enum Outline {
 
 impl Spill for Outline {
     fn plan(&mut self, site: &Site<'_>) -> Plan {
-        let is_in_batch = matches!(site.segment(0), Some(Segment::Index(_)));
         match self {
             Self::Structure if site.kind() == Kind::String => Plan::DROP.if_longer_than(256),
             Self::Structure => Plan::KEEP,
-            // The messages of a batch have envelopes of their own.
-            Self::Envelope if site.depth() <= 2 && is_in_batch => Plan::KEEP,
             Self::Envelope => Plan::DROP.if_longer_than(super::HELD / 8),
         }
     }
