@@ -13,7 +13,8 @@ use mcpline_fuzz::oracles::script::{Script, Step};
 
 /// Reads a value as everything that it might be. The caller may have made it up.
 unsafe fn walk(value: mcpline_json, depth: u8) {
-    let (buffer, mut length) = (Memory::<u8>::new(value.size % 19), 0);
+    // Within a few bytes of what a copy needs, on either side.
+    let (buffer, mut length) = (Memory::<u8>::new(value.size - value.size % 5), 0);
     let (mut string, mut iterator, mut inner) = (zeroed(), zeroed(), zeroed());
     mcpline_json_int(value, &mut 0);
     mcpline_json_number(value, &mut 0.0);
