@@ -7,13 +7,13 @@ import pytest
 from emulator import Device, elf
 from tour import tour
 
-# In bytes. The images do not meet the budgets yet (docs/firmware.md has the figures), so what is
-# enforced is a ceiling a little above what they take now. Lower it when an image shrinks.
+# In bytes. Flash does not meet its budgets (docs/firmware.md has the figures), so what is enforced
+# there is a ceiling a little above what the images take now. Lower it when an image shrinks.
 FIGURES = {
     # name: (budget, ceiling)
-    "flash, c-m4": (16 * 1024, 49_000),
-    "flash, codec-m4": (5 * 1024, 12_700),
-    "RAM, c-m0": (3 * 1024, 3_950),
+    "flash, c-m4": (16 * 1024, 41_300),
+    "flash, codec-m4": (5 * 1024, 10_300),
+    "RAM, c-m0": (3 * 1024, 3 * 1024),
 }
 
 UNWANTED = {
@@ -68,7 +68,7 @@ def test_flash_has_not_grown(image):
     assert holds_its_ceiling(f"flash, {image}", text + data)
 
 
-def test_ram_has_not_grown(tmp_path):
+def test_ram_is_within_its_budget(tmp_path):
     _, data, bss = sections("c-m0")
     stack = peak_stack("c-m0", tmp_path)
     parts = f" ({data + bss:,} static, {stack:,} of stack)"

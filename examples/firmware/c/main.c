@@ -89,13 +89,18 @@ static const mcpline_tool tools[] = {
     MCPLINE_TOOL0(read_log, "Dumps the log"),
 };
 
+// Not inlined, or its arguments would stay on the stack for as long as the main loop runs.
+__attribute__((noinline)) static bool start_server(void) {
+    return !(mcpline_server_init(&server, sizeof server, "firmware", "1.0.0", line, sizeof line,
+                                 output, sizeof output) ||
+             mcpline_server_tools(&server, tools, MCPLINE_COUNT(tools)) ||
+             mcpline_server_slots(&server, slots, sizeof slots) ||
+             mcpline_server_serial_line(&server));
+}
+
 int main(void) {
     board_init();
-    if (mcpline_server_init(&server, sizeof server, "firmware", "1.0.0", line, sizeof line, output,
-                            sizeof output) ||
-        mcpline_server_tools(&server, tools, MCPLINE_COUNT(tools)) ||
-        mcpline_server_slots(&server, slots, sizeof slots) || mcpline_server_serial_line(&server))
-        return 1;
+    if (!start_server()) return 1;
 
     // A byte that the server cannot take yet waits here, and those behind it in the UART.
     uint8_t received;
