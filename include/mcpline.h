@@ -184,7 +184,7 @@ typedef struct mcpline_outgoing {
     // `payload` is the whole message, as when one is passed on.
     mcpline_message_kind kind;
     // An error's code.
-    int32_t code;
+    int64_t code;
     // A string or an integer. An error may have none.
     struct mcpline_json id;
     // The method, or an error's message.
@@ -600,7 +600,7 @@ typedef struct mcpline_refusal {
     // The HTTP status.
     uint32_t status;
     // The JSON-RPC error's code.
-    int32_t code;
+    int64_t code;
     // Its message.
     struct mcpline_str reason;
     // For later versions.
@@ -1546,7 +1546,7 @@ mcpline_status mcpline_fail(struct mcpline_call *call, const char *message);
 
 // Replaces the reply with a JSON-RPC error. `data` may be no value.
 mcpline_status mcpline_refuse(struct mcpline_call *call,
-                              int32_t code,
+                              int64_t code,
                               const char *message,
                               struct mcpline_json data);
 
@@ -1782,7 +1782,7 @@ mcpline_status mcpline_client_answer(struct mcpline_client *client,
 // is best a literal.
 mcpline_status mcpline_client_refuse(struct mcpline_client *client,
                                      uint64_t id,
-                                     int32_t code,
+                                     int64_t code,
                                      const char *message);
 
 // Queues a copy of a whole notification, or changes nothing. `params` may be no value.

@@ -78,6 +78,9 @@ mod manual {
     mod client {}
     #[doc = include_str!("../docs/codec.md")]
     mod codec {}
+    #[cfg(feature = "arbitrary")]
+    #[doc = include_str!("../docs/fuzzing.md")]
+    mod fuzzing {}
     #[doc = include_str!("../docs/http.md")]
     mod http {}
     #[doc = include_str!("../docs/messages.md")]

@@ -10,7 +10,7 @@ const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
 /// An error response. `id` is the JSON of the request's.
-pub fn error(id: Option<&str>, code: i32, reason: &str) -> String {
+pub fn error(id: Option<&str>, code: i64, reason: &str) -> String {
     let id = id.and_then(|id| Value::parse(id).ok()?.read::<Id<'_>>().ok());
     to_json(&Outgoing::error(id.as_ref().map(|id| id as _), code, reason))
 }

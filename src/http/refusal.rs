@@ -9,12 +9,12 @@ use crate::rpc::{Fault, Outgoing, ToId, code};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Refusal {
     status: u16,
-    code: i32,
+    code: i64,
     reason: &'static str,
 }
 
 impl Refusal {
-    pub(super) const fn new(status: u16, code: i32, reason: &'static str) -> Self {
+    pub(super) const fn new(status: u16, code: i64, reason: &'static str) -> Self {
         Self { status, code, reason }
     }
 
@@ -32,7 +32,7 @@ impl Refusal {
     }
 
     /// The JSON-RPC error [`code`].
-    pub const fn code(&self) -> i32 {
+    pub const fn code(&self) -> i64 {
         self.code
     }
 

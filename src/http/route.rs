@@ -77,10 +77,10 @@ pub fn expects_reply(posted: &Message<'_>) -> bool {
 /// The status of the answer to a POST, given the first message to be sent in it.
 pub fn status(route: Route<'_>, first: &Message<'_>) -> u16 {
     let (Route::Stateless, Message::Error(error)) = (route, first) else { return 200 };
-    match i32::try_from(error.code()) {
-        Ok(code::METHOD_NOT_FOUND) => 404,
-        Ok(code::PARSE_ERROR | code::INVALID_REQUEST) => 400,
-        Ok(code::HEADER_MISMATCH | code::MISSING_CAPABILITY | code::UNSUPPORTED_VERSION) => 400,
+    match error.code() {
+        code::METHOD_NOT_FOUND => 404,
+        code::PARSE_ERROR | code::INVALID_REQUEST => 400,
+        code::HEADER_MISMATCH | code::MISSING_CAPABILITY | code::UNSUPPORTED_VERSION => 400,
         _ => 200,
     }
 }

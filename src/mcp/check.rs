@@ -237,14 +237,12 @@ impl Check {
     fn error<'a>(self, response: &ErrorResponse<'a>) -> Checked<'a> {
         let error = response.error();
         self.required(error, "message", &Type::String)?;
-        let data = match i32::try_from(response.code()) {
-            Ok(code::UNSUPPORTED_VERSION) if self.0.is_stateless() => {
+        let data = match response.code() {
+            code::UNSUPPORTED_VERSION if self.0.is_stateless() => {
                 &mcp::UnsupportedVersionData::TYPE
             }
-            Ok(code::MISSING_CAPABILITY) if self.0.is_stateless() => {
-                &mcp::MissingCapabilityData::TYPE
-            }
-            Ok(code::URL_ELICITATION_REQUIRED) if ONLY_2025_11.revisions.contains(self.0) => {
+            code::MISSING_CAPABILITY if self.0.is_stateless() => &mcp::MissingCapabilityData::TYPE,
+            code::URL_ELICITATION_REQUIRED if ONLY_2025_11.revisions.contains(self.0) => {
                 &mcp::UrlElicitationData::TYPE
             }
             _ => return Ok(()),

@@ -18,7 +18,7 @@ pub struct Outgoing<'a> {
 enum Body<'a> {
     Method(Str<'a>),
     Result,
-    Error(i32, Str<'a>),
+    Error(i64, Str<'a>),
 }
 
 impl<'a> Outgoing<'a> {
@@ -38,7 +38,7 @@ impl<'a> Outgoing<'a> {
     }
 
     /// The response to a request that failed. `id` is `None` where it could not be read.
-    pub fn error(id: Option<&'a dyn ToId>, code: i32, message: impl Into<Str<'a>>) -> Self {
+    pub fn error(id: Option<&'a dyn ToId>, code: i64, message: impl Into<Str<'a>>) -> Self {
         Self { id, body: Body::Error(code, message.into()), payload: None }
     }
 
@@ -72,7 +72,7 @@ impl Outgoing<'_> {
             }
             Body::Error(code, message) => {
                 json.put(br#","error":{"code":"#);
-                json.put_signed(code.into());
+                json.put_signed(code);
                 json.put(br#","message":"#);
                 json.put_quoted(message);
                 if let Some(data) = self.payload {

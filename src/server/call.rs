@@ -152,7 +152,7 @@ impl<'c, S> Call<'c, S> {
     /// Replaces the reply with a JSON-RPC error.
     pub fn refuse<'t>(
         &mut self,
-        code: i32,
+        code: i64,
         message: impl Into<Str<'t>>,
         data: Option<&dyn ToJson>,
     ) -> Result {
@@ -160,7 +160,7 @@ impl<'c, S> Call<'c, S> {
         self.restart(Body::Error);
         self.append(&|json| {
             json.put(br#""code":"#);
-            json.put_signed(code.into());
+            json.put_signed(code);
             json.put(br#","message":"#);
             json.put_value(&message, 2);
             if let Some(data) = data {

@@ -229,7 +229,7 @@ impl<S> Call<'_, S> {
 
 /// The error for a resource that does not exist. If it `has_uri`, that is its quote.
 pub(super) fn not_found(revision: Revision, has_uri: bool) -> &'static Wording {
-    const fn wordings(code: i32) -> [Wording; 2] {
+    const fn wordings(code: i64) -> [Wording; 2] {
         let quoting = Wording::new(code, "resource not found: ").with_data(put_uri);
         [quoting, Wording::new(code, "resource not found")]
     }

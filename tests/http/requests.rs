@@ -12,7 +12,7 @@ fn stateless(method: &str, params: &str) -> String {
     )
 }
 
-fn route(headers: &[(&str, &str)], body: &str) -> Result<String, (u16, i32)> {
+fn route(headers: &[(&str, &str)], body: &str) -> Result<String, (u16, i64)> {
     let route = http::route(&headers, &Message::parse(body).unwrap());
     route.map(|route| format!("{route:?}")).map_err(|refusal| (refusal.status(), refusal.code()))
 }

@@ -205,10 +205,7 @@ fn url_elicitation(client: &mut Everything) -> Result {
     const TOOL: &str = "trigger-url-elicitation";
     assert!(text(client, TOOL, r#"{"url":"http://localhost/a"}"#)?.contains("User completed"));
     let error = client.call_tool(TOOL, &Raw(r#"{"url":"http://localhost/b","errorPath":true}"#));
-    assert_eq!(
-        error.unwrap_err().kind(),
-        FailureKind::Rejected(code::URL_ELICITATION_REQUIRED.into())
-    );
+    assert_eq!(error.unwrap_err().kind(), FailureKind::Rejected(code::URL_ELICITATION_REQUIRED));
     Ok(())
 }
 

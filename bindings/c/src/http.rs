@@ -27,7 +27,7 @@ pub struct mcpline_refusal {
     /// The HTTP status.
     pub status: u32,
     /// The JSON-RPC error's code.
-    pub code: i32,
+    pub code: i64,
     /// Its message.
     pub reason: mcpline_str,
     /// For later versions.

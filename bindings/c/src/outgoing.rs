@@ -77,7 +77,7 @@ pub struct mcpline_outgoing {
     /// `payload` is the whole message, as when one is passed on.
     pub kind: mcpline_message_kind,
     /// An error's code.
-    pub code: i32,
+    pub code: i64,
     /// A string or an integer. An error may have none.
     pub id: mcpline_json,
     /// The method, or an error's message.

@@ -85,7 +85,7 @@ pub fn encode_result<'py>(id: &Bound<'py, PyAny>, result: &Bound<'py, PyAny>) ->
 pub fn encode_error<'py>(
     py: Python<'py>,
     id: Option<&Bound<'py, PyAny>>,
-    code: i32,
+    code: i64,
     message: &str,
     data: Option<&Bound<'py, PyAny>>,
 ) -> Line<'py> {

@@ -25,7 +25,7 @@ pub struct BadLine {
     pub shape: Shape,
     /// The JSON of its id.
     pub id: Option<String>,
-    pub code: i32,
+    pub code: i64,
     pub reason: String,
     /// Its start, made harmless.
     pub shown: String,

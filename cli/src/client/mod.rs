@@ -231,7 +231,7 @@ fn explain(what: &str, error: &ClientError, timeout: Duration) -> Failure {
             let seconds = timeout.as_secs_f64();
             return Failure::Protocol(format!("{what} timed out after {seconds} s; see --timeout"));
         }
-        FailureKind::Rejected(code) if code == i64::from(code::MISSING_CAPABILITY) => {
+        FailureKind::Rejected(code::MISSING_CAPABILITY) => {
             "\n  hint: --root offers roots, and --answer or --accept fills in forms"
         }
         _ => "",

@@ -29,7 +29,7 @@ pub fn list(options: Options) -> Result {
     let mut count = session.print_list(resources, options.json, listing::resource)?;
     count += match session.print_list(templates, options.json, listing::resource) {
         // Many servers without templates do not know the method.
-        Err(_) if session.rejection() == Some(code::METHOD_NOT_FOUND.into()) => 0,
+        Err(_) if session.rejection() == Some(code::METHOD_NOT_FOUND) => 0,
         outcome => outcome?,
     };
     note_if_empty(count, &options, "resources");

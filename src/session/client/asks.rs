@@ -59,7 +59,7 @@ pub(super) enum Duty {
     /// The application is to answer.
     Asked,
     Pong,
-    Refusal(i32, &'static str),
+    Refusal(i64, &'static str),
 }
 
 impl AskSlot {
@@ -94,7 +94,7 @@ impl ClientSession<'_> {
 
     /// Answers a [`ClientEvent::Asked`] with an error, which [`poll`](Self::poll) writes. Says
     /// whether the request was still open.
-    pub fn refuse(&mut self, ask: AskId, code: i32, message: &'static str) -> bool {
+    pub fn refuse(&mut self, ask: AskId, code: i64, message: &'static str) -> bool {
         let mut slots = self.asks.iter_mut();
         let slot = slots.find(|slot| slot.serial == ask && slot.duty == Duty::Asked);
         slot.map(|slot| slot.duty = Duty::Refusal(code, message)).is_some()

@@ -211,9 +211,7 @@ impl ClientSession<'_> {
                     (Signal::StatelessOnly, mismatch(listed.as_value()))
                 }
                 Some(listed) => (Signal::Refused, mismatch(listed.as_value())),
-                None if is_stateless_era(error)
-                    || error.code() == i64::from(code::METHOD_NOT_FOUND) =>
-                {
+                None if is_stateless_era(error) || error.code() == code::METHOD_NOT_FOUND => {
                     (Signal::StatelessOnly, answer)
                 }
                 None => (Signal::Refused, answer),
@@ -224,7 +222,7 @@ impl ClientSession<'_> {
 }
 
 fn is_stateless_era(error: ErrorResponse<'_>) -> bool {
-    (code::UNSUPPORTED_VERSION.into()..=code::HEADER_MISMATCH.into()).contains(&error.code())
+    (code::UNSUPPORTED_VERSION..=code::HEADER_MISMATCH).contains(&error.code())
 }
 
 /// The revisions that an error says the server speaks.

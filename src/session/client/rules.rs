@@ -68,7 +68,7 @@ pub(super) fn check_ask(
     ask: Ask<'_>,
     revision: Revision,
     config: &ClientConfig<'_>,
-) -> Result<(), (i32, Error)> {
+) -> Result<(), (i64, Error)> {
     let has = |key| ask.params.get(key).is_some_and(|value| !value.is_null());
     let is_url = ask.params.get("mode").and_then(Str::of).is_some_and(|mode| mode == "url");
     let method = Method::named(ask.method);

@@ -13,6 +13,7 @@ const LONGEST_QUOTE: usize = 512;
 /// The constant part of an error reply.
 #[derive(Debug)]
 pub(crate) struct Wording {
+    /// One of the protocol's own, which all fit.
     code: i32,
     /// The quote follows it.
     text: &'static str,
@@ -35,8 +36,8 @@ impl Wording {
             },
         );
 
-    pub(crate) const fn new(code: i32, text: &'static str) -> Self {
-        Self { code, text, put_data: None }
+    pub(crate) const fn new(code: i64, text: &'static str) -> Self {
+        Self { code: code as i32, text, put_data: None }
     }
 
     pub(crate) const fn invalid_request(text: &'static str) -> Self {
@@ -73,10 +74,10 @@ impl Problem {
         Self::Fault { kind: fault.kind(), offset: fault.offset(), length: fault.length() }
     }
 
-    fn code(&self) -> i32 {
+    fn code(&self) -> i64 {
         use ErrorKind::{InvalidValue, Missing, Spilled, WrongType};
         match self {
-            Self::Worded(wording) | Self::Lacking(wording, _) => wording.code,
+            Self::Worded(wording) | Self::Lacking(wording, _) => wording.code.into(),
             Self::Fault { kind, .. } if kind.is_invalid_json() => code::PARSE_ERROR,
             Self::Fault { .. } => code::INVALID_REQUEST,
             Self::Error(error) => match error.kind() {
@@ -159,7 +160,7 @@ impl<'m> Refusal<'m> {
     }
 
     /// The error's [`code`].
-    pub fn code(&self) -> i32 {
+    pub fn code(&self) -> i64 {
         self.problem.code()
     }
 
@@ -173,7 +174,7 @@ impl<'m> Refusal<'m> {
     pub(crate) fn put(&self, json: &mut Writer<'_>) {
         put_response_head(json, self.id);
         json.put(br#""error":{"code":"#);
-        json.put_signed(self.code().into());
+        json.put_signed(self.code());
         json.put(br#","message":""#);
         self.problem.put_message(json);
         self.put_quote(json);

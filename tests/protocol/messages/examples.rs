@@ -104,7 +104,7 @@ fn rebuilt_message(name: &str, example: &Json) -> Json {
             return written(&Outgoing::result(id.unwrap(), &result), NEWEST).unwrap();
         }
         Message::Error(error) => {
-            let code = error.code().try_into().unwrap();
+            let code = error.code();
             let rebuild: Rebuilder = match code {
                 code::UNSUPPORTED_VERSION => rebuilt::<mcp::UnsupportedVersionData>,
                 code::MISSING_CAPABILITY => rebuilt::<mcp::MissingCapabilityData>,

@@ -252,7 +252,7 @@ pub unsafe extern "C" fn mcpline_client_answer(
 pub unsafe extern "C" fn mcpline_client_refuse(
     client: *mut mcpline_client,
     id: u64,
-    code: i32,
+    code: i64,
     message: *const c_char,
 ) -> mcpline_status {
     with(client, |client| {

@@ -181,7 +181,7 @@ pub unsafe extern "C" fn mcpline_fail(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_refuse(
     call: *mut mcpline_call,
-    code: i32,
+    code: i64,
     message: *const c_char,
     data: mcpline_json,
 ) -> mcpline_status {

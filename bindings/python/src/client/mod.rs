@@ -243,7 +243,7 @@ impl ClientSession {
     }
 
     /// Answers an "asked" event with an error. Says whether the request was still open.
-    fn refuse(&mut self, id: u32, code: i32) -> bool {
+    fn refuse(&mut self, id: u32, code: i64) -> bool {
         const REASON: &str = "the client has no answer to this request";
         self.with(|session, _| session.refuse(AskId::new(id), code, REASON))
     }

@@ -41,7 +41,7 @@ fn with(mut reply: Reply, name: &'static str, value: &'static str) -> Reply {
 /// A request that is not served. The body is a JSON-RPC error that says why.
 pub struct Refused {
     status: u16,
-    code: i32,
+    code: i64,
     reason: String,
     id: Option<String>,
 }

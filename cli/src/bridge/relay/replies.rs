@@ -66,7 +66,7 @@ impl Relay {
                 if self.role.is_device
                     && self.handshake.is_some()
                     && !(call.is_stateless || call.is_repeated)
-                    && error.code() == i64::from(code::INVALID_PARAMS)
+                    && error.code() == code::INVALID_PARAMS
                     && error.message().is_ok_and(|it| demands_initialize(&it.to_string())) =>
             {
                 self.queue.push_front(Queued::Call(Call { is_repeated: true, ..call }));

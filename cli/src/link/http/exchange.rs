@@ -414,7 +414,7 @@ fn is_call(message: &Message<'_>, method: Method) -> bool {
     message.method().is_some_and(|it| it == method)
 }
 
-fn has_code(error: &str, code: i32) -> bool {
+fn has_code(error: &str, code: i64) -> bool {
     let error = mcpline::json::Value::parse(error).and_then(|it| it.read::<Object<'_>>());
     error.and_then(|error| error.required("code")) == Ok(code)
 }
