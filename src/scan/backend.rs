@@ -135,6 +135,10 @@ impl Skip for Best {
     }
 }
 
+/// Says how much it has read and written.
+#[cfg(feature = "unstable")]
+type Copier = fn(&[u8], &mut [u8]) -> (usize, usize);
+
 /// One back end by name, so that tests can hold each against the others.
 #[cfg(feature = "unstable")]
 #[derive(Clone, Copy, Debug)]
@@ -147,6 +151,12 @@ pub struct Backend {
     pub quote: fn(&[u8], usize) -> usize,
     /// The position after the bytes that certainly need no escape.
     pub verbatim: fn(&[u8], usize) -> usize,
+    /// Copies the start of a text with escapes.
+    pub copy_escaping: Copier,
+    /// Copies the start of validated string content without its escapes.
+    pub copy_unescaping: Copier,
+    /// Copies printable ASCII, and says how much.
+    pub copy_plain: fn(&[u8], &mut [u8]) -> usize,
     structure: fn(&mut Scanner, u8, &[u8], usize) -> usize,
 }
 
@@ -161,6 +171,13 @@ impl Backend {
                     content: |input, at| $skip.map_or(at, |skip| skip.content(input, at)),
                     quote: |input, at| $skip.map_or(at, |skip| skip.quote(input, at)),
                     verbatim: |input, at| $skip.map_or(at, |skip| skip.verbatim(input, at)),
+                    copy_escaping: |text, output| {
+                        $skip.map_or((0, 0), |skip| skip.copy_escaping(text, output, false))
+                    },
+                    copy_unescaping: |content, output| {
+                        $skip.map_or((0, 0), |skip| skip.copy_unescaping(content, output))
+                    },
+                    copy_plain: |input, output| $skip.map_or(0, |it| it.copy_plain(input, output)),
                     structure: |scanner, floor, input, at| {
                         $skip.map_or(at, |skip| skip.structure(scanner, floor, input, at))
                     },

@@ -9,6 +9,16 @@ use super::{Scanner, copying, escaping};
 
 cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "pclmulqdq");
 
+/// Calls a method of [`Skip`] with the best instructions that the processor has.
+macro_rules! detected {
+    ($method:ident($($argument:ident),+)) => {
+        match Avx2::detect() {
+            Some(avx2) => avx2.$method($($argument),+),
+            None => Sse2.$method($($argument),+),
+        }
+    };
+}
+
 /// Short strings with the instructions that the build assumes, long ones with the best there are.
 #[derive(Clone, Copy)]
 pub(super) struct Native;
@@ -18,20 +28,14 @@ impl Skip for Native {
 
     #[inline(always)]
     fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
-        match Avx2::detect() {
-            Some(avx2) => avx2.structure(scanner, floor, input, at),
-            None => Sse2.structure(scanner, floor, input, at),
-        }
+        detected!(structure(scanner, floor, input, at))
     }
 
     #[inline(always)]
     fn content(self, input: &[u8], at: usize) -> usize {
         #[inline(never)]
         fn long(input: &[u8], at: usize) -> usize {
-            match Avx2::detect() {
-                Some(avx2) => avx2.content(input, at),
-                None => Sse2.content(input, at),
-            }
+            detected!(content(input, at))
         }
         match Avx2::ASSUMED {
             Some(avx2) => vector::content(avx2, input, at, |at| avx2.content(input, at)),
@@ -43,10 +47,7 @@ impl Skip for Native {
     fn quote(self, validated: &[u8], at: usize) -> usize {
         #[inline(never)]
         fn long(validated: &[u8], at: usize) -> usize {
-            match Avx2::detect() {
-                Some(avx2) => avx2.quote(validated, at),
-                None => Sse2.quote(validated, at),
-            }
+            detected!(quote(validated, at))
         }
         match Avx2::ASSUMED {
             Some(avx2) => vector::quote(avx2, validated, at, |at| long(validated, at)),
@@ -64,26 +65,17 @@ impl Skip for Native {
 
     #[inline(always)]
     fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
-        match Avx2::detect() {
-            Some(avx2) => avx2.copy_escaping(text, output, is_escaped),
-            None => escaping::copy_escaping(Sse2, text, output, is_escaped),
-        }
+        detected!(copy_escaping(text, output, is_escaped))
     }
 
     #[inline(always)]
     fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
-        match Avx2::detect() {
-            Some(avx2) => avx2.copy_unescaping(validated, output),
-            None => copying::copy_unescaping(Sse2, validated, output),
-        }
+        detected!(copy_unescaping(validated, output))
     }
 
     #[inline(always)]
     fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
-        match Avx2::detect() {
-            Some(avx2) => avx2.copy_plain(input, output),
-            None => copying::copy_plain(Sse2, input, output),
-        }
+        detected!(copy_plain(input, output))
     }
 }
 
@@ -111,6 +103,18 @@ impl Skip for Sse2 {
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         escaping::verbatim(self, input, at)
+    }
+
+    fn copy_escaping(self, text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) {
+        escaping::copy_escaping(self, text, output, is_escaped)
+    }
+
+    fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
+        copying::copy_unescaping(self, validated, output)
+    }
+
+    fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
+        copying::copy_plain(self, input, output)
     }
 }
 

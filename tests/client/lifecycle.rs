@@ -1,6 +1,7 @@
 //! Opening and closing a connection.
 
 use mcpline::ErrorKind;
+use mcpline::frame::Encoder;
 use mcpline::mcp::{LogLevel, Method, Revision};
 use mcpline::session::{Capabilities, ClientRequest};
 use serde_json::{Value, json};
@@ -197,4 +198,36 @@ fn the_declaration_holds_only_what_the_revision_has() {
         json!({"roots": {}, "elicitation": {"url": {}}, "experimental": {"x": {}},
             "extensions": {"com.example/y": {}}})
     );
+}
+
+#[test]
+fn a_refusal_of_initialize_closes_unless_it_hints_at_the_stateless_era() {
+    let events = falling_back().hear(unsupported(2, &["2031-01-01"]));
+    assert!(events[0].starts_with("closed: no common protocol revision"), "{events:?}");
+
+    let mut rig = falling_back();
+    assert_eq!(rig.hear(error(2, -32601, json!(0))), NOTHING);
+    assert_eq!(rig.methods(), ["server/discover"]);
+}
+
+#[test]
+fn an_output_buffer_too_small_for_the_opening_closes_with_the_size_needed() {
+    let event = session(CONFIG).poll(0, &mut Encoder::new(buffer(15))).map(describe);
+    assert_eq!(event.unwrap(), "closed: the buffer is too small; bytes needed: 16");
+}
+
+#[test]
+fn a_notification_waits_for_what_the_session_owes() {
+    let mut rig = Rig::with_output(CONFIG.revision(LEGACY), 32).opened(LEGACY, everything());
+    rig.is_blocked = true;
+    rig.hear(request(9, "ping", json!({})));
+    let sent = rig.session.notify("x", &object("{}"), &mut rig.encoder);
+    assert_eq!(sent.unwrap_err().kind(), ErrorKind::Busy);
+}
+
+#[test]
+fn a_stateless_client_reports_no_progress() {
+    let mut rig = Rig::ready(STATELESS);
+    let sent = rig.session.notify(Method::Progress, &object("{}"), &mut rig.encoder);
+    assert_eq!(sent.unwrap_err().kind(), ErrorKind::Unsupported);
 }

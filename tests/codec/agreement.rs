@@ -153,10 +153,10 @@ pub fn check(line: &[u8]) {
     for split in [0, 3] {
         assert_eq!(verdict(line, split, None), expected, "default: {}", line.escape_ascii());
     }
+    Backend::available().for_each(|backend| check_quote(line, backend));
     for backend in Backend::available().skip(1) {
         let (name, shown) = (backend.name, line.escape_ascii());
         assert_eq!(verdict(line, 0, Some(backend)), expected, "{name}: {shown}");
-        check_quote(line, backend);
         assert_eq!((backend.verbatim)(line, 2), (plain.verbatim)(line, 2), "{name}: {shown}");
     }
     let line = line.split(|&byte| byte == b'\n').next().unwrap();
@@ -165,6 +165,37 @@ pub fn check(line: &[u8]) {
     if let Ok(value) = parsed {
         walk_and_write(value.read().unwrap());
     }
+}
+
+/// Panics unless what the back end copies, of a string's `content` and of its `text`, is right.
+fn check_copies(backend: Backend, content: &[u8], text: &str) {
+    /// Whether `escaped` is `plain` with two-byte escapes, and nothing left that needs one.
+    fn spells(escaped: &[u8], plain: &[u8]) -> bool {
+        let (mut bytes, mut plain) = (escaped.iter().copied(), plain.iter().copied());
+        while let Some(byte) = bytes.next() {
+            let meant = match byte {
+                b'\\' => bytes.next().map(|letter| match letter {
+                    b't' => b'\t',
+                    b'n' => b'\n',
+                    b'r' => b'\r',
+                    itself => itself,
+                }),
+                ..0x20 | b'"' => return false,
+                _ => Some(byte),
+            };
+            if meant != plain.next() {
+                return false;
+            }
+        }
+        plain.next().is_none()
+    }
+    let (name, mut output) = (backend.name, [0; 2 * LONGEST + 128]);
+    let (read, written) = (backend.copy_escaping)(text.as_bytes(), &mut output);
+    assert!(spells(&output[..written], &text.as_bytes()[..read]), "{name}: {text:?}");
+    let (read, written) = (backend.copy_unescaping)(content, &mut output);
+    assert!(spells(&content[..read], &output[..written]), "{name}: {text:?}");
+    let length = (backend.copy_plain)(content, &mut output);
+    assert!(spells(&content[..length], &output[..length]) && output[..length].is_ascii(), "{name}");
 }
 
 /// The views and the writer have vector code too.
@@ -180,6 +211,8 @@ fn walk_and_write(array: Array<'_>) {
         let (mut text, mut output) = ([0; LONGEST], [0; 6 * LONGEST]);
         let Ok(text) = string.unescape_into(&mut text) else { continue };
         assert!(text.chars().eq(string.chars().map(Result::unwrap)));
+        let content = item.as_json().as_bytes();
+        Backend::available().for_each(|it| check_copies(it, &content[1..content.len() - 1], text));
         let mut encoder = Encoder::new(&mut output);
         encoder.write(&text).unwrap();
         assert_eq!(Value::parse(encoder.pending()).unwrap().read::<Str>().unwrap(), string);

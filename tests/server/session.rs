@@ -1,11 +1,13 @@
 //! The state machine and the tables, used directly and at run time.
 
+use mcpline::ErrorKind;
+use mcpline::frame::Encoder;
 use mcpline::json::Str;
-use mcpline::mcp::LogLevel;
+use mcpline::mcp::{LogLevel, Revision};
 use mcpline::rpc::Message;
-use mcpline::server::{Param, Service, Tool};
+use mcpline::server::{Param, Progress, ServerSlot, Service, Tool};
 use mcpline::session::{Capabilities, ServerEvent, ServerSession};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{App, LEGACY, STATELESS, Wire, assert_fits, line};
 
@@ -32,6 +34,72 @@ fn a_stateless_request_is_admitted_on_its_own_terms() {
     let ServerEvent::Request(admitted) = event else { panic!("{event:?}") };
     assert_eq!(admitted.log_level(), Some(LogLevel::Alert));
     assert_eq!(admitted.progress_token().unwrap().as_counter(), Some(3));
+}
+
+fn hear(session: &mut ServerSession<'_>, message: Value) -> ServerEvent<'static> {
+    session.receive(Message::parse(&*line(&message).leak()))
+}
+
+fn open(session: &mut ServerSession<'_>, revision: Revision) {
+    let params = json!({"protocolVersion": revision.name(), "capabilities": {}});
+    let event =
+        hear(session, json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}));
+    let ServerEvent::Initialize(admitted) = event else { panic!("{event:?}") };
+    assert_eq!((admitted.revision(), admitted.request().method()), (revision, "initialize".into()));
+    let event = hear(session, json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+    assert!(matches!(event, ServerEvent::Notification(_)), "{event:?}");
+}
+
+#[test]
+fn a_deferred_call_reports_rising_progress_until_it_is_cancelled() {
+    let (mut slots, mut output) = ([ServerSlot::default()], [0; 512]);
+    let (mut session, mut encoder) = (ServerSession::new(&mut slots), Encoder::new(&mut output));
+    open(&mut session, Revision::V2025_11_25);
+    let params = json!({"_meta": {"progressToken": "p"}});
+    let event =
+        hear(&mut session, json!({"jsonrpc": "2.0", "id": 1, "method": "slow", "params": params}));
+    let ServerEvent::Request(admitted) = event else { panic!("{event:?}") };
+    let ticket = session.defer(&admitted).unwrap();
+
+    let reports = [
+        Progress::steps(0, None),
+        Progress::amount(0.5, None),
+        Progress::steps(3, Some(4)),
+        Progress::amount(3.0, None),
+    ];
+    let outcomes = reports.map(|it| session.progress(ticket, it, &mut encoder).is_ok());
+    assert_eq!(outcomes, [true, true, true, false]);
+    let sent = serde_json::Deserializer::from_slice(encoder.pending()).into_iter::<Value>();
+    let sent: Vec<_> = sent.map(|it| it.unwrap()["params"]["progress"].take()).collect();
+    assert_eq!(sent, [json!(0), json!(0.5), json!(3)]);
+
+    let (method, params) = ("notifications/cancelled", json!({"requestId": 1}));
+    let event = hear(&mut session, json!({"jsonrpc": "2.0", "method": method, "params": params}));
+    assert!(matches!(event, ServerEvent::Cancelled(_, Some(it)) if it == ticket), "{event:?}");
+    let late = session.progress(ticket, Progress::steps(4, None), &mut encoder);
+    assert_eq!(late.unwrap_err().kind(), ErrorKind::Stale);
+}
+
+#[test]
+fn a_batch_is_refused_once_its_revision_is_left() {
+    let batch = json!([{"jsonrpc": "2.0", "id": 1, "method": "ping"}]);
+    let mut session = ServerSession::new(&mut []);
+    open(&mut session, Revision::V2025_03_26);
+    assert!(matches!(hear(&mut session, batch.clone()), ServerEvent::Batch(_)));
+    open(&mut session, Revision::V2025_11_25);
+    let event = hear(&mut session, batch);
+    assert!(matches!(event, ServerEvent::Refuse(it) if it.code() == -32600), "{event:?}");
+}
+
+#[test]
+fn a_response_is_handed_back_and_ill_typed_terms_are_refused() {
+    let mut session = ServerSession::new(&mut []);
+    let event = hear(&mut session, json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
+    assert!(matches!(event, ServerEvent::Unanswered(Ok(Message::Response(_)))), "{event:?}");
+    let params = json!({"protocolVersion": 7, "capabilities": {}});
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
+    let event = hear(&mut session, request);
+    assert!(matches!(event, ServerEvent::Refuse(it) if it.code() == -32602), "{event:?}");
 }
 
 #[test]
