@@ -31,7 +31,7 @@ pub(crate) trait Skip: Copy {
     /// Passes the content of a validated string up to a quote, which may yet be an escaped one.
     /// It never stops early.
     fn quote(self, validated: &[u8], at: usize) -> usize {
-        at + find(b'"', validated.after(at)).unwrap_or(validated.len())
+        find(b'"', validated.after(at)).map_or(validated.len(), |offset| at + offset)
     }
 
     /// Passes bytes for which [`may_need_escape`] is false.

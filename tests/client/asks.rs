@@ -4,7 +4,8 @@ use mcpline::ErrorKind;
 use mcpline::frame::Flow;
 use mcpline::json::Raw;
 use mcpline::mcp::Revision;
-use mcpline::session::{AskId, Capabilities};
+use mcpline::rpc::Message;
+use mcpline::session::{AskId, Capabilities, ClientEvent, Inbox};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -154,4 +155,12 @@ fn nothing_in_a_batch_counts_in_another_revision() {
     rig.echo();
     assert_eq!(rig.hear(json!([result(2, json!({}))])), ["stray: a batch was refused"]);
     assert_eq!(rig.session.in_flight(), 1);
+}
+
+#[test]
+fn an_ask_carries_its_parameters() {
+    let line = request(1, "sampling/createMessage", json!({"maxTokens": 5})).to_string();
+    let event = rig(LEGACY, 256).session.receive(&mut Inbox::new(Message::parse(&line)));
+    let Some(ClientEvent::Asked(_, ask)) = event else { panic!("{event:?}") };
+    assert_eq!(ask.params().required("maxTokens"), Ok(5));
 }

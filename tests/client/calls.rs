@@ -4,7 +4,7 @@ use mcpline::ErrorKind;
 use mcpline::frame::{Flow, Pull};
 use mcpline::json::{Object, Streamed, from_fn};
 use mcpline::mcp::{LogLevel, Method, Revision};
-use mcpline::session::{Capabilities, ClientRequest};
+use mcpline::session::{CallId, Capabilities, ClientRequest};
 use serde_json::json;
 
 use crate::rig::*;
@@ -199,4 +199,18 @@ fn a_stream_that_fails_or_is_cancelled_ends_as_an_invalid_line_and_the_next_call
         rig.echo();
         assert_eq!(rig.methods(), ["tools/call"]);
     }
+}
+
+#[test]
+fn a_call_can_be_cancelled_by_its_number() {
+    let mut rig = Rig::ready(LEGACY);
+    let id = CallId::new(rig.echo().get());
+    assert!(rig.session.cancel(id));
+    assert_eq!(rig.poll(), ["2 failed: the request was cancelled"]);
+}
+
+#[test]
+fn a_request_in_a_log_shows_its_method_and_not_its_arguments() {
+    let shown = format!("{:?}", ClientRequest::tool("login", &object(r#"{"password": "x"}"#)));
+    assert!(shown.contains("tools/call") && !shown.contains("password"), "{shown}");
 }
