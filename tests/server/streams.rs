@@ -63,6 +63,19 @@ fn text_with_split_characters_arrives_whole_through_any_buffer() {
 }
 
 #[test]
+fn streamed_text_keeps_its_place_among_other_items() {
+    const BETWEEN: Offer = service().tools(&[Tool::new("between", "", |_, call| {
+        call.text("a")?;
+        call.stream_text(read)?;
+        call.text("z")
+    })]);
+    let mut wire = Wire::to(&BETWEEN, LEGACY, 80);
+    wire.app().bytes = sample().into();
+    let blocks = ["a", &sample(), "z"].map(|text| json!({"type": "text", "text": text}));
+    assert_eq!(wire.call("between", json!({}))["content"], json!(blocks));
+}
+
+#[test]
 fn a_blob_is_encoded_on_the_way() {
     for (bytes, encoded) in [("a", "YQ=="), ("ab", "YWI="), ("abcd", "YWJjZA==")] {
         let expected = json!([{"type": "image", "mimeType": "image/png", "data": "YWJj".repeat(100) + encoded}]);
