@@ -38,8 +38,13 @@ impl<'a> Object<'a> {
 
     /// One member. To read several, [`pick`](Self::pick) walks the object only once.
     pub fn get(self, key: &str) -> Option<Value<'a>> {
-        let [value] = self.pick([key]);
-        value
+        let mut found = None;
+        for (name, value) in self.members() {
+            if name == key {
+                found = Some(value);
+            }
+        }
+        found
     }
 
     /// Several members in one walk.

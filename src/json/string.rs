@@ -6,7 +6,7 @@ use super::Value;
 use super::unescape::{lone_surrogate, take_escape};
 use crate::bytes::{Clamped, find};
 use crate::error::{Error, Result};
-use crate::scan::{self, Best, Flagged, Skip};
+use crate::scan::{self, Best, Skip};
 
 /// A string: the content of a JSON string as it came, or a plain `&str`.
 ///
@@ -14,7 +14,10 @@ use crate::scan::{self, Best, Flagged, Skip};
 /// which is no character: [`chars`](Self::chars) and [`unescape_into`](Self::unescape_into) fail
 /// on one, and `Display` gives U+FFFD.
 #[derive(Clone, Copy)]
-pub struct Str<'a>(Flagged<'a>);
+pub struct Str<'a> {
+    bytes: &'a [u8],
+    has_escapes: bool,
+}
 
 impl Default for Str<'_> {
     #[inline]
@@ -27,7 +30,7 @@ impl<'a> Str<'a> {
     /// Plain text.
     #[inline(always)]
     pub const fn new(text: &'a str) -> Self {
-        Self(Flagged::new(text.as_bytes(), false))
+        Self { bytes: text.as_bytes(), has_escapes: false }
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -41,23 +44,23 @@ impl<'a> Str<'a> {
     /// `validated` is what stands between the quotes of a JSON string.
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
-        Self(Flagged::new(validated, scan::has_backslash(validated)))
+        Self { bytes: validated, has_escapes: scan::has_backslash(validated) }
     }
 
     /// The text itself, if it holds no escape.
     #[inline]
     pub fn as_plain(self) -> Option<&'a str> {
-        (!self.has_escapes()).then(|| scan::as_text(self.0.bytes()))
+        (!self.has_escapes).then(|| scan::as_text(self.bytes))
     }
 
     /// Whether it has no characters.
     pub fn is_empty(self) -> bool {
-        self.0.bytes().is_empty()
+        self.bytes.is_empty()
     }
 
     /// A buffer size that is always enough for [`unescape_into`](Self::unescape_into).
     pub fn max_len(self) -> usize {
-        self.0.bytes().len()
+        self.bytes.len()
     }
 
     /// The characters.
@@ -67,18 +70,18 @@ impl<'a> Str<'a> {
 
     /// Copies the text, unescaped, to the front of `buffer`. The rest of it may be written over.
     pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
-        let (mut rest, mut length, mut encoded) = (self.0.bytes(), 0, [0; 4]);
+        let (mut rest, mut length, mut encoded) = (self.bytes, 0, [0; 4]);
         while let Some(&first) = rest.first() {
-            let piece = if self.has_escapes() && first == b'\\' {
+            let piece = if self.has_escapes && first == b'\\' {
                 let character = char::from_u32(take_escape(&mut rest)).ok_or(lone_surrogate())?;
                 character.encode_utf8(&mut encoded).as_bytes()
-            } else if self.has_escapes()
+            } else if self.has_escapes
                 && let (read @ 1.., written) = Best.copy_unescaping(rest, buffer.after_mut(length))
             {
                 (rest, length) = (rest.after(read), length + written);
                 continue;
             } else {
-                let escape = self.has_escapes().then(|| find(b'\\', rest)).flatten();
+                let escape = self.has_escapes.then(|| find(b'\\', rest)).flatten();
                 let run = rest.head(escape.unwrap_or(rest.len()));
                 rest = rest.after(run.len());
                 run
@@ -95,8 +98,8 @@ impl<'a> Str<'a> {
         self,
         mut take: impl FnMut(Option<&str>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut rest = self.0.bytes();
-        while let Some(run) = self.has_escapes().then(|| find(b'\\', rest)).flatten() {
+        let mut rest = self.bytes;
+        while let Some(run) = self.has_escapes.then(|| find(b'\\', rest)).flatten() {
             if run > 0 {
                 take(Some(scan::as_text(rest.head(run))))?;
             }
@@ -120,13 +123,8 @@ impl<'a> Str<'a> {
 
     /// The text up to where `rest`, which is the end of it, starts.
     pub(crate) fn before(self, rest: Str<'_>) -> Self {
-        let bytes = self.0.bytes().head(self.0.bytes().len().saturating_sub(rest.max_len()));
-        if self.has_escapes() { Self::escaped(bytes) } else { Self(Flagged::new(bytes, false)) }
-    }
-
-    #[inline(always)]
-    fn has_escapes(self) -> bool {
-        self.0.flag()
+        let bytes = self.bytes.head(self.bytes.len().saturating_sub(rest.max_len()));
+        if self.has_escapes { Self::escaped(bytes) } else { Self { bytes, ..self } }
     }
 
     /// The code points, lone surrogates among them.
@@ -138,7 +136,7 @@ impl<'a> Str<'a> {
     /// The bytes as they are stored, and whether backslashes in them start escapes.
     #[inline(always)]
     pub(crate) fn source(self) -> (&'a [u8], bool) {
-        (self.0.bytes(), self.0.flag())
+        (self.bytes, self.has_escapes)
     }
 }
 
@@ -151,7 +149,7 @@ pub(crate) struct Codes<'a> {
 impl<'a> Codes<'a> {
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> Str<'a> {
-        Str(Flagged::new(self.bytes, self.has_escapes))
+        Str { bytes: self.bytes, has_escapes: self.has_escapes }
     }
 }
 
@@ -201,10 +199,10 @@ fn unescaped_equal(left: Str<'_>, right: Str<'_>) -> bool {
 impl PartialEq<Str<'_>> for Str<'_> {
     #[inline(always)]
     fn eq(&self, other: &Str<'_>) -> bool {
-        if self.has_escapes() || other.has_escapes() || cfg!(feature = "small") {
+        if self.has_escapes || other.has_escapes || cfg!(feature = "small") {
             unescaped_equal(*self, *other)
         } else {
-            self.0.bytes() == other.0.bytes()
+            self.bytes == other.bytes
         }
     }
 }

@@ -313,6 +313,12 @@ impl Envelope {
         envelope
     }
 
+    #[inline(never)]
+    pub(super) fn is_request_like(item: Value<'_>) -> bool {
+        let envelope = Self::of_value(item);
+        envelope.has(Member::Method) && envelope.has(Member::Id)
+    }
+
     fn is_message_like(item: Value<'_>) -> bool {
         let mut members = Object::of(item).unwrap_or(Object::EMPTY).members();
         members.any(|(key, _)| key == "method" || key == "jsonrpc")

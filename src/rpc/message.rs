@@ -166,6 +166,11 @@ impl<'a> Batch<'a> {
         self.0.items().map(Envelope::of_item)
     }
 
+    /// Whether any item is a request, or was meant as one.
+    pub(crate) fn holds_request(&self) -> bool {
+        self.0.items().any(Envelope::is_request_like)
+    }
+
     pub(crate) fn items(&self) -> crate::json::Items<'a> {
         self.0.items()
     }

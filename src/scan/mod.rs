@@ -15,7 +15,6 @@ mod copying;
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
 ))]
 mod escaping;
-mod flagged;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 mod number;
@@ -40,7 +39,6 @@ mod x86;
 #[cfg(feature = "unstable")]
 pub use backend::Backend;
 pub(crate) use backend::{Best, Skip};
-pub(crate) use flagged::Flagged;
 pub(crate) use outermost::Expect;
 pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Stop, Watch};
 pub use syntax::Syntax;

@@ -69,6 +69,7 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
     }
 
     /// Reads the arguments into the brief, and gives the name.
+    #[inline(always)]
     pub(super) fn read_name_and_arguments(&mut self) -> Result<Str<'t>> {
         let mut found = [None; 2];
         self.params().pick_into(&["name", "arguments"], &mut found);
@@ -120,11 +121,17 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
                 Err(error) => return self.desk.job.refuse(Problem::Error(error)),
             }
         }
+        self.route_leftover();
+    }
+
+    /// Takes a request that no feature serves.
+    #[inline(never)]
+    fn route_leftover(&mut self) {
         if self.is(Method::Ping) {
             self.desk.job.answer_empty();
         } else if self.is(Method::Discover) {
             self.desk.job.start(opening::render);
-        } else if let Some(handler) = service.fallback {
+        } else if let Some(handler) = self.desk.service.fallback {
             self.brief.arguments = self.params();
             self.assign(Purpose::Other, 0, handler);
         } else {

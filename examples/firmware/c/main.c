@@ -3,6 +3,9 @@
 
 #include "board.h"
 
+// Inlined into main, a function would hold its stack for as long as the loop runs.
+#define OUT_OF_LINE __attribute__((noinline))
+
 static mcpline_server server;
 static mcpline_server_slot slots[1];
 static uint8_t line[1024], output[64];
@@ -48,7 +51,7 @@ static mcpline_status read_sensor(mcpline_call *call, const void *args) {
 static uint16_t sample(uint16_t index) { return 1650 + index % 8 * 10; }
 
 // Takes a sample at each tick, and answers after the last.
-static void measure(bool has_ticked) {
+OUT_OF_LINE static void measure(bool has_ticked) {
     if (!reading.ticket) return;
     if (reading.taken == reading.wanted) {
         if (mcpline_finish_int(&server, reading.ticket, reading.highest) != MCPLINE_BUSY)
@@ -89,8 +92,7 @@ static const mcpline_tool tools[] = {
     MCPLINE_TOOL0(read_log, "Dumps the log"),
 };
 
-// Not inlined, or its arguments would stay on the stack for as long as the main loop runs.
-__attribute__((noinline)) static bool start_server(void) {
+OUT_OF_LINE static bool start_server(void) {
     return !(mcpline_server_init(&server, sizeof server, "firmware", "1.0.0", line, sizeof line,
                                  output, sizeof output) ||
              mcpline_server_tools(&server, tools, MCPLINE_COUNT(tools)) ||

@@ -240,7 +240,7 @@ impl<'a> ServerSession<'a> {
     ) -> Option<(Option<Id<'m>>, Problem)> {
         const NO_BATCHES: &Wording = &Wording::invalid_request("only 2025-03-26 has batches");
         match item {
-            Ok(Message::Batch(batch)) if self.can_omit_id() && holds_request(*batch) => {
+            Ok(Message::Batch(batch)) if self.can_omit_id() && batch.holds_request() => {
                 Some((None, Problem::Worded(NO_BATCHES)))
             }
             Err(fault) if self.answers(fault) => {
@@ -338,12 +338,4 @@ impl<'a> ServerSession<'a> {
         }
         None
     }
-}
-
-#[inline(never)]
-fn holds_request(batch: Batch<'_>) -> bool {
-    batch.messages().any(|item| match item {
-        Ok(message) => matches!(message, Message::Request(_)),
-        Err(fault) => fault.shape() == Shape::Request,
-    })
 }
