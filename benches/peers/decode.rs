@@ -48,6 +48,7 @@ pub fn run() {
             let ((name, mut pass), file) = (peer, &file);
             race.enter(name, move || pass(file, black_box(&mut |_, _, _| ())));
         }
+        race.enter("copying alone", copying(&file));
         let times = race.run(&format!("decode {}", file.name), file.megabytes(), "MB");
         times.ratio("chunked", &file.name, "mcpline, 4 KiB chunks", &["mcpline"]);
         times.ratio("serde_json", &file.name, "mcpline", &["serde_json"]);
@@ -86,6 +87,18 @@ fn ours(name: &'static str, chunk_size: usize, file: &File) -> Peer {
         }
     };
     (name, Box::new(pass))
+}
+
+/// The least that any decoder must do for lines that come in 4 KiB chunks: put each together.
+fn copying(file: &File) -> impl FnMut() {
+    let (lines, mut buffer): (Vec<_>, _) = (file.lines().collect(), vec![0; file.text().len()]);
+    move || {
+        for line in &lines {
+            for (chunk, place) in line.chunks(4096).zip(buffer.chunks_mut(4096)) {
+                black_box(place)[..chunk.len()].copy_from_slice(chunk);
+            }
+        }
+    }
 }
 
 /// The cheapest envelope that a serde user can write, over either library's raw value.
