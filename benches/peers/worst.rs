@@ -42,15 +42,18 @@ const CASES: [Case; 6] = [
 ];
 
 pub fn run() {
-    println!("\nworst cases: best of 5 in processor milliseconds, and peak memory in KiB");
+    const ROUNDS: usize = 7;
+    println!("\nworst cases: best of {ROUNDS} in processor milliseconds, and peak memory in KiB");
     let streamed = ("streamed-and-spilled", 256 * SIZE / 10);
     for (name, size) in CASES.iter().map(|case| (case.name, SIZE)).chain([streamed]) {
-        let [(time, memory), (long_time, long_memory)] = [size, 10 * size].map(|size| {
-            let mut child = Command::new(std::env::current_exe().expect("this program"));
-            let output = child.args(["--worst", name, &size.to_string()]).output().unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            serde_json::from_slice::<(f64, f64)>(&output.stdout).expect("a time and a size")
-        });
+        // The sizes take turns, as a shared machine's speed changes from one second to the next.
+        let mut best = [(f64::MAX, f64::MAX); 2];
+        for turn in 0..2 * ROUNDS {
+            let (time, memory) = in_a_child(name, [size, 10 * size][turn % 2]);
+            let best = &mut best[turn % 2];
+            *best = (best.0.min(time), best.1.min(memory));
+        }
+        let [(time, memory), (long_time, long_memory)] = best;
         println!(
             "  {name:<22}{:>4} MiB {time:>7.2} {memory:>6}   {:>4} MiB {long_time:>7.2} {long_memory:>6}",
             size / SIZE,
@@ -61,11 +64,19 @@ pub fn run() {
     }
 }
 
+/// The time and the peak memory of one case.
+fn in_a_child(name: &str, size: usize) -> (f64, f64) {
+    let mut child = Command::new(std::env::current_exe().expect("this program"));
+    let output = child.args(["--worst", name, &size.to_string()]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).expect("a time and a size")
+}
+
 /// The child's side: prints the best time and the peak memory.
 pub fn measure(name: &str, size: usize) {
     let case = CASES.iter().find(|case| case.name == name);
     let mut buffer = vec![0xFF; case.map_or(512, |case| case.limit)];
-    let times = (0..5).map(|_| {
+    let times = (0..2).map(|_| {
         let start = processor_milliseconds();
         match case {
             Some(case) => decode(case, size, &mut buffer),
