@@ -3,7 +3,7 @@
 use super::changes::Watchers;
 use super::content::Origin;
 use super::draft::{Body, Draft};
-use super::job::Job;
+use super::job::{Job, Progression};
 use super::{Changes, Service, resources, turn};
 use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
@@ -254,8 +254,11 @@ impl<'c, S> Call<'c, S> {
         self.brief.purpose
     }
 
-    /// Discards the draft.
+    /// Discards the draft, or the refusal that has taken its place.
     pub(super) fn restart(&mut self, body: Body) {
+        if self.is_refused {
+            self.job.progression = Progression::Idle;
+        }
         self.job.draft = Draft { body, ..Draft::of(self.purpose()) };
         (self.job.origin, self.job.quote) = (Origin::None, 0..0);
         (self.is_refused, self.on_return) = (false, None);

@@ -28,6 +28,10 @@ const ASKING: Offer = service().tools(&[
     }),
     Tool::new("visit", "", |_, call| call.ask("k", Method::Elicit, &Raw(r#"{"mode": "url"}"#))),
     Tool::new("spin", "", |_, call| call.remember("again")),
+    Tool::new("relent", "", |_, call| {
+        call.not_found()?;
+        call.ask("sure", Method::Elicit, &FORM)
+    }),
 ]);
 
 const ANSWERED: &str = r#"tea {"action":"accept"} {"roots":[]} a"b"#;
@@ -151,4 +155,10 @@ fn a_call_that_does_not_fit_in_the_notes_is_refused_with_the_size_needed() {
         wire.error("tools/call", json!({"name": "ask", "arguments": {"topic": "x".repeat(850)}}));
     assert!(code == -32603 && message.contains("notes is too small; bytes needed: 1"), "{message}");
     assert!(wire.server.is_idle());
+}
+
+#[test]
+fn a_refusal_that_a_handler_replaces_with_a_question_is_not_sent() {
+    let sent = open(LEGACY).request(5, "tools/call", json!({"name": "relent"}));
+    assert_fits(sent, json!([{"method": "elicitation/create"}]));
 }
