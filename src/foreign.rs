@@ -8,7 +8,7 @@ use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
 use crate::json::{Items, Kind, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
 use crate::rpc::{Fault, Message};
-use crate::scan::{self, Scanner, Stop, Syntax};
+use crate::scan::{self, Pause, Scanner, Stop, Syntax};
 use crate::server::{Param, Type};
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
@@ -50,17 +50,14 @@ pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 /// The string of which `content` is what stands between the quotes.
 pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
-    let mut scanner = Scanner::new();
-    scanner.run(b"\"", 0, &mut Unwatched);
-    let (at, mut stop) = scanner.run(content, 0, &mut Unwatched);
-    if let Stop::Exhausted = stop {
-        (_, stop) = scanner.run(b"\"", 0, &mut Unwatched);
-    }
+    let mut scanner = Scanner::inside_string();
+    let (at, stop) = scanner.run(content, 0, &mut Pause(0));
     let syntax = match stop {
         Stop::Invalid(syntax) => syntax,
         Stop::LineFeed => Syntax::ControlCharacter,
-        _ if scanner.is_complete() => return Ok(Str::escaped(content)),
-        _ => Syntax::Unfinished,
+        Stop::Paused(..) => Syntax::TrailingData,
+        Stop::Exhausted if scanner.is_in_string() => return Ok(Str::escaped(content)),
+        Stop::Exhausted => Syntax::Unfinished,
     };
     Err(syntax.at(at))
 }
@@ -128,7 +125,7 @@ pub fn unfit(argument: &'static str) -> Error {
 
 /// Writes a stub where a string would stand.
 pub fn write_stub(json: &mut Writer<'_>) {
-    json.framed(Kind::String, |json| json.put(&[STUB]));
+    json.framed(Kind::String, |json| json.put_byte(STUB));
 }
 
 /// The address at which a stub stands.

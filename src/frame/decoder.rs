@@ -33,8 +33,9 @@ enum Ending {
 /// An incremental decoder of newline-framed JSON-RPC.
 ///
 /// The buffer's length is the limit on a line, not counting its line feed. A line that lies whole
-/// in one chunk is borrowed from it, and only a split one is copied; the limit holds for both, so
-/// any chunking of the same bytes gives the same items. Time is linear in the input.
+/// in one chunk is borrowed from it, and only a split one is copied (with the feature `small`, each
+/// one); the limit holds for both, so any chunking of the same bytes gives the same items. Time is
+/// linear in the input.
 #[derive(Debug)]
 pub struct Decoder<'b> {
     line: Line<'b>,
@@ -109,6 +110,9 @@ impl<'b> Decoder<'b> {
     /// [`advance`](Self::advance), which scans that line once more.
     #[inline]
     fn take_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<&'c [u8]> {
+        if cfg!(feature = "small") {
+            return None;
+        }
         self.release();
         if self.size != 0 || chunk.is_empty() {
             return None;
@@ -118,7 +122,7 @@ impl<'b> Decoder<'b> {
         let Line { scanner, envelope, .. } = &mut self.line;
         let at = scanner.open_line(window, envelope);
         let outcome = match window.get(at) {
-            Some(b'\n') if !cfg!(feature = "small") => (at, Stop::LineFeed),
+            Some(b'\n') => (at, Stop::LineFeed),
             _ => scanner.run(window, at, envelope),
         };
         match outcome {
@@ -151,9 +155,8 @@ impl<'b> Decoder<'b> {
     pub(crate) fn advance(&mut self, chunk: &mut &[u8], mut spill: Option<&mut dyn Spill>) -> bool {
         while !chunk.is_empty() {
             self.release();
-            self.take_valid(chunk);
-            if chunk.is_empty() {
-                break;
+            if !cfg!(feature = "small") {
+                self.take_valid(chunk);
             }
             let end = find(b'\n', chunk);
             let part = chunk.head(end.unwrap_or(usize::MAX));
@@ -198,10 +201,13 @@ impl<'b> Decoder<'b> {
         }
     }
 
-    /// Takes the part of a line that [`take_valid`](Self::take_valid) left.
+    /// Takes part of a line, without its line feed.
     fn take(&mut self, mut part: &[u8], spill: &mut Option<&mut dyn Spill>) {
         if self.keeping == Keeping::Everything {
-            let count = self.line.keep(part);
+            let (start, count) = (self.line.length, self.line.keep(part));
+            if count > 0 && self.line.invalid.is_none() {
+                self.line.scan_from(start);
+            }
             self.size = self.size.saturating_add(count);
             part = part.after(count);
             if !part.is_empty() && self.line.invalid.is_none() {

@@ -68,7 +68,10 @@ impl<'b> Encoder<'b> {
             self.wire = Wire::Open;
         }
         if self.start == self.end {
-            self.compact();
+            (self.start, self.end) = (0, 0);
+            if let Wire::Unsent(line) = &mut self.wire {
+                *line = 0;
+            }
         }
         if self.wire == Wire::Abandoned {
             self.abandon();
@@ -115,14 +118,6 @@ impl<'b> Encoder<'b> {
     pub fn clear(&mut self) {
         (self.start, self.end, self.held, self.wire) = (0, 0, 0, Wire::Idle);
     }
-
-    fn compact(&mut self) {
-        self.buffer.shift(self.start..self.end, 0);
-        if let Wire::Unsent(line) = &mut self.wire {
-            *line -= self.start;
-        }
-        (self.start, self.end) = (0, self.end - self.start);
-    }
 }
 
 /// For the state machines, which write their own framing.
@@ -145,7 +140,7 @@ impl Encoder<'_> {
         let mut writer = Writer::new(self.buffer.after_mut(self.end));
         writer.dialect = self.dialect;
         render(&mut writer);
-        writer.put(b"\n");
+        writer.put_byte(b'\n');
         let written = writer.fitted();
         self.end += written.map_err(|error| match error.needed() {
             Some(needed) if needed <= self.buffer.len() => Error::busy(),
@@ -252,7 +247,7 @@ impl Stream<'_> {
         let render = |json: &mut Writer<'_>| {
             json.dialect = self.dialect;
             json.put_value(self.message, 0);
-            json.put(b"\n");
+            json.put_byte(b'\n');
         };
         let flow = encoder.pump(&mut self.cursor, &mut Halves(render, self.source));
         match flow {

@@ -51,13 +51,18 @@ impl<'b> Line<'b> {
     pub(super) fn append(&mut self, bytes: &[u8]) -> usize {
         let start = self.length;
         self.keep(bytes);
+        self.length = self.scan_from(start);
+        self.length - start
+    }
+
+    /// Scans the bytes kept from `start` on, and says where it stopped.
+    pub(super) fn scan_from(&mut self, start: usize) -> usize {
         let (end, stop) =
             self.scanner.run(self.buffer.head(self.length), start, &mut self.envelope);
         if let Stop::Invalid(syntax) = stop {
             self.invalid = Some((syntax, end));
         }
-        self.length = end;
-        end - start
+        end
     }
 
     /// [`append`](Self::append) in one pass, for as much of `bytes` as plainly continues a string.

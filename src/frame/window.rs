@@ -6,7 +6,7 @@
 use super::{Flow, Pull, Source};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
-use crate::json::{Streamed, Writer};
+use crate::json::{Encoding, Writer};
 use crate::scan;
 
 /// The most output that one pulled byte can cause, as in `\u0000`.
@@ -41,10 +41,8 @@ pub(crate) struct Cursor {
     /// Bytes of the fixed parts that are out.
     position: usize,
     /// Set while the position is at the hole and the source has more.
-    filling: Option<Streamed>,
+    filling: Option<&'static Encoding>,
     is_filled: bool,
-    /// Whether the source's text is JSON string content already.
-    pub(crate) is_escaped: bool,
     carry: [u8; CARRY],
     carried: u8,
 }
@@ -68,8 +66,8 @@ impl Cursor {
         author: &mut impl Author,
         written: &mut usize,
     ) -> Result<Flow> {
-        if let Some(form) = self.filling {
-            return self.fill(room, form, author, written);
+        if let Some(encoding) = self.filling {
+            return self.fill(room, encoding, author, written);
         }
         let mut writer = Writer::windowed(room, self.position);
         author.render(&mut writer, held);
@@ -84,7 +82,7 @@ impl Cursor {
         if self.position < goal {
             return Ok(Flow::More);
         }
-        self.filling = hole.map(|(_, form)| form);
+        self.filling = hole.map(|(_, encoding)| encoding);
         Ok(if hole.is_some() { Flow::More } else { Flow::Done })
     }
 
@@ -93,7 +91,7 @@ impl Cursor {
     fn fill(
         &mut self,
         room: &mut [u8],
-        form: Streamed,
+        encoding: &Encoding,
         source: &mut impl Source,
         written: &mut usize,
     ) -> Result<Flow> {
@@ -109,18 +107,7 @@ impl Cursor {
         };
         let input = input.head(carried + count);
         let mut writer = Writer::new(output);
-        let used = match form {
-            Streamed::Text => {
-                let text = scan::valid_prefix(input).ok_or(not_utf8())?.as_bytes();
-                writer.put_content(text, self.is_escaped);
-                text.len()
-            }
-            Streamed::Base64 => {
-                let used = if has_ended { input.len() } else { input.len() / 3 * 3 };
-                writer.put_base64(input.head(used));
-                used
-            }
-        };
+        let used = (encoding.put)(&mut writer, input, has_ended).ok_or(not_utf8())?;
         if used + if has_ended { 0 } else { CARRY } < input.len() {
             return Err(not_utf8());
         }

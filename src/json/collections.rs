@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::cursor::{Cursor, Longest};
+use super::cursor::{Cursor, Longest, is_gap};
 use super::{FromJson, Str, Value};
 use crate::error::{Result, error};
 
@@ -27,7 +27,7 @@ impl<'a> Object<'a> {
 
     /// Whether it has no members.
     pub fn is_empty(self) -> bool {
-        self.0.inside().rest.trim_ascii_start().is_empty()
+        self.0.inside().rest.iter().all(is_gap)
     }
 
     /// The members in their order, repeated ones included.
@@ -138,7 +138,7 @@ impl<'a> Array<'a> {
 
     /// Whether it has no items.
     pub fn is_empty(self) -> bool {
-        self.0.inside().rest.trim_ascii_start().is_empty()
+        self.0.inside().rest.iter().all(is_gap)
     }
 
     /// The items in their order.

@@ -24,14 +24,20 @@ impl Writer<'_> {
     /// Writes `text` as a whole string.
     #[inline(always)]
     pub(crate) fn put_quoted<'t>(&mut self, text: impl Into<Str<'t>>) {
-        self.put_string(text.into());
+        let text = text.into();
+        if cfg!(feature = "small") {
+            return self.put_string(text.source().0, text.source().1);
+        }
+        self.put_byte(b'"');
+        self.put_text(text);
+        self.put_byte(b'"');
     }
 
-    #[cfg_attr(not(feature = "small"), inline)]
-    fn put_string(&mut self, text: Str<'_>) {
-        self.put(b"\"");
-        self.put_text(text);
-        self.put(b"\"");
+    /// Takes a text's parts, which fit in registers.
+    fn put_string(&mut self, bytes: &[u8], is_escaped: bool) {
+        self.put_byte(b'"');
+        self.put_content(bytes, is_escaped);
+        self.put_byte(b'"');
     }
 
     /// Writes whole characters as string content. If they are already escaped, only the line
@@ -41,33 +47,29 @@ impl Writer<'_> {
             if !cfg!(feature = "small") {
                 let (read, written) = Best.copy_escaping(bytes, self.room(), is_escaped);
                 self.advance(written);
-                bytes = bytes.after(read);
+                let run = Best.verbatim(bytes, read);
+                self.put(bytes.within(read..run));
+                bytes = bytes.after(run);
             }
-            bytes = self.put_through_escape(bytes, is_escaped);
+            bytes = self.put_first(bytes, is_escaped);
         }
     }
 
-    /// Writes up to and including the first character that needs an escape, and returns the rest.
+    /// Writes the first byte, or the escape of the first character, and returns the rest.
     #[inline]
-    fn put_through_escape<'t>(&mut self, bytes: &'t [u8], is_escaped: bool) -> &'t [u8] {
-        let mut at = 0;
-        while at < bytes.len() {
-            at = Best.verbatim(bytes, at);
-            let (code, width) = match *bytes.after(at) {
-                [byte @ (0..0x20 | b'"' | b'\\'), ..] if !is_escaped => (u16::from(byte), 1),
-                [0xC2, 0x85, ..] => (0x85, 2),
-                [0xE2, 0x80, last @ (0xA8 | 0xA9), ..] => (0x2028 | u16::from(last & 1), 3),
-                _ => {
-                    at += 1;
-                    continue;
-                }
-            };
-            self.put(bytes.head(at));
-            self.put_escape(code);
-            return bytes.after(at + width);
-        }
-        self.put(bytes);
-        &[]
+    fn put_first<'t>(&mut self, bytes: &'t [u8], is_escaped: bool) -> &'t [u8] {
+        let (code, rest) = match bytes {
+            [byte @ (0..0x20 | b'"' | b'\\'), rest @ ..] if !is_escaped => (u16::from(*byte), rest),
+            [0xC2, 0x85, rest @ ..] => (0x85, rest),
+            [0xE2, 0x80, last @ (0xA8 | 0xA9), rest @ ..] => (0x2028 | u16::from(last & 1), rest),
+            [byte, rest @ ..] => {
+                self.put_byte(*byte);
+                return rest;
+            }
+            [] => return bytes,
+        };
+        self.put_escape(code);
+        rest
     }
 
     #[inline]
@@ -79,12 +81,13 @@ impl Writer<'_> {
             0x22 | 0x5C => code as u8,
             _ => b'u',
         };
-        self.put(&[b'\\', letter]);
+        self.put_byte(b'\\');
+        self.put_byte(letter);
         if letter == b'u' {
             for _ in 0..4 {
                 code = code.rotate_left(4);
                 let digit = code as u8 & 0xF;
-                self.put(&[digit + if digit < 10 { b'0' } else { b'a' - 10 }]);
+                self.put_byte(digit + if digit < 10 { b'0' } else { b'a' - 10 });
             }
         }
     }
@@ -130,7 +133,7 @@ impl Writer<'_> {
             match byte {
                 b'"' => self.put_content(rest.head(length), true),
                 ..=b' ' => {}
-                _ => self.put(&[byte]),
+                _ => self.put_byte(byte),
             }
             rest = rest.after(length);
         }

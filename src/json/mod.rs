@@ -16,6 +16,7 @@ pub(crate) mod base64;
 mod collections;
 mod convert;
 mod cursor;
+mod encoding;
 mod escape;
 mod number;
 #[cfg(feature = "serde")]
@@ -33,6 +34,7 @@ pub use crate::scan::Syntax;
 pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
 pub(crate) use cursor::string_end;
+pub(crate) use encoding::Encoding;
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};

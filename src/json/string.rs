@@ -16,7 +16,16 @@ use crate::scan::{self, Best, Skip};
 #[derive(Clone, Copy)]
 pub struct Str<'a> {
     bytes: &'a [u8],
-    has_escapes: bool,
+    spelling: Spelling,
+}
+
+/// Whether backslashes start escapes. As a whole word it leaves no padding, which would be copied
+/// byte by byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+enum Spelling {
+    Plain,
+    Escaped,
 }
 
 impl Default for Str<'_> {
@@ -30,7 +39,7 @@ impl<'a> Str<'a> {
     /// Plain text.
     #[inline(always)]
     pub const fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), has_escapes: false }
+        Self { bytes: text.as_bytes(), spelling: Spelling::Plain }
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -44,13 +53,22 @@ impl<'a> Str<'a> {
     /// `validated` is what stands between the quotes of a JSON string.
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
-        Self { bytes: validated, has_escapes: scan::has_backslash(validated) }
+        let has_escapes = scan::has_backslash(validated);
+        Self {
+            bytes: validated,
+            spelling: if has_escapes { Spelling::Escaped } else { Spelling::Plain },
+        }
+    }
+
+    #[inline(always)]
+    fn has_escapes(self) -> bool {
+        self.spelling == Spelling::Escaped
     }
 
     /// The text itself, if it holds no escape.
     #[inline]
     pub fn as_plain(self) -> Option<&'a str> {
-        (!self.has_escapes).then(|| scan::as_text(self.bytes))
+        (!self.has_escapes()).then(|| scan::as_text(self.bytes))
     }
 
     /// Whether it has no characters.
@@ -72,16 +90,16 @@ impl<'a> Str<'a> {
     pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
         let (mut rest, mut length, mut encoded) = (self.bytes, 0, [0; 4]);
         while let Some(&first) = rest.first() {
-            let piece = if self.has_escapes && first == b'\\' {
+            let piece = if self.has_escapes() && first == b'\\' {
                 let character = char::from_u32(take_escape(&mut rest)).ok_or(lone_surrogate())?;
                 character.encode_utf8(&mut encoded).as_bytes()
-            } else if self.has_escapes
+            } else if self.has_escapes()
                 && let (read @ 1.., written) = Best.copy_unescaping(rest, buffer.after_mut(length))
             {
                 (rest, length) = (rest.after(read), length + written);
                 continue;
             } else {
-                let escape = self.has_escapes.then(|| find(b'\\', rest)).flatten();
+                let escape = self.has_escapes().then(|| find(b'\\', rest)).flatten();
                 let run = rest.head(escape.unwrap_or(rest.len()));
                 rest = rest.after(run.len());
                 run
@@ -99,7 +117,7 @@ impl<'a> Str<'a> {
         mut take: impl FnMut(Option<&str>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut rest = self.bytes;
-        while let Some(run) = self.has_escapes.then(|| find(b'\\', rest)).flatten() {
+        while let Some(run) = self.has_escapes().then(|| find(b'\\', rest)).flatten() {
             if run > 0 {
                 take(Some(scan::as_text(rest.head(run))))?;
             }
@@ -124,32 +142,28 @@ impl<'a> Str<'a> {
     /// The text up to where `rest`, which is the end of it, starts.
     pub(crate) fn before(self, rest: Str<'_>) -> Self {
         let bytes = self.bytes.head(self.bytes.len().saturating_sub(rest.max_len()));
-        if self.has_escapes { Self::escaped(bytes) } else { Self { bytes, ..self } }
+        if self.has_escapes() { Self::escaped(bytes) } else { Self { bytes, ..self } }
     }
 
     /// The code points, lone surrogates among them.
     pub(crate) fn codes(self) -> Codes<'a> {
-        let (bytes, has_escapes) = self.source();
-        Codes { bytes, has_escapes }
+        Codes(self)
     }
 
     /// The bytes as they are stored, and whether backslashes in them start escapes.
     #[inline(always)]
     pub(crate) fn source(self) -> (&'a [u8], bool) {
-        (self.bytes, self.has_escapes)
+        (self.bytes, self.has_escapes())
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Codes<'a> {
-    bytes: &'a [u8],
-    has_escapes: bool,
-}
+pub(crate) struct Codes<'a>(Str<'a>);
 
 impl<'a> Codes<'a> {
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> Str<'a> {
-        Str { bytes: self.bytes, has_escapes: self.has_escapes }
+        self.0
     }
 }
 
@@ -157,15 +171,19 @@ impl Iterator for Codes<'_> {
     type Item = u32;
 
     fn next(&mut self) -> Option<u32> {
-        let lead = *self.bytes.first()?;
-        if lead == b'\\' && self.has_escapes {
-            return Some(take_escape(&mut self.bytes));
+        let Str { bytes, spelling } = &mut self.0;
+        let (&lead, mut rest) = bytes.split_first()?;
+        if lead == b'\\' && *spelling == Spelling::Escaped {
+            return Some(take_escape(bytes));
         }
-        let (character, rest) = self.bytes.split_at_checked(scan::width(lead))?;
-        self.bytes = rest;
-        // The lead's bits start after its first zero, and each later byte adds six.
-        let bits = u32::from(if lead.is_ascii() { lead } else { lead & 0x7F >> character.len() });
-        Some(character.after(1).iter().fold(bits, |code, byte| code << 6 | u32::from(byte & 0x3F)))
+        // Each later byte adds six bits, and means that the lead has one fewer.
+        let (mut code, mut mask) = (u32::from(lead), 0x7F);
+        while let [next @ 0x80..0xC0, later @ ..] = rest {
+            mask = if mask == 0x7F { 0x7FF } else { mask << 5 | 0x1F };
+            (code, rest) = (code << 6 | u32::from(next & 0x3F), later);
+        }
+        *bytes = rest;
+        Some(code & mask)
     }
 }
 
@@ -188,18 +206,29 @@ impl<'a> From<&'a std::string::String> for Str<'a> {
 fn unescaped_equal(left: Str<'_>, right: Str<'_>) -> bool {
     let (mut left, mut right) = (left.codes(), right.codes());
     loop {
-        match left.next() {
-            code if code != right.next() => return false,
-            None => return true,
-            Some(_) => {}
+        let code = left.next().unwrap_or(u32::MAX);
+        if code != right.next().unwrap_or(u32::MAX) {
+            return false;
         }
+        if code == u32::MAX {
+            return true;
+        }
+    }
+}
+
+impl Str<'_> {
+    /// Out of line, it saves each comparison with a constant from building a second `Str`.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    fn spells(&self, text: &str) -> bool {
+        *self == Str::new(text)
     }
 }
 
 impl PartialEq<Str<'_>> for Str<'_> {
     #[inline(always)]
     fn eq(&self, other: &Str<'_>) -> bool {
-        if self.has_escapes || other.has_escapes || cfg!(feature = "small") {
+        if self.has_escapes() || other.has_escapes() || cfg!(feature = "small") {
             unescaped_equal(*self, *other)
         } else {
             self.bytes == other.bytes
@@ -212,7 +241,13 @@ impl Eq for Str<'_> {}
 impl PartialEq<&str> for Str<'_> {
     #[inline(always)]
     fn eq(&self, other: &&str) -> bool {
-        *self == Str::new(other)
+        self.spells(other)
+    }
+
+    #[allow(clippy::partialeq_ne_impl, reason = "the default is not inlined in a build for size")]
+    #[inline(always)]
+    fn ne(&self, other: &&str) -> bool {
+        !self.spells(other)
     }
 }
 

@@ -6,7 +6,7 @@ mod merge;
 use core::fmt;
 
 use self::merge::{Hook, Step};
-use super::{Kind, Object, Str, Streamed, ToJson, Value};
+use super::{Encoding, Kind, Object, Str, Streamed, ToJson, Value};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::scan::{self, MAX_DEPTH, Syntax};
@@ -56,7 +56,7 @@ pub struct Writer<'a> {
     last_kind: Kind,
     error: Option<Error>,
     /// Where in the output a streamed string's content belongs.
-    hole: Option<(usize, Streamed)>,
+    hole: Option<(usize, &'static Encoding)>,
     /// Tells typed messages which revision they are written for; zero leaves nothing out.
     pub(crate) dialect: u8,
     hook: Option<Hook<'a>>,
@@ -147,7 +147,7 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(feature = "small"), inline)]
     pub fn begin_string(&mut self) -> &mut Self {
         self.before_value();
-        self.put(b"\"");
+        self.put_byte(b'"');
         self.next = Next::Text;
         self
     }
@@ -175,7 +175,7 @@ impl<'a> Writer<'a> {
                 return self;
             }
         };
-        self.put(&[closer]);
+        self.put_byte(closer);
         if kind != Kind::String {
             self.objects >>= 1;
             self.depth = self.depth.saturating_sub(1);
@@ -187,7 +187,7 @@ impl<'a> Writer<'a> {
     fn write_key(&mut self, key: Str<'_>) -> &mut Self {
         self.announce(Step::Key(key));
         match self.next {
-            Next::FirstKey => self.put(b"\""),
+            Next::FirstKey => self.put_byte(b'"'),
             Next::Key => self.put(b",\""),
             _ => self.misuse(),
         }
@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
         } else {
             self.depth += 1;
         }
-        self.put(&[bracket]);
+        self.put_byte(bracket);
         self.objects = self.objects << 1 | u128::from(bracket == b'{');
         self.next = if bracket == b'{' { Next::FirstKey } else { Next::FirstItem };
         self
@@ -215,7 +215,7 @@ impl<'a> Writer<'a> {
     fn before_value(&mut self) {
         match self.next {
             Next::Value | Next::FirstItem => {}
-            Next::Item => self.put(b","),
+            Next::Item => self.put_byte(b','),
             _ => self.misuse(),
         }
     }
@@ -254,7 +254,7 @@ impl Writer<'_> {
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn string<'t>(&mut self, text: impl Into<Str<'t>>) -> &mut Self {
         self.begin_string().put_text(text.into());
-        self.put(b"\"");
+        self.put_byte(b'"');
         self.after_value(Kind::String)
     }
 
@@ -294,7 +294,7 @@ impl Writer<'_> {
     }
 
     pub(crate) fn hole(&mut self, form: Streamed) -> &mut Self {
-        self.begin_string().put_hole(form);
+        self.begin_string().put_hole(Encoding::of(form));
         self.end()
     }
 
@@ -334,30 +334,33 @@ impl<'a> Writer<'a> {
 
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn put(&mut self, bytes: &[u8]) {
+        if cfg!(feature = "small") {
+            return bytes.iter().for_each(|&byte| self.put_byte(byte));
+        }
         let start = self.length.wrapping_sub(self.skipped);
         match self.window.get_mut(start..).and_then(|rest| rest.get_mut(..bytes.len())) {
-            Some(target) if !cfg!(feature = "small") => {
+            Some(target) => {
                 target.copy_from_slice(bytes);
                 self.advance(bytes.len());
             }
-            _ => self.put_clipped(bytes),
+            None => self.put_clipped(bytes),
         }
     }
 
-    #[cold]
-    #[cfg_attr(not(feature = "small"), inline(never))]
-    fn put_clipped(&mut self, bytes: &[u8]) {
-        if cfg!(feature = "small") {
-            for (offset, &byte) in bytes.iter().enumerate() {
-                let place = self.length.wrapping_sub(self.skipped).wrapping_add(offset);
-                if let Some(target) = self.window.get_mut(place) {
-                    *target = byte;
-                }
-            }
-        } else {
-            let visible = bytes.after(self.skipped.saturating_sub(self.length));
-            self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(crate) fn put_byte(&mut self, byte: u8) {
+        if let Some(target) = self.window.get_mut(self.length.wrapping_sub(self.skipped)) {
+            *target = byte;
         }
+        self.length = self.length.saturating_add(1);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn put_clipped(&mut self, bytes: &[u8]) {
+        let visible = bytes.after(self.skipped.saturating_sub(self.length));
+        self.window.after_mut(self.length.saturating_sub(self.skipped)).fill_from(visible);
         self.length = self.length.saturating_add(bytes.len());
     }
 
@@ -375,7 +378,7 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn put_signed(&mut self, number: i64) {
         if number < 0 {
-            self.put(b"-");
+            self.put_byte(b'-');
         }
         self.put_unsigned(number.unsigned_abs());
     }
@@ -404,14 +407,14 @@ impl<'a> Writer<'a> {
         self.put(digits);
     }
 
-    pub(crate) fn put_hole(&mut self, form: Streamed) {
-        if self.hole.replace((self.length, form)).is_some() {
+    pub(crate) fn put_hole(&mut self, encoding: &'static Encoding) {
+        if self.hole.replace((self.length, encoding)).is_some() {
             self.fail(error!(Misuse, "a message can stream only one string"));
         }
     }
 
     /// Takes the hole over, so that the output counts as whole.
-    pub(crate) fn take_hole(&mut self) -> Option<(usize, Streamed)> {
+    pub(crate) fn take_hole(&mut self) -> Option<(usize, &'static Encoding)> {
         self.hole.take()
     }
 

@@ -1,11 +1,11 @@
-//! Finds the members of the envelope while the scanner passes them, and judges them afterwards.
+//! Finds the members of the envelope while the scanner passes them.
 
 use core::ops::Range;
 
-use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification};
-use super::{Request, Response, Shape};
+use super::judgement::judge;
+use super::{Fault, FaultKind, Id, Message, Request, Response, Shape};
 use crate::bytes::Clamped;
-use crate::json::{Array, Number, Object, Str, Value};
+use crate::json::{Object, Str, Value};
 use crate::scan::{Boundary, Expect, Scanner, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,10 +31,6 @@ impl Member {
     /// `key` is validated string content.
     #[inline(always)]
     fn named(key: &[u8]) -> Option<Self> {
-        #[cold]
-        fn after_unescaping(key: Str<'_>) -> Option<Member> {
-            Member::NAMES.iter().find(|(_, name)| key == *name).map(|(member, _)| *member)
-        }
         if !cfg!(feature = "small") {
             for (member, name) in Self::NAMES {
                 if key == name.as_bytes() {
@@ -42,7 +38,12 @@ impl Member {
                 }
             }
         }
-        after_unescaping(Str::escaped(key))
+        Self::spelt(&Str::escaped(key))
+    }
+
+    #[cold]
+    fn spelt(key: &Str<'_>) -> Option<Self> {
+        Self::NAMES.iter().find(|(_, name)| key == name).map(|(member, _)| *member)
     }
 
     const fn bit(self) -> u8 {
@@ -116,7 +117,7 @@ impl Envelope {
         (self.current, self.in_key, self.in_value) = (None, false, false);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn name(&mut self, member: Option<Member>) {
         self.current = member;
         if let Some(member) = member {
@@ -126,7 +127,7 @@ impl Envelope {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn end_value(&mut self, span: Range<usize>) {
         if let Some(member) = self.current.take() {
             self.place(member, span);
@@ -142,7 +143,7 @@ impl Envelope {
     }
 
     #[inline]
-    fn span(&self, member: Member) -> Option<Range<usize>> {
+    pub(super) fn span(&self, member: Member) -> Option<Range<usize>> {
         self.spans.get(member as usize).filter(|_| self.ended & member.bit() != 0).cloned()
     }
 
@@ -181,15 +182,24 @@ impl Envelope {
     }
 }
 
-/// Judging a line.
+/// What a line has shown.
 impl Envelope {
     #[inline]
-    fn value<'a>(&self, member: Member, line: &'a [u8]) -> Option<Value<'a>> {
+    pub(super) fn value<'a>(&self, member: Member, line: &'a [u8]) -> Option<Value<'a>> {
         line.get(self.span(member)?).map(Value::new)
     }
 
-    fn has(&self, member: Member) -> bool {
+    pub(super) fn has(&self, member: Member) -> bool {
         self.named & member.bit() != 0
+    }
+
+    /// Whether it has a member that other JSON is unlikely to have.
+    pub(super) fn is_message_like(&self) -> bool {
+        self.named & !(Member::Id.bit() | Member::Params.bit()) != 0
+    }
+
+    pub(super) fn first_repeated(&self) -> Option<Member> {
+        Member::NAMES.get(self.repeated.trailing_zeros() as usize).map(|(member, _)| *member)
     }
 
     /// A fault with what the line had shown.
@@ -237,100 +247,21 @@ impl Envelope {
     pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
         match self.usual_message(line) {
             Some(message) => Ok(message),
-            None => self.any_message(line),
+            None => judge(self, line),
         }
-    }
-
-    #[inline(never)]
-    fn any_message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
-        self.judge(line).map_err(|(kind, member)| {
-            self.fault(kind, self.span(member).map_or(0, |span| span.start), line)
-        })
-    }
-
-    fn judge<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, (FaultKind, Member)> {
-        let text = if let [0xEF, 0xBB, 0xBF, text @ ..] = line { text } else { line };
-        let whole = Value::new(text.trim_ascii());
-        if self.named & !(Member::Id.bit() | Member::Params.bit()) == 0 {
-            let batch = Array::of(whole).filter(|array| array.items().any(Self::is_message_like));
-            return batch
-                .map(Batch)
-                .map(Message::Batch)
-                .ok_or((FaultKind::NotAMessage, Member::Jsonrpc));
-        }
-        if self.repeated != 0 {
-            let repeated = Member::NAMES.iter().find(|(it, _)| self.repeated & it.bit() != 0);
-            return Err((FaultKind::RepeatedMember, repeated.map_or(Member::Id, |(it, _)| *it)));
-        }
-        let mut values = [None; Member::NAMES.len()];
-        for (value, &(member, _)) in values.iter_mut().zip(&Member::NAMES) {
-            *value = self.value(member, line);
-        }
-        let [version, given_id, method, params, result, error] = values;
-        if version.and_then(Str::of).is_none_or(|version| version != "2.0") {
-            return Err((FaultKind::Version, Member::Jsonrpc));
-        }
-        let present = |value: Option<Value<'a>>| value.filter(|value| !value.is_null());
-        let id = given_id.and_then(Id::of);
-        const BAD_ID: (FaultKind, Member) = (FaultKind::Id, Member::Id);
-
-        match (method, present(result), present(error)) {
-            (Some(_), None, None) if given_id.is_some() && id.is_none() => Err(BAD_ID),
-            (Some(method), None, None) => {
-                let method = Str::of(method).ok_or((FaultKind::Method, Member::Method))?;
-                let params = present(params)
-                    .filter(|params| !Array::of(*params).is_some_and(Array::is_empty))
-                    .map_or(Some(Object::EMPTY), Object::of)
-                    .ok_or((FaultKind::Params, Member::Params))?;
-                Ok(match id {
-                    Some(id) => Message::Request(Request { whole, id, method, params }),
-                    None => Message::Notification(Notification { whole, method, params }),
-                })
-            }
-            (None, None, Some(_)) if present(given_id).is_some() && id.is_none() => Err(BAD_ID),
-            (None, None, Some(error)) => {
-                let coded = Object::of(error)
-                    .and_then(|error| Some((error, Number::of(error.get("code")?)?.as_i64()?)));
-                let (error, code) = coded.ok_or((FaultKind::ErrorMember, Member::Error))?;
-                Ok(Message::Error(ErrorResponse { whole, id, code, error }))
-            }
-            (None, _, None) => {
-                let result = result.ok_or((FaultKind::Ambiguous, Member::Result))?;
-                Ok(Message::Response(Response { whole, id: id.ok_or(BAD_ID)?, result }))
-            }
-            (_, _, Some(_)) => Err((FaultKind::Ambiguous, Member::Error)),
-            (_, _, None) => Err((FaultKind::Ambiguous, Member::Result)),
-        }
-    }
-
-    /// The envelope of a value that is validated already.
-    fn of_value(value: Value<'_>) -> Self {
-        let mut envelope = Self::default();
-        for (key, member) in Object::of(value).unwrap_or(Object::EMPTY).members() {
-            envelope.name(Member::named(key.source().0));
-            envelope.end_value(value.bytes().locate(member.bytes()).unwrap_or_default());
-        }
-        envelope
-    }
-
-    #[inline(never)]
-    pub(super) fn is_request_like(item: Value<'_>) -> bool {
-        let envelope = Self::of_value(item);
-        envelope.has(Member::Method) && envelope.has(Member::Id)
-    }
-
-    fn is_message_like(item: Value<'_>) -> bool {
-        let mut members = Object::of(item).unwrap_or(Object::EMPTY).members();
-        members.any(|(key, _)| key == "method" || key == "jsonrpc")
     }
 
     /// Judges one item of a batch, where another batch is no message.
     pub(crate) fn of_item(item: Value<'_>) -> Result<Message<'_>, Fault<'_>> {
-        let envelope = Self::of_value(item);
-        match Object::of(item) {
-            Some(_) => envelope.message(item.bytes()),
-            None => Err(envelope.fault(FaultKind::NotAMessage, 0, item.bytes())),
+        let mut envelope = Self::default();
+        let Some(object) = Object::of(item) else {
+            return Err(envelope.fault(FaultKind::NotAMessage, 0, item.bytes()));
+        };
+        for (key, member) in object.members() {
+            envelope.name(Member::spelt(&key));
+            envelope.end_value(item.bytes().locate(member.bytes()).unwrap_or_default());
         }
+        envelope.message(item.bytes())
     }
 
     /// Scans and judges a whole text, in which line feeds are white space.

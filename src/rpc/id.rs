@@ -20,6 +20,11 @@ impl<'a> Id<'a> {
         (is_id && !value.bytes().is_empty()).then_some(Self(value))
     }
 
+    /// `bytes` are those of an id, or none.
+    pub(crate) fn copied(bytes: &'a [u8]) -> Option<Self> {
+        (!bytes.is_empty()).then(|| Self(Value::new(bytes)))
+    }
+
     /// The id as it was written.
     #[inline]
     pub fn as_value(self) -> Value<'a> {
@@ -112,6 +117,6 @@ impl OwnedId {
     }
 
     pub(crate) fn get(&self) -> Option<Id<'_>> {
-        (!self.0.is_empty()).then(|| Id(Value::new(&self.0)))
+        Id::copied(&self.0)
     }
 }

@@ -1,5 +1,6 @@
 //! Views of received messages.
 
+use super::judgement::has_member;
 use super::{Envelope, Fault, Id};
 use crate::error::Result;
 use crate::json::{Array, Object, Str, Value};
@@ -168,7 +169,7 @@ impl<'a> Batch<'a> {
 
     /// Whether any item is a request, or was meant as one.
     pub(crate) fn holds_request(&self) -> bool {
-        self.0.items().any(Envelope::is_request_like)
+        self.0.items().any(|item| has_member(item, "method") && has_member(item, "id"))
     }
 
     pub(crate) fn items(&self) -> crate::json::Items<'a> {

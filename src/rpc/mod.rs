@@ -4,6 +4,7 @@ pub mod code;
 mod envelope;
 mod fault;
 mod id;
+mod judgement;
 mod message;
 mod outgoing;
 

@@ -79,10 +79,10 @@ impl Outgoing<'_> {
                     json.put(br#","data":"#);
                     json.put_value(data, depth + 1);
                 }
-                json.put(b"}");
+                json.put_byte(b'}');
             }
         }
-        json.put(b"}");
+        json.put_byte(b'}');
     }
 }
 

@@ -103,11 +103,7 @@ impl Skip for Best {
 
     #[inline(always)]
     fn quote(self, validated: &[u8], at: usize) -> usize {
-        if cfg!(feature = "small") {
-            Plain.quote(validated, at)
-        } else {
-            Native.quote(validated, at)
-        }
+        Native.quote(validated, at)
     }
 
     #[inline(always)]

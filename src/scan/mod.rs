@@ -42,7 +42,7 @@ pub(crate) use backend::{Best, Skip};
 pub(crate) use outermost::Expect;
 pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Stop, Watch};
 pub use syntax::Syntax;
-pub(crate) use utf8::{valid_prefix, whole_characters, width};
+pub(crate) use utf8::{valid_prefix, whole_characters};
 pub(crate) use word::{has_backslash, is_short_and_verbatim};
 
 /// Views bytes as text without checking them again.

@@ -116,6 +116,12 @@ impl Scanner {
         }
     }
 
+    /// A scanner that has passed the opening quote of a string.
+    #[cfg(feature = "foreign")]
+    pub(crate) fn inside_string() -> Self {
+        Self { state: State::InString, ..Self::new() }
+    }
+
     /// Starts afresh, and accepts a byte-order mark as the first thing.
     #[inline]
     pub(crate) fn start_line(&mut self) {

@@ -53,12 +53,6 @@ fn continuations(lead: u8) -> u8 {
     u8::from(lead >= 0xC0) + u8::from(lead >= 0xE0) + u8::from(lead >= 0xF0)
 }
 
-/// The length of the character that starts with `lead`.
-#[inline]
-pub(crate) fn width(lead: u8) -> usize {
-    usize::from(continuations(lead)) + 1
-}
-
 /// The length of `bytes` without a last character that is cut short.
 pub(crate) fn whole_characters(bytes: &[u8]) -> usize {
     for (present, &byte) in (0..3).zip(bytes.iter().rev()) {

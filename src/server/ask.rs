@@ -64,7 +64,7 @@ impl<'c, S> Call<'c, S> {
             json.put(br#","params":"#);
             start.set(json.length());
             json.put_value(params, 4);
-            json.put(b"}");
+            json.put_byte(b'}');
         })?;
         let draft = self.draft_and_room().0;
         let written = Value::new(draft.within(before.length + start.get()..draft.len() - 1));
@@ -135,7 +135,7 @@ impl<'c, S> Call<'c, S> {
                 return Err(error!(Misuse, "the handler asked for nothing, and gave no reply"));
             }
             if call.job.draft.body == Body::Input(true) {
-                call.append(&|json| json.put(b"}"))?;
+                call.append(&|json| json.put_byte(b'}'))?;
             }
             if call.revision().is_stateless() { Ok(()) } else { rounds::park(call) }
         });
@@ -149,7 +149,7 @@ fn put_needed(refusal: &Refusal<'_>, json: &mut Writer<'_>) {
     // What is missing may be something that the revision has no word for.
     json.dialect = 0;
     json.put_value(&needed, 3);
-    json.put(b"}");
+    json.put_byte(b'}');
 }
 
 fn needed_for(method: Method, params: Object<'_>) -> Result<Capabilities> {

@@ -313,7 +313,7 @@ impl<'c, S> Call<'c, S> {
         let drafted = self.job.draft.length;
         let length = self.write_ahead(|json| {
             render(json);
-            json.put(b"\n");
+            json.put_byte(b'\n');
         })?;
         rotate_left(self.buffer.after_mut(self.lines).head_mut(drafted + length), drafted);
         self.lines += length;

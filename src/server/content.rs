@@ -10,7 +10,7 @@ use super::job::Extras;
 use crate::bytes::Clamped;
 use crate::error::{ErrorKind, Result, error};
 use crate::frame::Pull;
-use crate::json::{Kind, Object, Str, Streamed, ToJson, Value, Writer};
+use crate::json::{Encoding, Kind, Object, Str, Streamed, ToJson, Value, Writer};
 use crate::mcp::Revision;
 use crate::session::Purpose;
 
@@ -25,8 +25,8 @@ pub(super) enum Origin<S> {
     None,
     Reader(Reader<S>, u64),
     Constant(&'static [u8]),
-    /// In the request's line. The flag says that it has escapes, which must not be escaped again.
-    Line(Range<usize>, bool),
+    /// In the request's line.
+    Line(Range<usize>),
 }
 
 impl<S> Origin<S> {
@@ -45,7 +45,7 @@ impl<S> Origin<S> {
                 *rest = rest.after(buffer.len());
                 Ok(pull)
             }
-            Self::Line(rest, _) => {
+            Self::Line(rest) => {
                 let pull = Pull::from_slice(line.within(rest.clone()), buffer);
                 rest.start += buffer.len();
                 Ok(pull)
@@ -192,21 +192,29 @@ impl<'c, S> Call<'c, S> {
     }
 
     pub(super) fn stream_constant(&mut self, form: Streamed, bytes: &'static [u8]) -> Result {
-        self.add_stream(&Item { form, ..self.text_item() }, "", Origin::Constant(bytes))
+        self.add_stream(
+            &Item { encoding: Encoding::of(form), ..self.text_item() },
+            "",
+            Origin::Constant(bytes),
+        )
     }
 
     fn add_text(&mut self, text: Str<'_>) -> Result {
-        let item = self.text_item();
+        let (bytes, is_escaped) = text.source();
+        let mut item = self.text_item();
+        if is_escaped {
+            item.encoding = Encoding::ESCAPED;
+        }
         // Escaping a long text only to find that it does not fit would be slow.
         if !cfg!(feature = "small")
             && text.max_len() > self.capacity()
-            && let Some(origin) = self.origin_in_line(text)
+            && let Some(origin) = self.origin_in_line(bytes)
         {
             return self.add_stream(&item, "", origin);
         }
         let added = self.add_string(&item, |json| json.put_text(text));
         if added.is_err_and(|error| error.kind() == ErrorKind::Overflow)
-            && let Some(origin) = self.origin_in_line(text)
+            && let Some(origin) = self.origin_in_line(bytes)
         {
             return self.add_stream(&item, "", origin);
         }
@@ -214,17 +222,16 @@ impl<'c, S> Call<'c, S> {
     }
 
     /// Where `text` can stream from, if it is part of the request.
-    fn origin_in_line(&self, text: Str<'_>) -> Option<Origin<S>> {
-        let (bytes, has_escapes) = text.source();
-        let place = self.brief.line.locate(bytes).filter(|_| self.job.draft.splice.is_none())?;
-        Some(Origin::Line(place, has_escapes))
+    fn origin_in_line(&self, text: &[u8]) -> Option<Origin<S>> {
+        let place = self.brief.line.locate(text).filter(|_| self.job.draft.splice.is_none())?;
+        Some(Origin::Line(place))
     }
 
     fn text_item(&self) -> Item<'c> {
         let (service, &Brief { purpose, subject: uri, .. }) = (self.service(), self.brief);
         let is_assistant = self.is_assistant;
         let mime_type = service.mime_type(purpose, self.job.entry, "");
-        Item { wrap: service.wrap, purpose, form: Streamed::Text, mime_type, uri, is_assistant }
+        Item { wrap: service.wrap, purpose, encoding: Encoding::TEXT, mime_type, uri, is_assistant }
     }
 
     fn blob_item<'m>(&self, mime_type: &'m str) -> Result<Item<'m>>
@@ -232,7 +239,8 @@ impl<'c, S> Call<'c, S> {
         'c: 'm,
     {
         let mime_type = self.service().mime_type(self.purpose(), self.job.entry, mime_type);
-        let item = Item { wrap: wrap_any, form: Streamed::Base64, mime_type, ..self.text_item() };
+        let item =
+            Item { wrap: wrap_any, encoding: Encoding::BASE64, mime_type, ..self.text_item() };
         match item.media() {
             _ if self.purpose() == Purpose::Completion => {
                 Err(error!(Misuse, "a completion is text"))
@@ -277,10 +285,9 @@ impl<'c, S> Call<'c, S> {
     ) -> Result {
         self.check_can_stream()?;
         self.job.draft.items = self.next_item()?.saturating_add(1);
-        let (at, Item { wrap, form, is_assistant, .. }) = (self.job.draft.length, *item);
-        self.job.draft.splice =
-            Some(Splice { at, form, wrap: Some(wrap), mime_type, is_assistant });
-        self.job.origin = origin;
+        let (at, Item { wrap, encoding, is_assistant, .. }) = (self.job.draft.length, *item);
+        self.job.draft.splice = Some(Splice { at, encoding, wrap: Some(wrap), mime_type });
+        (self.job.draft.is_assistant, self.job.origin) = (is_assistant, origin);
         Ok(())
     }
 
@@ -296,13 +303,12 @@ impl<'c, S> Call<'c, S> {
             render(json);
             hole.set(json.take_hole());
         })?;
-        let Some((offset, form)) = hole.get() else {
+        let Some((offset, encoding)) = hole.get() else {
             self.job.draft = before;
             return Err(error!(Misuse, "the item has no streamed string"));
         };
         let at = before.length + offset;
-        self.job.draft.splice =
-            Some(Splice { at, form, wrap: None, mime_type: "", is_assistant: false });
+        self.job.draft.splice = Some(Splice { at, encoding, wrap: None, mime_type: "" });
         self.job.origin = origin;
         Ok(())
     }
@@ -333,7 +339,7 @@ impl<'c, S> Call<'c, S> {
         if self.purpose() != Purpose::Completion || index < MOST_COMPLETIONS {
             self.job.draft.length += self.write_ahead(|json| {
                 if index > 0 {
-                    json.put(b",");
+                    json.put_byte(b',');
                 }
                 render(json);
             })?;

@@ -14,8 +14,6 @@ pub(super) struct Desk<'a, S> {
     pub(super) watchers: Watchers<'a, S>,
     pub(super) rounds: Rounds<'a, S>,
     pub(super) staging: Staging<'a, S>,
-    /// Whether the input has ended, and its last line has been dealt with.
-    pub(super) is_closing: bool,
 }
 
 impl<'a, S> Desk<'a, S> {
@@ -27,7 +25,6 @@ impl<'a, S> Desk<'a, S> {
             watchers: Watchers::new(),
             rounds: Rounds::new(),
             staging: Staging::new(),
-            is_closing: false,
         }
     }
 

@@ -7,7 +7,7 @@ use super::item::{Item, Side, Wrap};
 use super::job::{Extras, Job, Scene};
 use super::param::Flaw;
 use crate::bytes::Clamped;
-use crate::json::{Streamed, Writer};
+use crate::json::{Encoding, Writer};
 use crate::session::{Purpose, put_response_head};
 
 /// A completion may carry no more values.
@@ -33,11 +33,10 @@ pub(super) enum Body {
 pub(super) struct Splice {
     /// Where it belongs among the held bytes.
     pub(super) at: usize,
-    pub(super) form: Streamed,
+    pub(super) encoding: &'static Encoding,
     /// Set if the JSON around it is left to be written with the framing.
     pub(super) wrap: Option<Wrap>,
     pub(super) mime_type: &'static str,
-    pub(super) is_assistant: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +46,8 @@ pub(super) struct Draft {
     pub(super) length: usize,
     pub(super) items: u32,
     pub(super) splice: Option<Splice>,
+    /// Whether the prompt's message that streams is the assistant's.
+    pub(super) is_assistant: bool,
     /// The [`Extras`] that the handler has written itself.
     pub(super) given: u8,
     pub(super) is_error: bool,
@@ -68,6 +69,7 @@ impl Draft {
             length: 0,
             items: 0,
             splice: None,
+            is_assistant: false,
             given: 0,
             is_error: false,
             is_structured: false,
@@ -96,10 +98,11 @@ impl<S> Job<S> {
 
 /// Writes one side of the streamed item, unless the handler has.
 fn put_wrapping<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>, side: Side) {
-    let Job { draft: Draft { purpose, splice, .. }, entry, .. } = *scene.job();
-    if let Some(Splice { wrap: Some(wrap), form, mime_type, is_assistant, .. }) = splice {
+    let Job { draft: Draft { purpose, splice, is_assistant, .. }, entry, .. } = *scene.job();
+    if let Some(Splice { wrap: Some(wrap), encoding, mime_type, .. }) = splice {
         let mime_type = scene.desk.service.mime_type(purpose, entry, mime_type);
-        Item { wrap, purpose, form, mime_type, uri: scene.quote(), is_assistant }.put(json, side);
+        Item { wrap, purpose, encoding, mime_type, uri: scene.quote(), is_assistant }
+            .put(json, side);
     }
 }
 
@@ -124,10 +127,10 @@ fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let Some(splice) = &draft.splice else { return render_tail(scene, json) };
     json.put(scene.held.head(splice.at));
     if splice.wrap.is_some() && splice.at > 0 {
-        json.put(b",");
+        json.put_byte(b',');
     }
     put_wrapping(scene, json, Side::Opening);
-    json.put_hole(splice.form);
+    json.put_hole(splice.encoding);
 }
 
 fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
@@ -135,7 +138,7 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     put_wrapping(scene, json, Side::Closing);
     json.put(scene.held.after(draft.splice.map_or(0, |splice| splice.at)));
     if matches!(draft.body, Body::Items) {
-        json.put(b"]");
+        json.put_byte(b']');
         if draft.purpose == Purpose::Completion {
             json.put(br#","total":"#);
             json.put_unsigned(draft.items.into());

@@ -168,7 +168,7 @@ impl<'a, S> Server<'a, S> {
         desk.staging.abort(&mut self.state);
         desk.session.reset();
         desk.forget_client();
-        (desk.job.progression, desk.is_closing) = (Progression::Idle, false);
+        desk.job.progression = Progression::Idle;
         (self.input, self.has_input_ended) = (Input::Receiving, false);
     }
 
@@ -315,7 +315,7 @@ impl<S> Server<'_, S> {
     fn end_batch(&mut self) {
         if self.batch.has_replies {
             let job = &mut self.desk.job;
-            job.start_notice(None, Revision::V2025_03_26, |_, json| json.put(b"]"));
+            job.start_notice(None, Revision::V2025_03_26, |_, json| json.put_byte(b']'));
             job.progression = Progression::LaterPart;
             self.cursor = Cursor::default();
         }
@@ -339,8 +339,8 @@ impl<S> Server<'_, S> {
             Input::Batch => self.dispatch(),
             _ if self.desk.start_owed() => {}
             Input::Waiting => self.dispatch(),
-            _ if self.has_input_ended && !self.desk.is_closing => {
-                self.desk.is_closing = !self.read_line(None);
+            _ if self.has_input_ended && !self.desk.session.is_closing => {
+                self.desk.session.is_closing = !self.read_line(None);
             }
             _ => return false,
         }
@@ -367,7 +367,6 @@ impl<S> Server<'_, S> {
             return false;
         }
         (self.desk.job.progression, self.cursor) = (Progression::FirstPart, Cursor::default());
-        self.cursor.is_escaped = matches!(self.desk.job.origin, Origin::Line(_, true));
         true
     }
 
@@ -443,7 +442,7 @@ impl<S> Author for Part<'_, '_, S> {
         }
         (job.render)(&Scene { desk, line: self.line, held }, json.set_revision(job.revision));
         if self.batch.is_none() && job.then.is_none() {
-            json.put(b"\n");
+            json.put_byte(b'\n');
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The JSON around one text or blob, which depends on what the call is for.
 
-use crate::json::{Str, Streamed, Writer};
+use crate::json::{Encoding, Str, Streamed, Writer};
 use crate::session::Purpose;
 
 /// Stands as the URI of a blob that is neither an image nor audio, where no resource was read.
@@ -35,7 +35,7 @@ pub(super) fn wrap_any(item: &Item<'_>, json: &mut Writer<'_>, side: Side) {
 pub(super) struct Item<'a> {
     pub(super) wrap: Wrap,
     pub(super) purpose: Purpose,
-    pub(super) form: Streamed,
+    pub(super) encoding: &'static Encoding,
     pub(super) mime_type: &'a str,
     /// The resource being read.
     pub(super) uri: Str<'a>,
@@ -45,7 +45,8 @@ pub(super) struct Item<'a> {
 impl Item<'_> {
     /// `image` or `audio`, for a blob that has a content kind of its own.
     pub(super) fn media(&self) -> Option<&'static str> {
-        let is_content = self.form == Streamed::Base64 && self.purpose != Purpose::Resource;
+        let is_content =
+            self.encoding.form == Streamed::Base64 && self.purpose != Purpose::Resource;
         match self.mime_type.as_bytes().first_chunk() {
             Some(b"image/") if is_content => Some("image"),
             Some(b"audio/") if is_content => Some("audio"),
@@ -54,7 +55,9 @@ impl Item<'_> {
     }
 
     fn is_embedded(&self) -> bool {
-        self.form == Streamed::Base64 && self.purpose != Purpose::Resource && self.media().is_none()
+        self.encoding.form == Streamed::Base64
+            && self.purpose != Purpose::Resource
+            && self.media().is_none()
     }
 
     pub(super) fn put(&self, json: &mut Writer<'_>, side: Side) {
@@ -63,7 +66,7 @@ impl Item<'_> {
 
     fn put_opening(&self, json: &mut Writer<'_>) {
         if self.purpose == Purpose::Completion {
-            return json.put(b"\"");
+            return json.put_byte(b'"');
         }
         put_message_opening(json, self.purpose, self.is_assistant);
         if let Some(media) = self.media() {
@@ -82,7 +85,7 @@ impl Item<'_> {
             json.put(br#"","mimeType":""#);
             json.put_text(self.mime_type.into());
         }
-        json.put(match self.form {
+        json.put(match self.encoding.form {
             Streamed::Text => br#"","text":""#,
             Streamed::Base64 if self.media().is_some() => br#"","data":""#,
             Streamed::Base64 => br#"","blob":""#,
@@ -110,6 +113,6 @@ pub(super) fn put_message_opening(json: &mut Writer<'_>, purpose: Purpose, is_as
 
 pub(super) fn put_message_closing(json: &mut Writer<'_>, purpose: Purpose) {
     if purpose == Purpose::Prompt {
-        json.put(b"}");
+        json.put_byte(b'}');
     }
 }

@@ -11,7 +11,7 @@ use super::draft::Draft;
 use super::list::Listing;
 use crate::bytes::Clamped;
 use crate::error::Error;
-use crate::json::{Str, Value, Writer};
+use crate::json::{Str, Writer};
 use crate::mcp::Revision;
 use crate::rpc::{Id, OwnedId};
 use crate::session::{Problem, Refusal, Wording, put_response_head};
@@ -175,10 +175,8 @@ impl<'s, S> Scene<'s, '_, S> {
     }
 
     pub(super) fn id(&self) -> Option<Id<'s>> {
-        self.job()
-            .id
-            .get()
-            .or_else(|| Id::of(Value::new(self.line.get(self.job().long_id.clone())?)))
+        let Job { id, long_id, .. } = self.job();
+        id.get().or_else(|| Id::copied(self.line.within(long_id.clone())))
     }
 
     pub(super) fn quote(&self) -> Str<'s> {

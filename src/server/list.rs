@@ -35,7 +35,7 @@ impl<'t, S> Turn<'t, '_, S> {
         (job.entry, job.count, job.listing) = (first, 0, Some(listing));
         job.start(|scene, json| {
             scene.put_result_head(json);
-            json.put(b"\"");
+            json.put_byte(b'"');
             json.put(scene.job().listing.map_or("", |listing| listing().key).as_bytes());
             json.put(b"\":[");
         });
@@ -62,7 +62,7 @@ fn next_entry<S>(desk: &mut Desk<'_, S>) {
 fn render_entry<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let job = scene.job();
     if job.count > 1 {
-        json.put(b",");
+        json.put_byte(b',');
     }
     if let Some(listing) = job.listing {
         (listing().put)(scene.desk.service, job.entry, json);
@@ -70,11 +70,11 @@ fn render_entry<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
 }
 
 fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
-    json.put(b"]");
+    json.put_byte(b']');
     if scene.job().entry > 0 {
         json.put(br#","nextCursor":""#);
         json.put_unsigned(scene.job().entry as u64);
-        json.put(b"\"");
+        json.put_byte(b'"');
     }
     scene.put_result_tail(json, Extras::CACHED, true);
 }

@@ -160,7 +160,7 @@ fn stream<S>(
     let Some(uri) = call.brief.line.locate(call.brief.subject.source().0) else {
         let render = |json: &mut Writer<'_>| {
             item.put(json, Side::Opening);
-            json.put_hole(item.form);
+            json.put_hole(item.encoding);
             item.put(json, Side::Closing);
         };
         return call.add_with_hole(&render, origin);

@@ -158,7 +158,7 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     for (index, (key, value)) in members.filter(|(_, value)| is_whole(value)).enumerate() {
         json.put(if index > 0 { b"," } else { b"" });
         json.put_value(&key, 3);
-        json.put(b":");
+        json.put_byte(b':');
         json.put_value(&value, 3);
     }
     json.put(br#"},"inputResponses":{"#);
@@ -174,9 +174,9 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
 fn put_member(json: &mut Writer<'_>, key: &str, value: Option<Value<'_>>) {
     if let Some(value) = value {
         json.put_value(&key, 2);
-        json.put(b":");
+        json.put_byte(b':');
         json.put_value(&value, 2);
-        json.put(b",");
+        json.put_byte(b',');
     }
 }
 
@@ -191,7 +191,8 @@ fn in_notes(error: Error) -> Error {
 }
 
 fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
-    let Desk { session, rounds, job, is_closing, .. } = desk;
+    let Desk { session, rounds, job, .. } = desk;
+    let is_closing = session.is_closing;
     let revision = session.revision().unwrap_or(Revision::NEWEST_LEGACY);
     if let Some(id) = rounds.withdrawn.pop() {
         job.count = id as usize;
@@ -235,7 +236,7 @@ fn render_request<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let note = scene.desk.rounds.notes.within(scene.desk.note_range(job.entry));
     json.put(br#"{"jsonrpc":"2.0","id":"#);
     json.put_unsigned(job.count as u64);
-    json.put(b",");
+    json.put_byte(b',');
     if let Some((_, request)) = Members::of(note.after(job.draft.requests_at as usize)).next() {
         json.put(request.bytes().after(1));
     }
@@ -280,7 +281,7 @@ fn append_answer(
     if let Some((key, _)) = requests.next() {
         json.put(if note.next > 0 { b"," } else { b"" });
         json.put_value(&key, 3);
-        json.put(b":");
+        json.put_byte(b':');
         json.put_value(&result, 3);
     }
     note.length +=

@@ -209,7 +209,7 @@ fn take_list(lists: &mut u8) -> Option<usize> {
 }
 
 fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
-    let Desk { session, watchers, job, is_closing, .. } = desk;
+    let Desk { session, watchers, job, .. } = desk;
     if session.is_ready()
         && let Some(list) = take_list(&mut watchers.changed)
     {
@@ -228,7 +228,8 @@ fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
                     (stage, render_list_changed, list)
                 } else if let Some(place) = take_lowest(&mut subscription.updated) {
                     (stage, render_update, place)
-                } else if stage == Stage::Ending || stage == Stage::Listening && *is_closing {
+                } else if stage == Stage::Ending || stage == Stage::Listening && session.is_closing
+                {
                     (Stage::Answered, render_result, 0)
                 } else {
                     continue;
@@ -249,7 +250,7 @@ fn put_tag<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     json.put(SUBSCRIPTION_ID.as_bytes());
     json.put(b"\":");
     json.put_value(&scene.id(), 3);
-    json.put(b"}");
+    json.put_byte(b'}');
 }
 
 /// `members` adds to `params`.

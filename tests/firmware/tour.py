@@ -1,5 +1,7 @@
 """Takes a device down every path that a host can reach, checking each answer."""
 
+import re
+
 from emulator import TOOLS, line
 
 STATELESS = {
@@ -56,6 +58,14 @@ def tools(device, meta):
         assert complaint in text_of(device.ask(request), is_error=True)
 
 
+def escaped_keys(device, meta):
+    """Comparing a key that is spelt with escapes takes the most stack."""
+    request = call("read_sensor", meta=meta, samples=2)
+    for key in re.findall(rb'"([^"]+)":', request):
+        request = request.replace(b'"%b":' % key, b'"\\u%04x%b":' % (key[0], key[1:]))
+    assert text_of(device.ask(request)) == "1660"
+
+
 def progress(device, meta):
     reports = []
     message = device.ask(call("read_sensor", meta={**meta, "progressToken": "p"}, samples=9))
@@ -108,6 +118,7 @@ def tour(device):
     device.send(line(method="notifications/initialized"))
     for meta in [STATELESS, {}]:
         tools(device, meta)
+        escaped_keys(device, meta)
         progress(device, meta)
         cancellation(device, meta)
     bad_lines(device)

@@ -16,16 +16,16 @@ impl Writer<'_> {
     #[inline]
     pub(crate) fn put_closing(&mut self) {
         self.next = Next::Key;
-        self.put(b"}");
+        self.put_byte(b'}');
     }
 
     /// Writes a key, after a comma unless its object has just been opened.
     pub(crate) fn put_key(&mut self, key: &str) {
         if core::mem::replace(&mut self.next, Next::Key) != Next::FirstKey {
-            self.put(b",");
+            self.put_byte(b',');
         }
         self.put_quoted(key);
-        self.put(b":");
+        self.put_byte(b':');
     }
 
     /// Writes a member that is a string, unless that is empty.

@@ -98,6 +98,8 @@ pub struct ServerSession<'a> {
     client: Capabilities,
     log_level: LogLevel,
     pub(crate) calls: Calls<'a>,
+    /// Whether the input has ended, and its last line has been dealt with.
+    pub(crate) is_closing: bool,
 }
 
 impl<'a> ServerSession<'a> {
@@ -110,6 +112,7 @@ impl<'a> ServerSession<'a> {
             client: Capabilities::NONE,
             log_level: LogLevel::Info,
             calls: Calls::new(slots),
+            is_closing: false,
         }
     }
 
@@ -139,7 +142,7 @@ impl<'a> ServerSession<'a> {
 
     /// Forgets the handshake and every deferred call, for a new connection.
     pub fn reset(&mut self) {
-        self.phase = self.phase.after(Step::Reconnect);
+        (self.phase, self.is_closing) = (self.phase.after(Step::Reconnect), false);
         self.calls.clear();
     }
 

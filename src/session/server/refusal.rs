@@ -124,11 +124,11 @@ impl Problem {
 impl Revisions {
     /// Writes the array of those that a request can name in its `_meta`.
     pub(crate) fn put_stateless(self, json: &mut Writer<'_>) {
-        json.put(b"[");
+        json.put_byte(b'[');
         if self.contains(Revision::NEWEST) {
             json.put_quoted(Revision::NEWEST.name());
         }
-        json.put(b"]");
+        json.put_byte(b']');
     }
 }
 
@@ -138,7 +138,7 @@ pub(crate) fn put_response_head(json: &mut Writer<'_>, id: Option<Id<'_>>) {
     if let Some(id) = id {
         json.put(br#""id":"#);
         json.put_content(id.as_value().bytes(), true);
-        json.put(b",");
+        json.put_byte(b',');
     }
 }
 
@@ -178,7 +178,7 @@ impl<'m> Refusal<'m> {
         json.put(br#","message":""#);
         self.problem.put_message(json);
         self.put_quote(json);
-        json.put(b"\"");
+        json.put_byte(b'"');
         if let Problem::Worded(wording) | Problem::Lacking(wording, _) = self.problem
             && let Some(put_data) = wording.put_data
         {
