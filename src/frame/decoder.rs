@@ -157,6 +157,9 @@ impl<'b> Decoder<'b> {
             self.release();
             if !cfg!(feature = "small") {
                 self.take_valid(chunk);
+                if chunk.is_empty() {
+                    break;
+                }
             }
             let end = find(b'\n', chunk);
             let part = chunk.head(end.unwrap_or(usize::MAX));

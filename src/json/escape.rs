@@ -131,7 +131,7 @@ impl Writer<'_> {
                 _ => {}
             }
             match byte {
-                b'"' => self.put_content(rest.head(length), true),
+                b'"' => self.put_quoted(Str::escaped(rest.within(1..length - 1))),
                 ..=b' ' => {}
                 _ => self.put_byte(byte),
             }

@@ -60,7 +60,7 @@ impl Before {
 }
 
 /// The brackets open below the floor, as in [`Scanner`], under one set bit that gives their count.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Stack(u64);
 
 /// A block's tokens, one bit for each byte.
@@ -91,13 +91,15 @@ pub(super) fn structure<V: Vector + Skip>(
     let levels = scanner.depth.saturating_sub(floor);
     let fits = (1..=LEVELS).contains(&levels) && floor <= MAX_DEPTH - LEVELS;
     let Some(mut before) = Before::of(scanner.state).filter(|_| fits) else { return at };
-    let mut stack = Stack(scanner.objects as u64 & below(levels.into()) | 1 << levels);
+    let first_stack = Stack(scanner.objects as u64 & below(levels.into()) | 1 << levels);
+    let mut stack = first_stack;
     while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
         let block = Block::of(v, bytes);
         let quotes = block.equal(b'"');
         // The last byte is only looked at, so that what the block leaves open has a bit to land on.
         let mut end = (block.unusual() | 1 << 63).trailing_zeros();
-        if before.open_string != 0 && quotes & below(end) == 0 {
+        // One test, because whether a block starts inside a string cannot be guessed.
+        if quotes & below(end) | (before.open_string ^ 1) == 0 {
             at = v.content(input, at);
             if input.get(at) == Some(&b'"') {
                 continue;
@@ -107,20 +109,28 @@ pub(super) fn structure<V: Vector + Skip>(
         let tokens = Tokens::of(block, quotes, before.open_string);
         let mut next_stack = stack;
         let (in_object, barrier) = next_stack.follow(&tokens, below(end));
-        end = tokens.without_open_scalar(end.min(barrier));
-        if end == 0 || !tokens.has_valid_scalars(bytes, end) {
-            break;
+        let rest = input.after(at);
+        // The usual block has no space between tokens and is passed whole. With those as constants,
+        // the rules take fewer steps, and the next block's place does not wait for them.
+        if end == 63 && barrier == 64 && tokens.scalars >> 62 & 1 | tokens.spaces == 0 {
+            let compact = Tokens { spaces: 0, ..tokens };
+            let Some(next) = compact.pass(rest, &before, in_object, 63) else { break };
+            (before, stack, at) = (next, next_stack, at + 63);
+            continue;
         }
-        let Some(next) = tokens.follow_grammar(&before, in_object, end) else { break };
+        end = tokens.without_open_scalar(end.min(barrier));
+        let Some(next) = tokens.pass(rest, &before, in_object, end) else { break };
         (before, stack) = (next, next_stack);
         at += end as usize;
         if barrier < 64 {
             break;
         }
     }
-    let open = stack.0.checked_ilog2().unwrap_or(0);
-    scanner.objects = scanner.objects >> levels << open | u128::from(stack.0 & below(open));
-    scanner.depth = floor + open as u8;
+    if stack != first_stack {
+        let open = stack.0.checked_ilog2().unwrap_or(0);
+        scanner.objects = scanner.objects >> levels << open | u128::from(stack.0 & below(open));
+        scanner.depth = floor + open as u8;
+    }
     scanner.state = before.state(stack.0 & 1 != 0);
     at
 }
@@ -131,12 +141,30 @@ fn below(end: u32) -> u64 {
     !(u64::MAX << end)
 }
 
+/// Whether the first `length` of `bytes` are a literal or a short whole number. Which of them comes
+/// next cannot be guessed, so all are tried at once, on one word.
+#[inline(always)]
+fn is_common_scalar(bytes: &[u8], length: usize) -> bool {
+    const fn word(bytes: &[u8; 8]) -> u64 {
+        u64::from_le_bytes(*bytes)
+    }
+    const LITERALS: &[u64; 4] =
+        &[word(b"false\0\0\0"), word(b"null\0\0\0\0"), word(b"true\0\0\0\0"), 0];
+    let (Some(bytes), ..8) = (bytes.first_chunk(), length) else { return false };
+    let kept = below(8 * length as u32);
+    let token = word(bytes) & kept;
+    // Two bits of the first letter tell the literals apart.
+    let misspelt = token ^ LITERALS.get(token as usize >> 3 & 3).unwrap_or(&0);
+    // Without the bits of '0', a digit is less than 16 even with 6 added.
+    let digits = token ^ word(b"00000000");
+    let others = (digits | digits.wrapping_add(word(&[6; 8]))) & word(&[0xF0; 8]) & kept;
+    let leading_zero = select_unpredictable(digits as u8 == 0, kept >> 8, 0);
+    select_unpredictable(token as u8 > b'9', misspelt, others | leading_zero) == 0
+}
+
 #[inline(always)]
 fn is_scalar(token: &[u8]) -> bool {
     let Some((first, rest)) = token.split_first() else { return false };
-    if matches!(first, b'1'..=b'9') && rest.iter().all(u8::is_ascii_digit) {
-        return true;
-    }
     match Digits::starting_with(*first) {
         Some(start) => {
             rest.iter().copied().try_fold(start, Digits::then).is_some_and(Digits::can_end)
@@ -150,22 +178,23 @@ impl Stack {
     /// object, and the position of the first bracket that is the state machine's affair, or 64.
     #[inline(always)]
     fn follow(&mut self, tokens: &Tokens, wanted: u64) -> (u64, u32) {
-        let mut in_object = (self.0 & 1).wrapping_neg();
-        let mut brackets = (tokens.openers | tokens.closers) & wanted;
+        let all = (tokens.openers | tokens.closers) & wanted;
+        let (mut brackets, was_in_object, mut into_object) = (all, self.0 & 1, 0);
         while brackets != 0 {
             let bracket = brackets & brackets.wrapping_neg();
             let pushed = self.0 << 1 | u64::from(tokens.curly & bracket != 0);
             let next = select_unpredictable(tokens.openers & bracket != 0, pushed, self.0 >> 1);
             // Empty, or so full that the top bit is set.
             if next.cast_signed() <= 1 {
-                return (in_object, bracket.trailing_zeros());
+                break;
             }
             self.0 = next;
-            let later = !(brackets ^ (brackets - 1));
-            in_object ^= (in_object ^ (next & 1).wrapping_neg()) & later;
+            into_object = select_unpredictable(next & 1 != 0, into_object | bracket, into_object);
             brackets ^= bracket;
         }
-        (in_object, 64)
+        // The addition carries each mark on to the next bracket.
+        let in_object = (!all).wrapping_add(into_object << 1 | was_in_object) ^ !all;
+        (in_object, brackets.trailing_zeros())
     }
 }
 
@@ -198,6 +227,15 @@ impl Tokens {
         64 - (!self.scalars & below(end)).leading_zeros()
     }
 
+    /// What comes last before `end`, if all of `bytes` up to there is valid.
+    #[inline(always)]
+    fn pass(&self, bytes: &[u8], before: &Before, in_object: u64, end: u32) -> Option<Before> {
+        if end == 0 || !self.has_valid_scalars(bytes, end) {
+            return None;
+        }
+        self.follow_grammar(before, in_object, end)
+    }
+
     #[inline(always)]
     fn has_valid_scalars(&self, bytes: &[u8], end: u32) -> bool {
         let mut scalars = self.scalars & below(end);
@@ -205,7 +243,9 @@ impl Tokens {
             // Adding its lowest bit clears a run of ones, and sets the bit after it.
             let carried = scalars + (scalars & scalars.wrapping_neg());
             let span = scalars.trailing_zeros() as usize..carried.trailing_zeros() as usize;
-            if !is_scalar(bytes.within(span)) {
+            if !is_common_scalar(bytes.after(span.start), span.len())
+                && !is_scalar(bytes.within(span))
+            {
                 return false;
             }
             scalars &= carried;

@@ -72,6 +72,10 @@ pub fn for_each_structure(rounds: u64, mut check: impl FnMut(&[u8])) {
         line.extend_from_slice(&[b'['; 66][..shell]).unwrap();
         push_value(&mut rng, &mut line, 0);
         line.extend_from_slice(&[b']'; 66][..shell]).unwrap();
+        // Blocks with no space between their tokens take a path of their own.
+        if rng.bool() {
+            line.retain(|&byte| byte != b' ');
+        }
         let (at, stray) = (rng.usize(1..line.len()), STRAYS[rng.usize(..STRAYS.len())]);
         match rng.u8(..5) {
             0 => _ = line.remove(at),
@@ -83,6 +87,28 @@ pub fn for_each_structure(rounds: u64, mut check: impl FnMut(&[u8])) {
         line.push(b'\n').unwrap();
         line.extend_from_slice(&[b']'; 64][..rng.usize(..=64)]).unwrap();
         check(&line);
+    }
+}
+
+/// Literals and numbers of each length, with each byte in turn replaced by each printable one.
+pub fn for_each_scalar(mut check: impl FnMut(&[u8])) {
+    const SCALARS: [&str; 9] =
+        ["true", "false", "null", "nulll", "0", "10", "1234567", "12345678", "-1.5"];
+    for scalar in SCALARS {
+        for (at, byte) in (0..scalar.len()).flat_map(|at| (b'!'..=b'~').map(move |it| (at, it))) {
+            // The padding moves the scalar through a block, and over its end.
+            let padding = &[b'x'; 128][..64 + (at + usize::from(byte)) % 64];
+            let mut line = Bytes::new();
+            for part in [b"[[[\"", &padding[64..], b"\","] {
+                line.extend_from_slice(part).unwrap();
+            }
+            let start = line.len();
+            for part in [scalar.as_bytes(), b",\"", padding, b"\"]]]\n"] {
+                line.extend_from_slice(part).unwrap();
+            }
+            line[start + at] = byte;
+            check(&line);
+        }
     }
 }
 

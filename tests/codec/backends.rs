@@ -16,6 +16,11 @@ fn every_back_end_gives_the_plain_loops_verdict_on_dense_structure() {
     agreement::for_each_structure(10_000, agreement::check);
 }
 
+#[test]
+fn every_back_end_gives_the_plain_loops_verdict_on_misspelt_literals_and_numbers() {
+    agreement::for_each_scalar(agreement::check);
+}
+
 #[cfg(unix)]
 #[test]
 fn no_load_touches_an_unreadable_page_on_either_side() {

@@ -23,6 +23,7 @@ extern "C" fn _start() -> ! {
     };
     agreement::for_each_line(20_000, &mut check);
     agreement::for_each_structure(50_000, &mut check);
+    agreement::for_each_scalar(&mut check);
     _ = writeln!(Stderr, "NEON agrees with the plain loop on {lines} lines");
     exit(0)
 }
