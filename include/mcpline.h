@@ -61,7 +61,10 @@
 #define MCPLINE_RESOURCE_BLOB 2
 
 // The size of a `mcpline_server_slot`, in units of eight bytes.
-#define MCPLINE_SERVER_SLOT_UNITS (22 + (MCPLINE_WORD / 2))
+#define MCPLINE_SERVER_SLOT_UNITS (20 + MCPLINE_WORD)
+
+// The size of a `mcpline_subscription`, in units of eight bytes.
+#define MCPLINE_SUBSCRIPTION_UNITS (8 + MCPLINE_WORD)
 
 // The size of a `mcpline_client`, in units of eight bytes.
 #define MCPLINE_CLIENT_UNITS (56 + (22 * MCPLINE_WORD))
@@ -409,7 +412,7 @@ typedef struct mcpline_server_slot {
 // Room for one `resources/subscribe` or one `subscriptions/listen`.
 typedef struct mcpline_subscription {
     // Private.
-    uint64_t opaque[12];
+    uint64_t opaque[MCPLINE_SUBSCRIPTION_UNITS];
 } mcpline_subscription;
 
 // Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's

@@ -254,7 +254,7 @@ pub unsafe extern "C" fn mcpline_server_answer_noise(
 }
 
 /// The size of a `mcpline_server_slot`, in units of eight bytes.
-pub const MCPLINE_SERVER_SLOT_UNITS: usize = 22 + MCPLINE_WORD / 2;
+pub const MCPLINE_SERVER_SLOT_UNITS: usize = 20 + MCPLINE_WORD;
 
 /// Room for one call that is deferred, or that waits for the client's input.
 #[repr(C)]
@@ -298,11 +298,14 @@ pub unsafe extern "C" fn mcpline_server_notes(
     })
 }
 
+/// The size of a `mcpline_subscription`, in units of eight bytes.
+pub const MCPLINE_SUBSCRIPTION_UNITS: usize = 8 + MCPLINE_WORD;
+
 /// Room for one `resources/subscribe` or one `subscriptions/listen`.
 #[repr(C)]
 pub struct mcpline_subscription {
     /// Private.
-    pub opaque: [u64; 12],
+    pub opaque: [u64; MCPLINE_SUBSCRIPTION_UNITS],
 }
 
 /// Lets clients hear of changes, and declares so. Each subscription keeps its URIs in an equal
