@@ -8,12 +8,11 @@ use crate::scan::{Best, Skip};
 /// The position after the closing quote of the string whose content starts at `at`.
 #[cfg_attr(not(feature = "small"), inline(always))]
 pub(crate) fn string_end(validated: &[u8], mut at: usize) -> usize {
-    while cfg!(feature = "small") {
-        match validated.get(at) {
-            Some(b'"') | None => return at + 1,
-            Some(b'\\') => at += 2,
-            Some(_) => at += 1,
+    if cfg!(feature = "small") {
+        while let Some(&byte) = validated.get(at).filter(|&&byte| byte != b'"') {
+            at += if byte == b'\\' { 2 } else { 1 };
         }
+        return at + 1;
     }
     loop {
         at = Best.quote(validated, at) + 1;

@@ -26,14 +26,15 @@ impl Writer<'_> {
     pub(crate) fn put_quoted<'t>(&mut self, text: impl Into<Str<'t>>) {
         let text = text.into();
         if cfg!(feature = "small") {
-            return self.put_string(text.source().0, text.source().1);
+            let (bytes, is_escaped) = text.source();
+            return self.put_string(bytes, is_escaped);
         }
         self.put_byte(b'"');
         self.put_text(text);
         self.put_byte(b'"');
     }
 
-    /// Takes a text's parts, which fit in registers.
+    /// [`put_quoted`](Self::put_quoted) out of line. A text's parts fit in registers; it does not.
     fn put_string(&mut self, bytes: &[u8], is_escaped: bool) {
         self.put_byte(b'"');
         self.put_content(bytes, is_escaped);

@@ -150,6 +150,13 @@ impl<'a> Str<'a> {
         Codes(self)
     }
 
+    /// Out of line, it saves each comparison with a constant from building a second `Str`.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    fn spells(&self, text: &str) -> bool {
+        *self == Str::new(text)
+    }
+
     /// The bytes as they are stored, and whether backslashes in them start escapes.
     #[inline(always)]
     pub(crate) fn source(self) -> (&'a [u8], bool) {
@@ -206,22 +213,11 @@ impl<'a> From<&'a std::string::String> for Str<'a> {
 fn unescaped_equal(left: Str<'_>, right: Str<'_>) -> bool {
     let (mut left, mut right) = (left.codes(), right.codes());
     loop {
-        let code = left.next().unwrap_or(u32::MAX);
-        if code != right.next().unwrap_or(u32::MAX) {
-            return false;
+        match left.next() {
+            code if code != right.next() => return false,
+            None => return true,
+            Some(_) => {}
         }
-        if code == u32::MAX {
-            return true;
-        }
-    }
-}
-
-impl Str<'_> {
-    /// Out of line, it saves each comparison with a constant from building a second `Str`.
-    #[cfg_attr(not(feature = "small"), inline(always))]
-    #[cfg_attr(feature = "small", inline(never))]
-    fn spells(&self, text: &str) -> bool {
-        *self == Str::new(text)
     }
 }
 
@@ -242,12 +238,6 @@ impl PartialEq<&str> for Str<'_> {
     #[inline(always)]
     fn eq(&self, other: &&str) -> bool {
         self.spells(other)
-    }
-
-    #[allow(clippy::partialeq_ne_impl, reason = "the default is not inlined in a build for size")]
-    #[inline(always)]
-    fn ne(&self, other: &&str) -> bool {
-        !self.spells(other)
     }
 }
 
