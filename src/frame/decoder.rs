@@ -33,9 +33,8 @@ enum Ending {
 /// An incremental decoder of newline-framed JSON-RPC.
 ///
 /// The buffer's length is the limit on a line, not counting its line feed. A line that lies whole
-/// in one chunk is borrowed from it, and only a split one is copied (with the feature `small`, each
-/// one); the limit holds for both, so any chunking of the same bytes gives the same items. Time is
-/// linear in the input.
+/// in one chunk is borrowed from it, and only a split one is copied; the limit holds for both, so
+/// any chunking of the same bytes gives the same items. Time is linear in the input.
 #[derive(Debug)]
 pub struct Decoder<'b> {
     line: Line<'b>,
@@ -110,9 +109,6 @@ impl<'b> Decoder<'b> {
     /// [`advance`](Self::advance), which scans that line once more.
     #[inline]
     fn take_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<&'c [u8]> {
-        if cfg!(feature = "small") {
-            return None;
-        }
         self.release();
         if self.size != 0 || chunk.is_empty() {
             return None;
@@ -122,7 +118,7 @@ impl<'b> Decoder<'b> {
         let Line { scanner, envelope, .. } = &mut self.line;
         let at = scanner.open_line(window, envelope);
         let outcome = match window.get(at) {
-            Some(b'\n') => (at, Stop::LineFeed),
+            Some(b'\n') if !cfg!(feature = "small") => (at, Stop::LineFeed),
             _ => scanner.run(window, at, envelope),
         };
         match outcome {

@@ -33,7 +33,7 @@ impl Scanner {
         if self.backend.is_some() {
             return 0;
         }
-        if line.first() != Some(&b'{') {
+        if cfg!(feature = "small") || line.first() != Some(&b'{') {
             return 0;
         }
         let mut at = 1;
