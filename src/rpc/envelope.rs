@@ -91,16 +91,24 @@ impl Watch for Envelope {
 }
 
 impl Expect for Envelope {
+    const FIXED: &[u8] = br#""jsonrpc":"2.0","#;
+
+    #[inline(always)]
+    fn fixed(&mut self, at: usize) {
+        self.count(Member::Jsonrpc);
+        self.place(Member::Jsonrpc, at + r#""jsonrpc":"#.len()..at + Self::FIXED.len() - 1);
+    }
+
     #[inline(always)]
     fn key(&mut self, input: &[u8; 10]) -> Option<usize> {
         let mut expect = |member, spelling: &[u8]| {
             input.starts_with(spelling).then(|| self.name(Some(member))).map(|()| spelling.len())
         };
         expect(Member::Id, br#""id":"#)
-            .or_else(|| expect(Member::Jsonrpc, br#""jsonrpc":"#))
             .or_else(|| expect(Member::Method, br#""method":"#))
             .or_else(|| expect(Member::Params, br#""params":"#))
             .or_else(|| expect(Member::Result, br#""result":"#))
+            .or_else(|| expect(Member::Jsonrpc, br#""jsonrpc":"#))
     }
 
     #[inline(always)]
@@ -121,10 +129,15 @@ impl Envelope {
     fn name(&mut self, member: Option<Member>) {
         self.current = member;
         if let Some(member) = member {
-            self.repeated |= self.named & member.bit();
-            self.named |= member.bit();
+            self.count(member);
             self.ended &= !member.bit();
         }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, member: Member) {
+        self.repeated |= self.named & member.bit();
+        self.named |= member.bit();
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]

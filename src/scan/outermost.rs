@@ -10,6 +10,12 @@ use super::scanner::{Boundary, Scanner, State, Watch};
 
 /// A watcher of the outermost members that never pauses, and knows which keys to expect.
 pub(crate) trait Expect: Watch {
+    /// A valid member, with its comma, that nearly every line has.
+    const FIXED: &[u8];
+
+    /// Hears of that member, in place of its boundaries.
+    fn fixed(&mut self, at: usize);
+
     /// If `input` starts with an expected key and its colon, takes note and gives their length.
     fn key(&mut self, input: &[u8; 10]) -> Option<usize>;
 
@@ -28,7 +34,7 @@ enum Passed {
 impl Scanner {
     /// Scans some of a new line, and returns the position from which to [`run`](Self::run).
     #[inline(always)]
-    pub(crate) fn open_line(&mut self, line: &[u8], watch: &mut impl Expect) -> usize {
+    pub(crate) fn open_line<W: Expect>(&mut self, line: &[u8], watch: &mut W) -> usize {
         #[cfg(feature = "unstable")]
         if self.backend.is_some() {
             return 0;
@@ -38,6 +44,10 @@ impl Scanner {
         }
         let mut at = 1;
         let (depth, state) = loop {
+            if line.get(at..).is_some_and(|rest| rest.starts_with(W::FIXED)) {
+                watch.fixed(at);
+                at += W::FIXED.len();
+            }
             let key = line.get(at..).and_then(<[u8]>::first_chunk);
             let Some(length) = key.and_then(|key| watch.key(key)) else {
                 break (1, if at == 1 { State::KeyOrClose } else { State::Key });
@@ -72,9 +82,8 @@ impl Scanner {
     #[inline(always)]
     fn pass_value(&mut self, line: &[u8], start: usize) -> Passed {
         let mut at = start + 1;
-        match line.get(start..).unwrap_or_default() {
-            [b'"', b'2', b'.', b'0', b'"', ..] => Passed::Whole(start + 5),
-            [b'"', ..] => {
+        match line.get(start) {
+            Some(b'"') => {
                 at = Best.content(line, at);
                 if line.get(at) == Some(&b'"') {
                     return Passed::Whole(at + 1);
@@ -82,7 +91,7 @@ impl Scanner {
                 (self.objects, self.depth, self.state) = (1, 1, State::InString);
                 Passed::Part(at)
             }
-            [b'{', ..] => {
+            Some(b'{') => {
                 (self.objects, self.depth, self.state) = (0b11, 2, State::KeyOrClose);
                 if Best::HAS_STRUCTURE {
                     at = Best.structure(self, 1, line, at);
@@ -93,7 +102,7 @@ impl Scanner {
                 }
                 Passed::Part(at)
             }
-            [b'1'..=b'9', ..] => {
+            Some(b'1'..=b'9') => {
                 while line.get(at).is_some_and(u8::is_ascii_digit) {
                     at += 1;
                 }
