@@ -76,7 +76,7 @@ impl<'b> Decoder<'b> {
         chunk: &mut &'c [u8],
     ) -> Option<Result<Message<'s>, Fault<'s>>> {
         match self.take_whole_line(chunk) {
-            Some(line) => Some(self.line.envelope.message(line)),
+            Some(line) => self.line.envelope.message_into(line, Some),
             None => self.advance(chunk, None).then(|| self.item()),
         }
     }
@@ -89,7 +89,7 @@ impl<'b> Decoder<'b> {
         spill: &mut dyn Spill,
     ) -> Option<Result<Message<'s>, Fault<'s>>> {
         match (!spill.plans_every_line()).then(|| self.take_whole_line(chunk)).flatten() {
-            Some(line) => Some(self.line.envelope.message(line)),
+            Some(line) => self.line.envelope.message_into(line, Some),
             None => self.advance(chunk, Some(spill)).then(|| self.item()),
         }
     }

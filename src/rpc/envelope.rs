@@ -258,9 +258,19 @@ impl Envelope {
     /// The message in `line`, which is valid JSON.
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+        self.message_into(line, |item| item)
+    }
+
+    /// Wraps the [`message`](Self::message) in each branch, which saves copying it afterwards.
+    #[inline(always)]
+    pub(crate) fn message_into<'a, T>(
+        &self,
+        line: &'a [u8],
+        wrap: impl FnOnce(Result<Message<'a>, Fault<'a>>) -> T,
+    ) -> T {
         match self.usual_message(line) {
-            Some(message) => Ok(message),
-            None => judge(self, line),
+            Some(message) => wrap(Ok(message)),
+            None => wrap(judge(self, line)),
         }
     }
 

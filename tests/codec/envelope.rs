@@ -72,6 +72,11 @@ fn a_bad_envelope_keeps_its_id_and_points_at_the_member() {
         (r#"{"id":5,"method":"m","result":7,"jsonrpc":"2.0"}"#, Ambiguous, "7"),
         (r#"{"id":5,"method":"m","m\u0065thod":"x","jsonrpc":"2.0"}"#, RepeatedMember, "\"x"),
         (r#"{"id":4,"method":"m","id":5,"jsonrpc":"2.0"}"#, RepeatedMember, "5"),
+        (
+            r#"{"jsonrpc":"2.0","jsonrpc":"2.0","id":5,"method":"m"}"#,
+            RepeatedMember,
+            r#""2.0","id"#,
+        ),
     ] {
         let item = decode_line(line);
         assert_eq!(item.verdict(), (kind, Shape::Request, Some("5")), "{line}");
