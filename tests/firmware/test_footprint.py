@@ -11,8 +11,8 @@ from tour import tour
 # there is a ceiling a little above what the images take now. Lower it when an image shrinks.
 FIGURES = {
     # name: (budget, ceiling)
-    "flash, c-m4": (16 * 1024, 42_500),
-    "flash, codec-m4": (5 * 1024, 10_600),
+    "flash, c-m4": (16 * 1024, 40_800),
+    "flash, codec-m4": (5 * 1024, 9_950),
     "RAM, c-m0": (3 * 1024, 3 * 1024),
 }
 
