@@ -18,6 +18,8 @@ pub(crate) trait Clamped {
     fn fill_from(&mut self, source: &[u8]) -> usize;
     /// Moves the bytes in `range` to start at `to`, if both lie within the slice.
     fn shift(&mut self, range: Range<usize>, to: usize);
+    /// [`shift`](Self::shift) towards the front, which is less code. Gives the new end.
+    fn shift_down(&mut self, range: Range<usize>, to: usize) -> usize;
     /// Where `part` lies, if it was borrowed from this slice.
     fn locate(&self, part: &[u8]) -> Option<Range<usize>>;
 }
@@ -85,6 +87,20 @@ impl Clamped for [u8] {
                 *target = byte;
             }
         }
+    }
+
+    #[cfg_attr(feature = "small", inline(never))]
+    fn shift_down(&mut self, range: Range<usize>, mut to: usize) -> usize {
+        if range.start == to {
+            return range.end;
+        }
+        for from in range {
+            if let (Some(byte), Some(target)) = (self.get(from).copied(), self.get_mut(to)) {
+                *target = byte;
+            }
+            to += 1;
+        }
+        to
     }
 
     #[inline]

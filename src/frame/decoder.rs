@@ -5,10 +5,10 @@ use super::line::Line;
 use super::skeleton::Skeleton;
 use crate::bytes::{Clamped, find};
 use crate::rpc::{Fault, FaultKind, Message};
-use crate::scan::{Pause, Stop, Syntax};
+use crate::scan::{Stop, Syntax};
 
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
-const REPLAY_STEP: usize = if cfg!(feature = "small") { 16 } else { 512 };
+const REPLAY_STEP: usize = if cfg!(feature = "small") { 1 } else { 512 };
 
 /// The least that is copied at a time of a line that is split between chunks.
 const COPY_STEP: usize = 512;
@@ -26,24 +26,24 @@ enum Keeping {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Ending {
-    LineFeed,
+    LineFeed = 1,
     EndOfInput,
 }
 
 /// An incremental decoder of newline-framed JSON-RPC.
 ///
 /// The buffer's length is the limit on a line, not counting its line feed. A line that lies whole
-/// in one chunk is borrowed from it, and only a split one is copied; the limit holds for both, so
-/// any chunking of the same bytes gives the same items. Time is linear in the input.
+/// in one chunk is borrowed from it, except with the feature `small`, and any other is copied; the
+/// limit holds for both, so any chunking of the same bytes gives the same items. Time is linear in
+/// the input.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Decoder<'b> {
-    line: Line<'b>,
-    skeleton: Skeleton,
     keeping: Keeping,
-    /// The bytes of the line so far, kept or not.
-    size: usize,
     /// Set while the buffer holds a line that has ended.
     ending: Option<Ending>,
+    line: Line<'b>,
+    skeleton: Skeleton,
 }
 
 impl<'b> Decoder<'b> {
@@ -54,7 +54,6 @@ impl<'b> Decoder<'b> {
             line: Line::new(buffer),
             skeleton: Skeleton::default(),
             keeping: Keeping::Everything,
-            size: 0,
             ending: None,
         }
     }
@@ -109,8 +108,11 @@ impl<'b> Decoder<'b> {
     /// [`advance`](Self::advance), which scans that line once more.
     #[inline]
     fn take_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<&'c [u8]> {
+        if cfg!(feature = "small") {
+            return None;
+        }
         self.release();
-        if self.size != 0 || chunk.is_empty() {
+        if self.line.size != 0 || chunk.is_empty() {
             return None;
         }
         let limit = self.line.buffer.len();
@@ -118,7 +120,7 @@ impl<'b> Decoder<'b> {
         let Line { scanner, envelope, .. } = &mut self.line;
         let at = scanner.open_line(window, envelope);
         let outcome = match window.get(at) {
-            Some(b'\n') if !cfg!(feature = "small") => (at, Stop::LineFeed),
+            Some(b'\n') => (at, Stop::LineFeed),
             _ => scanner.run(window, at, envelope),
         };
         match outcome {
@@ -128,7 +130,7 @@ impl<'b> Decoder<'b> {
                 return Some(window.head(end));
             }
             (end, Stop::Exhausted) if end <= limit => {
-                self.size = self.line.keep(window);
+                self.line.keep(window);
                 *chunk = &[];
             }
             _ => self.line.reset(),
@@ -142,7 +144,6 @@ impl<'b> Decoder<'b> {
         if self.ending.take().is_some() {
             self.line.reset();
             self.keeping = Keeping::Everything;
-            self.size = 0;
         }
     }
 
@@ -152,16 +153,14 @@ impl<'b> Decoder<'b> {
         while !chunk.is_empty() {
             self.release();
             if !cfg!(feature = "small") {
-                self.take_valid(chunk);
-                if chunk.is_empty() {
-                    break;
-                }
+                self.take_many(chunk, reborrow(&mut spill));
             }
-            let end = find(b'\n', chunk);
-            let part = chunk.head(end.unwrap_or(usize::MAX));
-            *chunk = chunk.after(part.len() + 1);
-            self.take(part, &mut spill);
-            if end.is_some() && self.end_line(Ending::LineFeed, &mut spill) {
+            let Some((&byte, rest)) = chunk.split_first() else { break };
+            *chunk = rest;
+            if byte != b'\n' {
+                self.make_room(reborrow(&mut spill));
+                self.take(byte, reborrow(&mut spill));
+            } else if self.end_line(Ending::LineFeed, reborrow(&mut spill)) {
                 return true;
             }
         }
@@ -169,30 +168,112 @@ impl<'b> Decoder<'b> {
     }
 
     /// [`advance`](Self::advance), for the end of input.
-    pub(crate) fn end_input(&mut self, mut spill: Option<&mut dyn Spill>) -> bool {
+    pub(crate) fn end_input(&mut self, spill: Option<&mut dyn Spill>) -> bool {
         self.release();
-        self.end_line(Ending::EndOfInput, &mut spill)
+        self.end_line(Ending::EndOfInput, spill)
     }
 
     /// [`end_input`](Self::end_input), for a line that must give no message however whole it looks.
     pub(super) fn break_off(&mut self, spill: Option<&mut dyn Spill>) -> bool {
         self.release();
-        if !self.line.scanner.is_blank() {
-            self.line.invalid.get_or_insert((Syntax::Unfinished, self.size));
+        if !self.line.scanner.is_blank() && self.line.invalid.is_none() {
+            (self.line.invalid, self.line.valid) = (Some(Syntax::Unfinished), self.line.size);
         }
         self.end_input(spill)
+    }
+
+    /// Takes a byte that is not a line feed.
+    fn take(&mut self, byte: u8, spill: Option<&mut dyn Spill>) {
+        if self
+            .with_skeleton(spill, |skeleton, line, spill| skeleton.take(line, byte, spill))
+            .is_none()
+        {
+            self.line.take(byte);
+        }
+    }
+
+    /// Works on the skeleton, if the line is one. Without `spill`, or should that panic, what is
+    /// kept no longer matches what was scanned, and the line is lost.
+    #[inline(always)]
+    fn with_skeleton<T>(
+        &mut self,
+        spill: Option<&mut dyn Spill>,
+        work: impl FnOnce(&mut Skeleton, &mut Line<'b>, &mut dyn Spill) -> T,
+    ) -> Option<T> {
+        if self.keeping != Keeping::Skeleton {
+            return None;
+        }
+        self.keeping = Keeping::OnlyId;
+        let outcome = work(&mut self.skeleton, &mut self.line, spill?);
+        self.keeping = Keeping::Skeleton;
+        Some(outcome)
+    }
+
+    /// If the buffer is full, lets values spill or, failing that, gives the line up.
+    fn make_room(&mut self, mut spill: Option<&mut dyn Spill>) {
+        if self.line.is_crowded() && spill.is_some() {
+            self.reduce(true, reborrow(&mut spill));
+            if self.line.is_crowded() {
+                self.with_skeleton(spill, |skeleton, line, spill| {
+                    skeleton.evict(line, false, spill)
+                });
+            }
+        }
+        if self.line.is_crowded() {
+            self.keeping = Keeping::OnlyId;
+            self.line.salvage();
+        }
+    }
+
+    /// Turns a line that is kept whole into a skeleton. That is never longer than the bytes it
+    /// came from, so it can be built over them.
+    #[inline(never)]
+    fn reduce(&mut self, is_crowded: bool, mut spill: Option<&mut dyn Spill>) {
+        if self.keeping != Keeping::Everything {
+            return;
+        }
+        let length = self.line.length;
+        self.line.reset();
+        self.skeleton.start_line(is_crowded);
+        self.keeping = Keeping::Skeleton;
+        while self.line.size < length {
+            let mut step = [0; REPLAY_STEP];
+            let count = step.fill_from(self.line.buffer.within(self.line.size..length));
+            let mut part = step.head(count);
+            while let Some((&byte, rest)) = part.split_first() {
+                self.take(byte, reborrow(&mut spill));
+                part = rest;
+                if !cfg!(feature = "small") {
+                    self.take_many(&mut part, reborrow(&mut spill));
+                }
+            }
+        }
+    }
+
+    /// A short cut for as much of `chunk` as calls for no decision. It stops before a line feed.
+    fn take_many(&mut self, chunk: &mut &[u8], spill: Option<&mut dyn Spill>) {
+        let count = if self.line.invalid.is_some() {
+            let rest = chunk.head(find(b'\n', chunk).unwrap_or(usize::MAX));
+            self.line.keep(rest);
+            rest.len()
+        } else if self.keeping == Keeping::Skeleton {
+            self.with_skeleton(spill, |skeleton, line, spill| skeleton.pass(line, chunk, spill))
+                .unwrap_or(0)
+        } else {
+            return self.take_valid(chunk);
+        };
+        *chunk = chunk.after(count);
     }
 
     /// Takes bytes while they are valid and fit, which needs no search for the line feed. They are
     /// copied before the scanner finds it, so in steps no longer than the line has proved to be.
     fn take_valid(&mut self, chunk: &mut &[u8]) {
-        while self.keeping == Keeping::Everything && self.line.invalid.is_none() {
+        loop {
             let plain = self.line.append_plain(chunk);
             // Little follows a blob but the end of its line.
-            let most = if plain >= COPY_STEP { COPY_STEP } else { self.size.max(COPY_STEP) };
+            let most = if plain >= COPY_STEP { COPY_STEP } else { self.line.size.max(COPY_STEP) };
             let step = chunk.after(plain).head(most);
             let count = if step.is_empty() { 0 } else { self.line.append(step) };
-            self.size += plain + count;
             *chunk = chunk.after(plain + count);
             if count < step.len() || chunk.is_empty() {
                 break;
@@ -200,118 +281,38 @@ impl<'b> Decoder<'b> {
         }
     }
 
-    /// Takes part of a line, without its line feed.
-    fn take(&mut self, mut part: &[u8], spill: &mut Option<&mut dyn Spill>) {
-        if self.keeping == Keeping::Everything {
-            let (start, count) = (self.line.length, self.line.keep(part));
-            if count > 0 && self.line.invalid.is_none() {
-                self.line.scan_from(start);
-            }
-            self.size = self.size.saturating_add(count);
-            part = part.after(count);
-            if !part.is_empty() && self.line.invalid.is_none() {
-                self.make_room(true, spill);
-            }
-        }
-        self.reduce(part, spill);
-    }
-
-    /// Turns the line so far into a skeleton, or gives it up if nothing can spill.
-    fn make_room(&mut self, is_crowded: bool, spill: &mut Option<&mut dyn Spill>) {
-        if spill.is_none() {
-            return self.give_up();
-        }
-        // A skeleton is never longer than the bytes it came from, so it can be built over them.
-        let length = self.line.length;
-        self.line.reset();
-        self.skeleton.start_line(is_crowded);
-        (self.keeping, self.size) = (Keeping::Skeleton, 0);
-        while self.size < length {
-            let mut step = [0; REPLAY_STEP];
-            let count = step.fill_from(self.line.buffer.within(self.size..length));
-            self.reduce(step.head(count), spill);
-        }
-    }
-
-    fn give_up(&mut self) {
-        self.keeping = Keeping::OnlyId;
-        self.line.salvage();
-    }
-
-    /// Scans bytes of a line that is not kept whole, from one boundary to the next.
-    fn reduce(&mut self, mut part: &[u8], spill: &mut Option<&mut dyn Spill>) {
-        while !part.is_empty() && self.line.invalid.is_none() {
-            let depth = if self.keeping == Keeping::Skeleton { self.skeleton.depth() } else { 1 };
-            let (count, stop) = self.line.scanner.run(part, 0, &mut Pause(depth));
-            // The scanner pauses one byte into a key or value.
-            let is_start = matches!(stop, Stop::Paused(boundary, _) if boundary.is_start());
-            let before = count - usize::from(is_start);
-            let opener = part.within(before..count);
-            // Should `spill` panic, what is kept will not be what was scanned: the line is lost.
-            self.line.invalid = Some((Syntax::Unfinished, self.size));
-            self.reduce_bytes(part.head(before), spill);
-            match (stop, &mut *spill) {
-                (Stop::Paused(boundary, depth), Some(spill))
-                    if self.keeping == Keeping::Skeleton =>
-                {
-                    self.skeleton.boundary(&mut self.line, boundary, depth, opener, *spill);
-                }
-                (Stop::Paused(boundary, depth), _) => self.line.salvage_boundary(boundary, depth),
-                _ => {}
-            }
-            self.reduce_bytes(opener, spill);
-            self.size = self.size.saturating_add(count);
-            self.line.invalid = match stop {
-                Stop::Invalid(syntax) => Some((syntax, self.size)),
-                _ => None,
-            };
-            part = part.after(count);
-        }
-        self.size = self.size.saturating_add(part.len());
-    }
-
-    fn reduce_bytes(&mut self, bytes: &[u8], spill: &mut Option<&mut dyn Spill>) {
-        if self.keeping == Keeping::Skeleton {
-            if spill
-                .as_mut()
-                .is_some_and(|spill| self.skeleton.bytes(&mut self.line, bytes, *spill))
-            {
-                return;
-            }
-            self.give_up();
-        }
-        self.line.salvage_bytes(bytes);
-    }
-
     /// Says whether the line gives an item.
-    fn end_line(&mut self, ending: Ending, spill: &mut Option<&mut dyn Spill>) -> bool {
+    fn end_line(&mut self, ending: Ending, spill: Option<&mut dyn Spill>) -> bool {
         self.ending = Some(ending);
-        // A bad line that fits is not planned, so that its fault keeps its text and its offset.
-        if self.keeping == Keeping::Everything
-            && spill.as_ref().is_some_and(|spill| spill.plans_every_line())
-            && self.item().is_ok()
-        {
-            self.make_room(false, spill);
-        }
-        if let Some(spill) = spill
-            && self.skeleton.end_line()
-        {
-            spill.settle(self.item().is_ok());
+        if let Some(spill) = spill {
+            // A bad line that fits is not planned, so that its fault keeps its text and its offset.
+            if spill.plans_every_line() && self.is_message() {
+                self.reduce(false, Some(spill));
+            }
+            if self.skeleton.end_line() {
+                spill.settle(self.is_message());
+            }
         }
         self.line.invalid.is_some() || !self.line.scanner.is_blank()
     }
 
+    #[inline(never)]
+    fn is_message(&self) -> bool {
+        self.item().is_ok()
+    }
+
     /// The line that [`advance`](Self::advance) ended.
+    #[cfg_attr(feature = "small", inline(never))]
     pub(crate) fn item(&self) -> Result<Message<'_>, Fault<'_>> {
-        let Line { scanner, envelope, .. } = &self.line;
+        let Line { scanner, envelope, size, .. } = &self.line;
         let kept = self.line.kept();
         let text = if self.keeping == Keeping::Everything { kept } else { &[] };
         let fault = match self.line.invalid {
-            Some((syntax, offset)) => Some((FaultKind::explaining(syntax, text), offset)),
+            Some(syntax) => Some((FaultKind::explaining(syntax, text), self.line.valid)),
             None if !scanner.is_complete() => Some(match self.ending {
-                Some(Ending::EndOfInput) => (FaultKind::CutOff, self.size),
-                _ if scanner.is_between_tokens() => (FaultKind::MultiLine, self.size),
-                _ => (FaultKind::InvalidJson(Syntax::Unfinished), self.size),
+                Some(Ending::EndOfInput) => (FaultKind::CutOff, *size),
+                _ if scanner.is_between_tokens() => (FaultKind::MultiLine, *size),
+                _ => (FaultKind::InvalidJson(Syntax::Unfinished), *size),
             }),
             None if self.keeping == Keeping::OnlyId => Some((FaultKind::TooLong, self.limit())),
             None => None,
@@ -321,7 +322,7 @@ impl<'b> Decoder<'b> {
             None => envelope.message(kept),
         };
         if let Err(fault) = &mut item {
-            (fault.length, fault.text) = (self.size, text);
+            (fault.length, fault.text) = (*size, text);
         }
         item
     }
@@ -333,10 +334,15 @@ impl<'b> Decoder<'b> {
 
     /// The length of the current line, as it was on the wire.
     pub(crate) fn size(&self) -> usize {
-        self.size
+        self.line.size
     }
 
     pub(crate) fn limit(&self) -> usize {
         self.line.buffer.len()
     }
+}
+
+#[inline(always)]
+pub(super) fn reborrow<'s>(spill: &'s mut Option<&mut dyn Spill>) -> Option<&'s mut dyn Spill> {
+    spill.as_mut().map(|spill| &mut **spill as _)
 }

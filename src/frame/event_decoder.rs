@@ -3,6 +3,7 @@
 //! An event's id counts only once the event has ended, so a stream that is resumed from
 //! [`EventDecoder::last_event_id`] neither loses nor repeats a message.
 
+use super::decoder::reborrow;
 use super::{Decoder, Spill};
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
@@ -283,7 +284,7 @@ struct Outlets<'o> {
 
 impl Outlets<'_> {
     fn spill(&mut self) -> Option<&mut dyn Spill> {
-        self.spill.as_mut().map(|spill| &mut **spill as _)
+        reborrow(&mut self.spill)
     }
 }
 

@@ -1,37 +1,34 @@
-//! Builds in the buffer a copy of the line in which stubs stand for the values that spill.
+//! Reduces a line, as it comes into the buffer, to one in which stubs stand for the values that
+//! spill.
 
 use super::line::Line;
 use super::site::{Site, Trail};
 use super::spill::{Fate, Plan, Spill, Transcoder};
 use crate::bytes::Clamped;
 use crate::json::{Kind, STUB};
-use crate::scan::{Boundary, MAX_DEPTH};
-
-/// A value whose plan is not to keep it.
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    plan: Plan,
-    /// Its offset in the skeleton.
-    start: usize,
-    depth: u8,
-    /// Whether it has proved long enough, and a stub has replaced it.
-    has_left: bool,
-}
+use crate::scan::{Boundary, MAX_DEPTH, Step};
 
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(super) struct Skeleton {
-    trail: Trail,
-    candidate: Option<Candidate>,
-    transcoder: Transcoder,
     is_crowded: bool,
     /// Whether the caller has provisional fragments of this line.
     is_unsettled: bool,
+    /// The depth of the latest value that was planned.
+    depth: u8,
+    /// Whether it has proved long enough, and a stub has replaced it.
+    has_left: bool,
+    /// Its offset in the skeleton.
+    start: usize,
+    /// Its plan, until it ends. While that is not to keep it, it is *the candidate*.
+    plan: Plan,
+    trail: Trail,
+    transcoder: Transcoder,
 }
 
 impl Skeleton {
     pub(super) fn start_line(&mut self, is_crowded: bool) {
-        self.candidate = None;
-        self.is_crowded = is_crowded;
+        (self.plan.fate, self.is_crowded) = (Fate::Keep, is_crowded);
     }
 
     /// Says whether the caller must now be told to commit or abort.
@@ -39,89 +36,101 @@ impl Skeleton {
         core::mem::take(&mut self.is_unsettled)
     }
 
-    /// The deepest boundary that matters: none inside a candidate does.
-    pub(super) fn depth(&self) -> u8 {
-        self.candidate.map_or(MAX_DEPTH, |candidate| candidate.depth)
+    fn has_candidate(&self) -> bool {
+        self.plan.fate != Fate::Keep
     }
 
-    fn site<'a>(&'a self, before: &'a [u8], depth: u8, kind: Kind) -> Site<'a> {
+    fn site<'a>(&'a self, line: &'a Line<'_>, kind: Kind) -> Site<'a> {
+        let (before, depth) = (line.buffer.head(self.start), self.depth);
         Site { trail: &self.trail, before, depth, kind, is_crowded: self.is_crowded }
     }
 
-    /// Takes a boundary. At a start, `opener` is the byte that comes next.
-    pub(super) fn boundary(
-        &mut self,
-        line: &mut Line<'_>,
-        boundary: Boundary,
-        depth: u8,
-        opener: &[u8],
-        spill: &mut dyn Spill,
-    ) {
-        line.mark(boundary, depth);
-        match (boundary, opener) {
-            (Boundary::KeyStart, _) => self.trail.key_starts(depth, line.length),
-            (Boundary::ValueStart, &[opener]) => {
-                let kind = Kind::starting_with(opener);
-                self.trail.value_starts(depth, kind);
-                let is_envelope = match (depth, self.trail.is_in_batch()) {
-                    (1, false) => line.envelope.current().is_some(),
-                    // The messages of a batch have envelopes of their own.
-                    (1, true) => kind == Kind::Object,
-                    (0, _) | (2, true) => true,
-                    _ => false,
-                };
-                if !is_envelope && matches!(kind, Kind::String | Kind::Object | Kind::Array) {
-                    let plan = spill.plan(&self.site(line.kept(), depth, kind));
-                    let applies =
-                        plan.fate == Fate::Drop || plan.fate != Fate::Keep && kind == Kind::String;
-                    if applies {
-                        let start = line.length;
-                        self.candidate = Some(Candidate { plan, start, depth, has_left: false });
-                    }
+    /// Takes a byte into the line.
+    pub(super) fn take(&mut self, line: &mut Line<'_>, byte: u8, spill: &mut dyn Spill) {
+        let (depth, start) = (line.scanner.depth(), line.length);
+        match line.take(byte) {
+            _ if line.invalid.is_some() => {}
+            step if self.has_candidate() => {
+                let is_last = step != Step::Taken && line.scanner.depth() == self.depth;
+                if self.has_left || line.length - self.start > self.plan.longer_than {
+                    self.evict(line, is_last, spill);
+                }
+                if is_last {
+                    self.plan.fate = Fate::Keep;
                 }
             }
-            _ => self.candidate = None,
+            Step::Starts(Boundary::KeyStart) => self.trail.key_starts(depth, start),
+            Step::Starts(_) => {
+                (self.depth, self.start, self.has_left) = (depth, start, false);
+                self.plan_value(line, Kind::starting_with(byte), spill);
+            }
+            _ => {}
         }
     }
 
-    /// Takes scanned bytes. Returns false, having kept none, if they must stay and do not fit.
-    pub(super) fn bytes(
+    fn plan_value(&mut self, line: &Line<'_>, kind: Kind, spill: &mut dyn Spill) {
+        self.trail.value_starts(self.depth, kind);
+        let is_envelope = match (self.depth, self.trail.is_in_batch()) {
+            (1, false) => line.envelope.current().is_some(),
+            // The messages of a batch have envelopes of their own.
+            (1, true) => kind == Kind::Object,
+            (0, _) | (2, true) => true,
+            _ => false,
+        };
+        if !is_envelope && matches!(kind, Kind::String | Kind::Object | Kind::Array) {
+            let plan = spill.plan(&self.site(line, kind));
+            if plan.fate == Fate::Drop || kind == Kind::String {
+                self.plan = plan;
+            }
+        }
+    }
+
+    /// Leaves a stub for all that the buffer holds of the candidate, if there is one.
+    pub(super) fn evict(&mut self, line: &mut Line<'_>, is_last: bool, spill: &mut dyn Spill) {
+        if !self.has_candidate() {
+            return;
+        }
+        if let Some(hand_over) = self.plan.hand_over {
+            hand_over(self, line, is_last, spill);
+        }
+        if let Some(first) = line.buffer.get_mut(self.start) {
+            (*first, line.length, self.has_left) = (STUB, self.start + 1, true);
+        }
+    }
+
+    /// Gives the caller what the buffer holds of the candidate, without its quotes.
+    pub(super) fn hand_over(&mut self, line: &Line<'_>, is_last: bool, spill: &mut dyn Spill) {
+        if !self.has_left {
+            spill.begin(&self.site(line, Kind::String));
+            (self.is_unsettled, self.transcoder) = (true, Transcoder::new(self.plan));
+        }
+        let content = line.buffer.within(self.start + 1..line.length - usize::from(is_last));
+        self.transcoder.hand_over(content, is_last, spill);
+    }
+
+    /// A short cut for as much of `bytes` as is valid and holds no boundary that matters: none
+    /// inside a candidate does. Says how much that was.
+    pub(super) fn pass(
         &mut self,
         line: &mut Line<'_>,
         bytes: &[u8],
         spill: &mut dyn Spill,
-    ) -> bool {
-        let fits = bytes.len() <= line.room();
-        let leaves = |candidate: &Candidate| {
-            // The first byte is always kept, to hold the place of the stub.
-            let kept = line.length.saturating_sub(candidate.start);
-            candidate.has_left
-                || kept > 0 && (!fits || kept + bytes.len() > candidate.plan.longer_than)
-        };
-        let Some(Candidate { plan, start, .. }) = self.candidate.filter(leaves) else {
-            return fits && line.keep(bytes) == bytes.len();
-        };
-        if let Some(hand_over) = plan.hand_over {
-            hand_over(self, line, bytes, spill);
+    ) -> usize {
+        let floor = if self.has_candidate() { self.depth } else { MAX_DEPTH };
+        if !(self.has_candidate() && self.has_left) {
+            // The byte that makes the candidate too long is left to `take`.
+            let allowed = self.start.saturating_add(self.plan.longer_than);
+            let most =
+                if self.has_candidate() { allowed.saturating_sub(line.length) } else { usize::MAX };
+            let count = line.scanner.skip(bytes.head(line.room().min(most)), floor);
+            line.keep(bytes.head(count));
+            return count;
         }
-        line.length = start;
-        line.keep(&[STUB]);
-        if let Some(candidate) = &mut self.candidate {
-            candidate.has_left = true;
+        let count = line.scanner.skip(bytes, floor);
+        line.size = line.size.saturating_add(count);
+        if self.plan.hand_over.is_some() {
+            self.transcoder.hand_over(bytes.head(count), false, spill);
         }
-        true
-    }
-
-    /// Gives the caller the next bytes of the candidate, after what was kept of it.
-    pub(super) fn hand_over(&mut self, line: &Line<'_>, bytes: &[u8], spill: &mut dyn Spill) {
-        if let Some(Candidate { plan, start, depth, has_left: false }) = self.candidate {
-            spill.begin(&self.site(line.kept().head(start), depth, Kind::String));
-            self.is_unsettled = true;
-            self.transcoder = Transcoder::new(plan);
-            self.transcoder.hand_over(line.kept().after(start + 1), false, spill);
-        }
-        // The scanner stops right after the closing quote, so only then is it between tokens.
-        let is_last = line.scanner.is_between_tokens() && !bytes.is_empty();
-        self.transcoder.hand_over(bytes.head(bytes.len() - usize::from(is_last)), is_last, spill);
+        count
     }
 }

@@ -62,7 +62,7 @@ pub struct Plan {
     pub(super) hand_over: Option<HandOver>,
 }
 
-pub(super) type HandOver = fn(&mut Skeleton, &Line<'_>, &[u8], &mut dyn Spill);
+pub(super) type HandOver = fn(&mut Skeleton, &Line<'_>, bool, &mut dyn Spill);
 
 impl PartialEq for Plan {
     fn eq(&self, other: &Self) -> bool {

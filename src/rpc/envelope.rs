@@ -53,18 +53,19 @@ impl Member {
 
 /// The places of the envelope's members in a line.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Envelope {
-    spans: [Range<usize>; 6],
-    /// Where the top-level key or value that is being scanned began.
-    start: usize,
     /// The member whose value is next, or is being scanned.
     current: Option<Member>,
     /// Sets of [`Member::bit`]: those whose key was seen, whose value has ended, seen twice.
     named: u8,
     ended: u8,
     repeated: u8,
-    in_key: bool,
-    in_value: bool,
+    /// Whether the bytes being scanned are a top-level key or the id.
+    needs_text: bool,
+    /// Where the top-level key or value that is being scanned began.
+    start: usize,
+    spans: [Range<usize>; 6],
 }
 
 impl Watch for Envelope {
@@ -73,18 +74,10 @@ impl Watch for Envelope {
         1
     }
 
-    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[inline(always)]
     fn boundary(&mut self, boundary: Boundary, depth: u8, line: &[u8], at: usize) -> bool {
         if depth == 1 {
-            self.in_key = boundary == Boundary::KeyStart;
-            self.in_value = boundary == Boundary::ValueStart;
-            match boundary {
-                Boundary::KeyStart | Boundary::ValueStart => self.start = at,
-                Boundary::KeyEnd => {
-                    self.name(Member::named(line.within(self.start + 1..at.wrapping_sub(1))));
-                }
-                Boundary::ValueEnd => self.end_value(self.start..at),
-            }
+            self.note(boundary, line, at);
         }
         false
     }
@@ -122,7 +115,23 @@ impl Envelope {
     #[inline]
     pub(crate) fn reset(&mut self) {
         (self.named, self.ended, self.repeated) = (0, 0, 0);
-        (self.current, self.in_key, self.in_value) = (None, false, false);
+        (self.current, self.needs_text) = (None, false);
+    }
+
+    /// Takes the boundary of a top-level key or value.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    pub(crate) fn note(&mut self, boundary: Boundary, line: &[u8], at: usize) {
+        let (start, is_whole) = (self.start, self.needs_text);
+        (self.start, self.needs_text) = (at, false);
+        match boundary {
+            Boundary::KeyStart => self.needs_text = true,
+            Boundary::ValueStart => self.needs_text = self.current == Some(Member::Id),
+            Boundary::KeyEnd if is_whole => {
+                self.name(Member::named(line.within(start + 1..at - 1)))
+            }
+            Boundary::KeyEnd => {}
+            Boundary::ValueEnd => self.end_value(start..at),
+        }
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -165,33 +174,22 @@ impl Envelope {
         self.current
     }
 
-    /// Whether the bytes being scanned are a top-level key or the id.
-    pub(crate) fn needs_text(&self) -> bool {
-        self.in_key || self.in_value && self.current == Some(Member::Id)
-    }
-
-    /// Drops from `line` all but the id and the bytes that [`needs_text`](Self::needs_text), and
-    /// returns the new length. Only [`fault`](Self::fault) makes sense afterwards.
+    /// Drops from a full `line` all but the id and a key or id being scanned, and returns the new
+    /// length. Only [`fault`](Self::fault) makes sense afterwards.
     pub(crate) fn keep_only_id(&mut self, line: &mut [u8]) -> usize {
-        let mut length = 0;
-        if let Some(id) = self.span(Member::Id) {
-            length = id.len();
-            line.shift(id, 0);
-            self.place(Member::Id, 0..length);
+        let id = self.span(Member::Id).unwrap_or_default();
+        let (start, length) = (self.start, line.shift_down(id, 0));
+        let [_, id, ..] = &mut self.spans;
+        *id = 0..length;
+        self.start = length;
+        if self.needs_text && start > length {
+            return line.shift_down(start..line.len(), length);
         }
-        if self.needs_text() {
-            let open = self.start..line.len();
-            self.start = length;
-            length += open.len();
-            line.shift(open, self.start);
+        // Text that has the buffer to itself, and still lacks room, is lost.
+        if core::mem::take(&mut self.needs_text) {
+            self.current = None;
         }
         length
-    }
-
-    /// Forgets the key or id being scanned, for which there is no room.
-    pub(crate) fn lose_text(&mut self) {
-        (self.current, self.in_key, self.in_value) = (None, false, false);
-        self.start = usize::MAX - 1;
     }
 }
 

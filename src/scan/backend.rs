@@ -20,6 +20,12 @@ pub(crate) trait Skip: Copy {
     /// Whether [`structure`](Self::structure) is worth calling.
     const HAS_STRUCTURE: bool = false;
 
+    /// Whether anything is passed but by the state machine.
+    #[inline(always)]
+    fn has_short_cuts(self) -> bool {
+        !cfg!(feature = "small")
+    }
+
     /// Passes valid JSON that lies deeper than `floor`, and brings `scanner` along.
     fn structure(self, _scanner: &mut Scanner, _floor: u8, _input: &[u8], at: usize) -> usize {
         at
@@ -202,6 +208,11 @@ impl Backend {
 #[cfg(feature = "unstable")]
 impl Skip for Backend {
     const HAS_STRUCTURE: bool = true;
+
+    /// The reference has none, so that the others are held against the state machine alone.
+    fn has_short_cuts(self) -> bool {
+        self.name != "plain"
+    }
 
     fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
         (self.structure)(scanner, floor, input, at)

@@ -15,9 +15,9 @@ mod copying;
     all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
 ))]
 mod escaping;
+mod grammar;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
-mod number;
 mod outermost;
 mod scanner;
 #[cfg(any(
@@ -26,6 +26,8 @@ mod scanner;
 ))]
 mod structure;
 mod syntax;
+mod table;
+mod usual;
 mod utf8;
 #[cfg(any(
     all(target_arch = "x86_64", target_feature = "sse2"),
@@ -40,7 +42,7 @@ mod x86;
 pub use backend::Backend;
 pub(crate) use backend::{Best, Skip};
 pub(crate) use outermost::Expect;
-pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Stop, Watch};
+pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Step, Stop, Watch};
 pub use syntax::Syntax;
 pub(crate) use utf8::{valid_prefix, whole_characters};
 pub(crate) use word::{has_backslash, is_short_and_verbatim};

@@ -6,7 +6,8 @@
 use core::ops::Range;
 
 use super::backend::{Best, Skip};
-use super::scanner::{Boundary, Scanner, State, Watch};
+use super::grammar::State;
+use super::scanner::{Boundary, Scanner, Watch};
 
 /// A watcher of the outermost members that never pauses, and knows which keys to expect.
 pub(crate) trait Expect: Watch {
@@ -74,7 +75,7 @@ impl Scanner {
                 _ => break (1, State::AfterValue),
             }
         };
-        (self.objects, self.depth, self.state) = (1, depth, state);
+        (self.objects[0], self.depth, self.state) = (1, depth, state);
         at
     }
 
@@ -88,11 +89,12 @@ impl Scanner {
                 if line.get(at) == Some(&b'"') {
                     return Passed::Whole(at + 1);
                 }
-                (self.objects, self.depth, self.state) = (1, 1, State::InString);
+                (self.objects[0], self.depth, self.state) = (1, 1, State::InString);
+                self.is_key = false;
                 Passed::Part(at)
             }
             Some(b'{') => {
-                (self.objects, self.depth, self.state) = (0b11, 2, State::KeyOrClose);
+                (self.objects[0], self.depth, self.state) = (0b11, 2, State::KeyOrClose);
                 if Best::HAS_STRUCTURE {
                     at = Best.structure(self, 1, line, at);
                 }

@@ -9,13 +9,13 @@
 use core::hint::select_unpredictable;
 
 use super::backend::Skip;
-use super::number::Digits;
-use super::scanner::{MAX_DEPTH, Scanner, State};
+use super::grammar::State;
+use super::scanner::Scanner;
 use super::vector::{Block, Vector};
 use crate::bytes::Clamped;
 
-/// How many levels below the floor a [`Stack`] can hold. Deeper ones are left to the state machine.
-const LEVELS: u8 = 62;
+/// How many levels a [`Stack`] can hold. Deeper ones are left to the state machine.
+const LEVELS: u8 = if usize::BITS < 64 { 30 } else { 62 };
 
 /// What came just before a block. Each field is 0 or 1; after a colon all are 0.
 #[derive(Default)]
@@ -30,15 +30,14 @@ struct Before {
 
 impl Before {
     #[inline(always)]
-    fn of(state: State) -> Option<Self> {
+    fn of(scanner: &Scanner) -> Option<Self> {
         let none = Self::default();
-        Some(match state {
+        Some(match scanner.state {
             State::KeyOrClose | State::ValueOrClose => Self { opener: 1, ..none },
             State::Key => Self { comma: 1, ..none },
-            State::InKey => Self { open_string: 1, open_key: 1, ..none },
             State::Colon => Self { key: 1, ..none },
             State::Value => none,
-            State::InString => Self { open_string: 1, ..none },
+            State::InString => Self { open_string: 1, open_key: scanner.is_key.into(), ..none },
             State::AfterValue => Self { value: 1, ..none },
             _ => return None,
         })
@@ -48,7 +47,6 @@ impl Before {
     fn state(&self, in_object: bool) -> State {
         match self {
             Self { value: 1, .. } => State::AfterValue,
-            Self { open_key: 1, .. } => State::InKey,
             Self { open_string: 1, .. } => State::InString,
             Self { key: 1, .. } => State::Colon,
             Self { opener: 1, .. } if in_object => State::KeyOrClose,
@@ -59,8 +57,8 @@ impl Before {
     }
 }
 
-/// The brackets open below the floor, as in [`Scanner`], under one set bit that gives their count.
-#[derive(Clone, Copy, PartialEq)]
+/// The open brackets, as in [`Scanner`], under one set bit that gives their count.
+#[derive(Clone, Copy)]
 struct Stack(u64);
 
 /// A block's tokens, one bit for each byte.
@@ -88,11 +86,11 @@ pub(super) fn structure<V: Vector + Skip>(
     input: &[u8],
     mut at: usize,
 ) -> usize {
-    let levels = scanner.depth.saturating_sub(floor);
-    let fits = (1..=LEVELS).contains(&levels) && floor <= MAX_DEPTH - LEVELS;
-    let Some(mut before) = Before::of(scanner.state).filter(|_| fits) else { return at };
-    let first_stack = Stack(scanner.objects as u64 & below(levels.into()) | 1 << levels);
-    let mut stack = first_stack;
+    let depth = scanner.depth;
+    let fits = floor < depth && depth <= LEVELS;
+    let Some(mut before) = Before::of(scanner).filter(|_| fits) else { return at };
+    let mut stack = Stack(scanner.objects[0] as u64 & below(depth.into()) | 1 << depth);
+    let lowest = 2 << floor;
     while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
         let block = Block::of(v, bytes);
         let quotes = block.equal(b'"');
@@ -108,7 +106,7 @@ pub(super) fn structure<V: Vector + Skip>(
         }
         let tokens = Tokens::of(block, quotes, before.open_string);
         let mut next_stack = stack;
-        let (in_object, barrier) = next_stack.follow(&tokens, below(end));
+        let (in_object, barrier) = next_stack.follow(&tokens, below(end), lowest);
         let rest = input.after(at);
         // The usual block has no space between tokens and is passed whole. With those as constants,
         // the rules take fewer steps, and the next block's place does not wait for them.
@@ -126,12 +124,9 @@ pub(super) fn structure<V: Vector + Skip>(
             break;
         }
     }
-    if stack != first_stack {
-        let open = stack.0.checked_ilog2().unwrap_or(0);
-        scanner.objects = scanner.objects >> levels << open | u128::from(stack.0 & below(open));
-        scanner.depth = floor + open as u8;
-    }
-    scanner.state = before.state(stack.0 & 1 != 0);
+    (scanner.objects[0], scanner.depth) =
+        (stack.0 as usize, stack.0.checked_ilog2().unwrap_or(0) as u8);
+    (scanner.state, scanner.is_key) = (before.state(stack.0 & 1 != 0), before.open_key != 0);
     at
 }
 
@@ -164,11 +159,8 @@ fn is_common_scalar(bytes: &[u8], length: usize) -> bool {
 
 #[inline(always)]
 fn is_scalar(token: &[u8]) -> bool {
-    let Some((first, rest)) = token.split_first() else { return false };
-    match Digits::starting_with(*first) {
-        Some(start) => {
-            rest.iter().copied().try_fold(start, Digits::then).is_some_and(Digits::can_end)
-        }
+    match token.iter().copied().try_fold(State::Value, State::in_number) {
+        Some(state) => state.can_end_number(),
         None => token == b"true" || token == b"false" || token == b"null",
     }
 }
@@ -176,16 +168,17 @@ fn is_scalar(token: &[u8]) -> bool {
 impl Stack {
     /// Pushes and pops the brackets among `wanted`. Returns the bytes that stand directly in an
     /// object, and the position of the first bracket that is the state machine's affair, or 64.
+    /// One that would make the stack less than `lowest` is.
     #[inline(always)]
-    fn follow(&mut self, tokens: &Tokens, wanted: u64) -> (u64, u32) {
+    fn follow(&mut self, tokens: &Tokens, wanted: u64, lowest: i64) -> (u64, u32) {
         let all = (tokens.openers | tokens.closers) & wanted;
         let (mut brackets, was_in_object, mut into_object) = (all, self.0 & 1, 0);
         while brackets != 0 {
             let bracket = brackets & brackets.wrapping_neg();
             let pushed = self.0 << 1 | u64::from(tokens.curly & bracket != 0);
             let next = select_unpredictable(tokens.openers & bracket != 0, pushed, self.0 >> 1);
-            // Empty, or so full that the top bit is set.
-            if next.cast_signed() <= 1 {
+            // At the floor, or so full that the top bit is set.
+            if next.cast_signed() < lowest || usize::BITS < 64 && next >> LEVELS > 1 {
                 break;
             }
             self.0 = next;

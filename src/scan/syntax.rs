@@ -7,7 +7,7 @@ use crate::error::{Error, error};
 #[non_exhaustive]
 pub enum Syntax {
     /// No value starts with this byte, or `true`, `false` or `null` is misspelt. `NaN` ends here.
-    ExpectedValue,
+    ExpectedValue = 1,
     /// A member must start with a key in double quotes.
     ExpectedKey,
     /// A key must be followed by `:`.

@@ -25,6 +25,7 @@ fn a_byte_order_mark_counts_only_at_the_start_of_a_line() {
 }
 
 #[test]
+#[cfg(not(feature = "small"))]
 fn a_whole_line_is_borrowed_from_its_chunk() {
     let (input, mut buffer) = (format!("\u{feff} {PING}\r\n"), [0; 64]);
     let mut decoder = Decoder::new(&mut buffer);
