@@ -305,7 +305,10 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
                 let mut input = threads.input();
                 let step = engine.step::<ClientError>(&mut goal, &mut input, host, &mut clock);
                 threads.leave_input(input.len());
-                let count = threads.send(engine.encoder.pending());
+                let count = match step {
+                    Ok(Step::Wait(_)) => threads.send(engine.encoder.pending()),
+                    _ => threads.send_last(engine.encoder.pending()),
+                };
                 engine.sent(count, host);
                 let Ok(Step::Wait(limit)) = step else { return step };
                 // After a write the encoder has room again, so there may be more to do at once.
