@@ -6,7 +6,7 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
-use crate::json::{Items, Kind, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
+use crate::json::{Items, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
 use crate::rpc::{Fault, Message};
 use crate::scan::{self, Pause, Scanner, Stop, Syntax};
 use crate::server::{Param, Type};
@@ -62,9 +62,9 @@ pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
     Err(syntax.at(at))
 }
 
-/// A string's bytes as they are stored, and whether backslashes in them start escapes.
+/// A string's bytes as they are stored, and whether they hold escapes.
 pub fn source(text: Str<'_>) -> (&[u8], bool) {
-    text.source()
+    (text.source().0, text.as_plain().is_none())
 }
 
 /// A parameter's type alone, which is a tenth of its size.
@@ -125,7 +125,7 @@ pub fn unfit(argument: &'static str) -> Error {
 
 /// Writes a stub where a string would stand.
 pub fn write_stub(json: &mut Writer<'_>) {
-    json.framed(Kind::String, |json| json.put_byte(STUB));
+    json.framed(b'"', |json| json.put_byte(STUB));
 }
 
 /// The address at which a stub stands.

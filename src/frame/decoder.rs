@@ -149,6 +149,7 @@ impl<'b> Decoder<'b> {
 
     /// Takes bytes into the buffer until a line that is not blank ends, and says whether one did.
     /// That line stays, for [`item`](Self::item), until the next call.
+    #[cfg_attr(feature = "small", inline(never))]
     pub(crate) fn advance(&mut self, chunk: &mut &[u8], mut spill: Option<&mut dyn Spill>) -> bool {
         while !chunk.is_empty() {
             self.release();
@@ -308,7 +309,7 @@ impl<'b> Decoder<'b> {
         let kept = self.line.kept();
         let text = if self.keeping == Keeping::Everything { kept } else { &[] };
         let fault = match self.line.invalid {
-            Some(syntax) => Some((FaultKind::explaining(syntax, text), self.line.valid)),
+            Some(syntax) => Some((FaultKind::InvalidJson(syntax), self.line.valid)),
             None if !scanner.is_complete() => Some(match self.ending {
                 Some(Ending::EndOfInput) => (FaultKind::CutOff, *size),
                 _ if scanner.is_between_tokens() => (FaultKind::MultiLine, *size),
@@ -323,6 +324,7 @@ impl<'b> Decoder<'b> {
         };
         if let Err(fault) = &mut item {
             (fault.length, fault.text) = (*size, text);
+            fault.is_unexplained = self.line.invalid.is_some();
         }
         item
     }

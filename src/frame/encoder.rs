@@ -22,17 +22,6 @@ pub enum Flow {
     Done,
 }
 
-/// Whether a streamed line is unfinished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Wire {
-    Idle,
-    /// None of the line has been sent. It starts at this offset, and can be taken back.
-    Unsent(usize),
-    Open,
-    /// Given up, but there was no room yet for its ending.
-    Abandoned,
-}
-
 /// A queue of outgoing lines, in memory that the caller owns. Every finished message is one valid
 /// line.
 #[derive(Debug)]
@@ -43,7 +32,8 @@ pub struct Encoder<'b> {
     end: usize,
     /// Bytes at the back of the buffer that the open line is still to be made from.
     held: usize,
-    wire: Wire,
+    /// While a streamed line is unfinished, how much of it has been queued.
+    open: Option<usize>,
     /// Counts streamed lines, so that a stream notices when its own is over.
     serial: u32,
     pub(crate) dialect: u8,
@@ -52,7 +42,7 @@ pub struct Encoder<'b> {
 impl<'b> Encoder<'b> {
     /// An encoder with nothing pending. Streaming needs a buffer of 16 bytes or more.
     pub fn new(buffer: &'b mut [u8]) -> Self {
-        Self { buffer, start: 0, end: 0, held: 0, wire: Wire::Idle, serial: 0, dialect: 0 }
+        Self { buffer, start: 0, end: 0, held: 0, open: None, serial: 0, dialect: 0 }
     }
 
     /// The bytes that wait to be sent.
@@ -63,18 +53,10 @@ impl<'b> Encoder<'b> {
 
     /// Says that the link took the first `count` of the pending bytes.
     pub fn sent(&mut self, count: usize) {
-        self.start = self.start.saturating_add(count).min(self.end);
-        if matches!(self.wire, Wire::Unsent(line) if line < self.start) {
-            self.wire = Wire::Open;
-        }
-        if self.start == self.end {
+        if count < self.end - self.start {
+            self.start += count;
+        } else {
             (self.start, self.end) = (0, 0);
-            if let Wire::Unsent(line) = &mut self.wire {
-                *line = 0;
-            }
-        }
-        if self.wire == Wire::Abandoned {
-            self.abandon();
         }
     }
 
@@ -103,20 +85,17 @@ impl<'b> Encoder<'b> {
     /// line, so the peer cannot take it for a shorter message.
     pub fn abandon(&mut self) {
         self.held = 0;
-        match self.wire {
-            Wire::Idle => {}
-            Wire::Unsent(line) => (self.end, self.wire) = (line, Wire::Idle),
-            Wire::Open | Wire::Abandoned => {
-                let fits = self.buffer.after_mut(self.end).fill_from(ABANDONED) == ABANDONED.len();
-                self.end += if fits { ABANDONED.len() } else { 0 };
-                self.wire = if fits { Wire::Idle } else { Wire::Abandoned };
-            }
+        match self.open.take() {
+            None => {}
+            // None of it has been sent, so it can be taken back.
+            Some(queued) if queued <= self.end - self.start => self.end -= queued,
+            Some(_) => self.end += self.buffer.after_mut(self.end).fill_from(ABANDONED),
         }
     }
 
     /// Forgets everything pending, for a link that has been replaced.
     pub fn clear(&mut self) {
-        (self.start, self.end, self.held, self.wire) = (0, 0, 0, Wire::Idle);
+        (self.start, self.end, self.held, self.open) = (0, 0, 0, None);
     }
 }
 
@@ -129,7 +108,7 @@ impl Encoder<'_> {
 
     /// Whether no streamed line is unfinished.
     pub(crate) fn is_idle(&self) -> bool {
-        self.wire == Wire::Idle
+        self.open.is_none()
     }
 
     /// [`write`](Self::write), for output that the caller vouches is one message.
@@ -137,16 +116,19 @@ impl Encoder<'_> {
         if !self.is_idle() {
             return Err(Error::busy());
         }
+        let capacity = self.buffer.len();
         let mut writer = Writer::new(self.buffer.after_mut(self.end));
         writer.dialect = self.dialect;
         render(&mut writer);
         writer.put_byte(b'\n');
-        let written = writer.fitted();
-        self.end += written.map_err(|error| match error.needed() {
-            Some(needed) if needed <= self.buffer.len() => Error::busy(),
-            _ => error,
-        })?;
-        Ok(())
+        match writer.whole_length()? {
+            length if length > capacity => Err(Error::overflow(length)),
+            length if length > capacity - self.end => Err(Error::busy()),
+            length => {
+                self.end += length;
+                Ok(())
+            }
+        }
     }
 
     /// The free part of the buffer, in which to draft what [`queue`](Self::queue) and
@@ -159,6 +141,7 @@ impl Encoder<'_> {
     /// Makes the first `count` spare bytes pending.
     pub(crate) fn queue(&mut self, count: usize) {
         self.end += count;
+        self.open = self.open.map(|queued| queued.saturating_add(count));
     }
 
     /// Sets the first `count` spare bytes aside, until the next [`hold`](Self::hold).
@@ -174,13 +157,13 @@ impl Encoder<'_> {
         if !self.is_idle() {
             return Err(Error::busy());
         }
-        self.wire = Wire::Unsent(self.end);
+        self.open = Some(0);
         self.serial = self.serial.wrapping_add(1);
         Ok(())
     }
 
     pub(crate) fn close_line(&mut self) {
-        (self.held, self.wire) = (0, Wire::Idle);
+        (self.held, self.open) = (0, None);
     }
 
     /// Adds to the open line as much as there is room for.
@@ -188,13 +171,19 @@ impl Encoder<'_> {
     pub(crate) fn pump(&mut self, cursor: &mut Cursor, author: &mut impl Author) -> Result<Flow> {
         loop {
             let (window, held) = self.buffer.halves_mut(self.buffer.len() - self.held);
+            // There is always room to give the line up.
+            let window =
+                window.head_mut(window.len() + self.held.min(ABANDONED.len()) - ABANDONED.len());
             // Filling the last quarter would take many pulls for few bytes.
             let least = Cursor::MIN_ROOM.max(window.len() / 4);
             let room = window.after_mut(self.end);
             if room.len() < least {
                 return Ok(Flow::More);
             }
-            match cursor.advance(room, held, author, &mut self.end) {
+            let mut written = 0;
+            let flow = cursor.advance(room, held, author, &mut written);
+            self.queue(written);
+            match flow {
                 Ok(Flow::More) => {}
                 flow => return flow,
             }
@@ -241,7 +230,7 @@ impl Stream<'_> {
     /// Adds as much of the message as `encoder` has room for. On an error the message is
     /// [abandoned](Encoder::abandon).
     pub fn pump(&mut self, encoder: &mut Encoder<'_>) -> Result<Flow> {
-        if encoder.serial != self.serial || matches!(encoder.wire, Wire::Idle | Wire::Abandoned) {
+        if encoder.serial != self.serial || encoder.is_idle() {
             return Err(error!(Stale, "the stream has ended"));
         }
         let render = |json: &mut Writer<'_>| {

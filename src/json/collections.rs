@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::cursor::{Cursor, Longest, is_gap};
+use super::cursor::{Cursor, Longest};
 use super::{FromJson, Str, Value};
 use crate::error::{Result, error};
 
@@ -19,6 +19,12 @@ impl<'a> Object<'a> {
         (value.first() == b'{').then_some(Self(value))
     }
 
+    /// `value` is known to be an object.
+    #[inline(always)]
+    pub(crate) const fn known(value: Value<'a>) -> Self {
+        Self(value)
+    }
+
     /// The object as a value.
     #[inline]
     pub fn as_value(self) -> Value<'a> {
@@ -27,24 +33,19 @@ impl<'a> Object<'a> {
 
     /// Whether it has no members.
     pub fn is_empty(self) -> bool {
-        self.0.inside().rest.iter().all(is_gap)
+        self.0.children().0.is_at_end()
     }
 
     /// The members in their order, repeated ones included.
     #[inline]
     pub fn members(self) -> Members<'a> {
-        Members(self.0.inside())
+        Members(self.0.children().0)
     }
 
     /// One member. To read several, [`pick`](Self::pick) walks the object only once.
+    #[inline]
     pub fn get(self, key: &str) -> Option<Value<'a>> {
-        let mut found = None;
-        for (name, value) in self.members() {
-            if name == key {
-                found = Some(value);
-            }
-        }
-        found
+        Some(self.0.member(key)).filter(|value| value.is_present())
     }
 
     /// Several members in one walk.
@@ -138,19 +139,19 @@ impl<'a> Array<'a> {
 
     /// Whether it has no items.
     pub fn is_empty(self) -> bool {
-        self.0.inside().rest.iter().all(is_gap)
+        self.0.children().0.is_at_end()
     }
 
     /// The items in their order.
     #[inline]
     pub fn items(self) -> Items<'a> {
-        Items(self.0.inside())
+        self.0.children()
     }
 }
 
 /// The items of an [`Array`].
 #[derive(Clone, Debug)]
-pub struct Items<'a>(Cursor<'a>);
+pub struct Items<'a>(pub(super) Cursor<'a>);
 
 impl<'a> Items<'a> {
     /// `validated` is values, with commas between them.
@@ -167,7 +168,7 @@ impl<'a> Items<'a> {
 impl<'a> Iterator for Items<'a> {
     type Item = Value<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'a>> {
         self.0.next()
     }

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::Value;
+use crate::bytes::Clamped;
 use crate::scan::{Best, Skip};
 
 /// The position after the closing quote of the string whose content starts at `at`.
@@ -88,45 +89,56 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
+    pub(super) fn is_at_end(mut self) -> bool {
+        if cfg!(feature = "small") { self.next().is_none() } else { self.rest.iter().all(is_gap) }
+    }
+
     /// Takes the next key or value, with the punctuation before it.
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(super) fn next(&mut self) -> Option<Value<'a>> {
-        while let [gap, rest @ ..] = self.rest
-            && is_gap(gap)
-        {
-            self.rest = rest;
+        let mut rest = self.rest;
+        while is_gap(rest.first()?) {
+            rest = rest.after(1);
         }
-        let (end, longest) = match self.rest.first()? {
-            b'"' => (self.longest.string_end(self.rest, 0), Longest::UNKNOWN),
-            b'{' | b'[' => container_end(self.rest, self.longest),
-            _ => (self.rest.iter().position(is_gap).unwrap_or(self.rest.len()), Longest::UNKNOWN),
+        let (end, longest) = match rest {
+            [b'"', ..] if !cfg!(feature = "small") => {
+                (self.longest.string_end(rest, 0), Longest::UNKNOWN)
+            }
+            _ => value_end(rest, self.longest),
         };
-        let (value, rest) = self.rest.split_at_checked(end)?;
-        self.rest = rest;
-        Some(Value::with_longest(value, longest))
+        (rest, self.rest) = rest.split_at_checked(end)?;
+        Some(Value::with_longest(rest, longest))
     }
 }
 
-/// The length of the object or array that `validated` starts with, and its longest string.
-#[inline(never)]
-fn container_end(validated: &[u8], known: Longest) -> (usize, Longest) {
-    let (mut depth, mut at, mut longest) = (1_usize, 1, Longest::UNKNOWN);
-    while depth > 0
-        && let Some(byte) = validated.get(at)
-    {
+/// The length of the value that `validated` starts with, and its longest string.
+#[cfg_attr(not(feature = "small"), inline(never))]
+fn value_end(validated: &[u8], known: Longest) -> (usize, Longest) {
+    let (mut depth, mut at, mut longest) = (0, 0, Longest::UNKNOWN);
+    while let Some(byte) = validated.get(at).filter(|&byte| depth != 0 || !is_gap(byte)) {
         if *byte == b'"' {
             let string = at..known.string_end(validated, at);
             at = string.end;
             longest.note(validated, string);
-            continue;
+        } else {
+            (depth, at) = (depth + levels_opened(*byte), at + 1);
         }
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth -= 1,
-            _ => {}
+        if depth == 0 && matches!(byte, b'"' | b']' | b'}') {
+            break;
         }
-        at += 1;
     }
     // Past 4 GiB, a `Place` could name two strings.
     (at, if u32::try_from(at).is_ok() { longest } else { Longest::UNKNOWN })
+}
+
+/// One for an opening bracket, and minus one for a closing one.
+#[inline(always)]
+pub(super) fn levels_opened(byte: u8) -> isize {
+    // The two kinds of bracket differ in one bit.
+    match byte | 0x20 {
+        b'{' => 1,
+        b'}' => -1,
+        _ => 0,
+    }
 }

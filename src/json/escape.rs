@@ -5,11 +5,11 @@
 
 use core::fmt;
 
-use super::cursor::string_end;
+use super::cursor::{levels_opened, string_end};
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
 use crate::error::{Error, error};
-use crate::scan::{self, Best, MAX_DEPTH, Skip, Syntax};
+use crate::scan::{self, Best, Skip};
 
 impl Writer<'_> {
     /// Writes `text` as string content, without quotes.
@@ -73,7 +73,8 @@ impl Writer<'_> {
         rest
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(feature = "small", inline(never))]
     fn put_escape(&mut self, mut code: u16) {
         let letter = match code {
             0x09 => b't',
@@ -125,17 +126,12 @@ impl Writer<'_> {
         while let Some(&byte) = rest.first() {
             let length = if byte == b'"' { string_end(rest, 1) } else { 1 };
             match byte {
-                STUB => self.fail(Error::spilled(Stub::at(rest))),
-                b'{' | b'[' if depth == MAX_DEPTH => self.fail(Syntax::TooDeep.at(self.length())),
-                b'{' | b'[' => depth += 1,
-                b'}' | b']' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            match byte {
                 b'"' => self.put_quoted(Str::escaped(rest.within(1..length - 1))),
+                STUB => self.fail(Error::spilled(Stub::at(rest))),
                 ..=b' ' => {}
                 _ => self.put_byte(byte),
             }
+            depth = self.room_below(depth.wrapping_add_signed(levels_opened(byte) as i8), 0);
             rest = rest.after(length);
         }
     }

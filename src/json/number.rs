@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{Kind, Value};
+use super::Value;
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
 
@@ -19,9 +19,9 @@ enum Magnitude {
 }
 
 impl<'a> Number<'a> {
-    #[cfg_attr(not(feature = "small"), inline)]
+    #[inline(always)]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
-        (value.kind() == Kind::Number).then_some(Self(value))
+        matches!(value.first(), b'-'..=b'9').then_some(Self(value))
     }
 
     /// The number as a value, which also gives its text.
@@ -39,11 +39,9 @@ impl<'a> Number<'a> {
     /// The value, if it is an integer that fits.
     pub fn as_i64(self) -> Option<i64> {
         let Magnitude::Whole(magnitude) = self.magnitude() else { return None };
-        if self.is_negative() {
-            0_i64.checked_sub_unsigned(magnitude)
-        } else {
-            magnitude.try_into().ok()
-        }
+        let is_negative = self.is_negative();
+        let value = if is_negative { magnitude.wrapping_neg() } else { magnitude };
+        (magnitude <= i64::MAX as u64 + u64::from(is_negative)).then_some(value.cast_signed())
     }
 
     /// The value, if it is an integer that fits.

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 
 use super::Value;
-use super::unescape::{lone_surrogate, take_escape};
+use super::unescape::{END, lone_surrogate, take_byte, take_escape, take_rest_of_escape};
 use crate::bytes::{Clamped, find};
 use crate::error::{Error, Result};
 use crate::scan::{self, Best, Skip};
@@ -44,16 +44,20 @@ impl<'a> Str<'a> {
 
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
-        match value.bytes() {
-            [b'"', content @ .., _] => Some(Self::escaped(content)),
-            _ => None,
-        }
+        (value.first() == b'"').then(|| Self::inside(value))
+    }
+
+    /// `value` is known to be a string.
+    #[inline(always)]
+    pub(crate) fn inside(value: Value<'a>) -> Self {
+        Self::escaped(value.inside().rest)
     }
 
     /// `validated` is what stands between the quotes of a JSON string.
-    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[inline(always)]
     pub(crate) fn escaped(validated: &'a [u8]) -> Self {
-        let has_escapes = scan::has_backslash(validated);
+        // A build for size looks for them only where it must know.
+        let has_escapes = cfg!(feature = "small") || scan::has_backslash(validated);
         Self {
             bytes: validated,
             spelling: if has_escapes { Spelling::Escaped } else { Spelling::Plain },
@@ -68,7 +72,9 @@ impl<'a> Str<'a> {
     /// The text itself, if it holds no escape.
     #[inline]
     pub fn as_plain(self) -> Option<&'a str> {
-        (!self.has_escapes()).then(|| scan::as_text(self.bytes))
+        let is_plain =
+            !self.has_escapes() || cfg!(feature = "small") && !scan::has_backslash(self.bytes);
+        is_plain.then(|| scan::as_text(self.bytes))
     }
 
     /// Whether it has no characters.
@@ -172,25 +178,33 @@ impl<'a> Codes<'a> {
     pub(crate) fn rest(&self) -> Str<'a> {
         self.0
     }
+
+    /// The next code point, or [`END`].
+    #[cfg_attr(feature = "small", inline(never))]
+    fn take_code(&mut self) -> u32 {
+        let Str { bytes, spelling } = &mut self.0;
+        let mut code = take_byte(bytes);
+        if code == u32::from(b'\\') && *spelling == Spelling::Escaped {
+            return take_rest_of_escape(bytes);
+        }
+        if code.cast_signed() >= 0xC0 {
+            // The first byte has a set bit for each one that follows.
+            let mut marker = 0x40;
+            while code & marker != 0 {
+                (code, marker) = (code << 6 | take_byte(bytes) & 0x3F, marker << 5);
+            }
+            code &= marker - 1;
+        }
+        code
+    }
 }
 
 impl Iterator for Codes<'_> {
     type Item = u32;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<u32> {
-        let Str { bytes, spelling } = &mut self.0;
-        let (&lead, mut rest) = bytes.split_first()?;
-        if lead == b'\\' && *spelling == Spelling::Escaped {
-            return Some(take_escape(bytes));
-        }
-        // Each later byte adds six bits, and means that the lead has one fewer.
-        let (mut code, mut mask) = (u32::from(lead), 0x7F);
-        while let [next @ 0x80..0xC0, later @ ..] = rest {
-            mask = if mask == 0x7F { 0x7FF } else { mask << 5 | 0x1F };
-            (code, rest) = (code << 6 | u32::from(next & 0x3F), later);
-        }
-        *bytes = rest;
-        Some(code & mask)
+        Some(self.take_code()).filter(|&code| code != END)
     }
 }
 
@@ -209,14 +223,13 @@ impl<'a> From<&'a std::string::String> for Str<'a> {
 }
 
 /// Whether the two have the same code points.
-#[inline(never)]
-fn unescaped_equal(left: Str<'_>, right: Str<'_>) -> bool {
-    let (mut left, mut right) = (left.codes(), right.codes());
+#[cfg_attr(not(feature = "small"), inline(never))]
+fn unescaped_equal(mut left: Codes<'_>, mut right: Codes<'_>) -> bool {
     loop {
-        match left.next() {
-            code if code != right.next() => return false,
-            None => return true,
-            Some(_) => {}
+        match left.take_code() {
+            code if code != right.take_code() => return false,
+            END => return true,
+            _ => {}
         }
     }
 }
@@ -225,7 +238,7 @@ impl PartialEq<Str<'_>> for Str<'_> {
     #[inline(always)]
     fn eq(&self, other: &Str<'_>) -> bool {
         if self.has_escapes() || other.has_escapes() || cfg!(feature = "small") {
-            unescaped_equal(*self, *other)
+            unescaped_equal(self.codes(), other.codes())
         } else {
             self.bytes == other.bytes
         }

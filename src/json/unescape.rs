@@ -4,58 +4,76 @@ use crate::bytes::{Clamped, find};
 use crate::error::{Error, error};
 use crate::scan;
 
-const HIGH_SURROGATES: core::ops::Range<u32> = 0xD800..0xDC00;
-const LOW_SURROGATES: core::ops::Range<u32> = 0xDC00..0xE000;
+/// Where each of the two ranges of 0x400 starts.
+const HIGH_SURROGATES: u32 = 0xD800;
+const LOW_SURROGATES: u32 = 0xDC00;
 
 pub(crate) const fn lone_surrogate() -> Error {
     error!(InvalidValue, "the string holds half of a surrogate pair")
 }
 
-/// The value of a whole `\uXXXX` at the front.
-fn code_unit(validated: &[u8]) -> Option<u32> {
-    let [b'\\', b'u', digits @ ..] = validated.first_chunk::<6>()? else { return None };
-    // Letters of either case have bit 6 set, and their low bits count from one.
-    Some(
-        digits
-            .iter()
-            .fold(0, |unit, &digit| unit << 4 | u32::from((digit & 0xF) + (digit >> 6 & 1) * 9)),
-    )
+/// What there is to take at the end of a text. No byte or character has this value.
+pub(super) const END: u32 = u32::MAX;
+
+#[cfg_attr(not(feature = "small"), inline(always))]
+#[cfg_attr(feature = "small", inline(never))]
+pub(super) fn take_byte(bytes: &mut &[u8]) -> u32 {
+    bytes.split_off_first().map_or(END, |&byte| byte.into())
+}
+
+/// Takes what follows a backslash, and gives its UTF-16 code unit.
+#[inline]
+fn take_unit(validated: &mut &[u8]) -> u32 {
+    const CONTROLS: &[[u8; 2]] = &[*b"n\n", *b"t\t", *b"r\r", *b"f\x0C", *b"b\x08"];
+    let mut unit = take_byte(validated);
+    if unit == u32::from(b'u') {
+        for _ in 0..4 {
+            // Letters of either case have bit 6 set, and their low bits count from one.
+            let digit = take_byte(validated);
+            unit = unit << 4 & 0xFFFF | ((digit & 0xF) + (digit >> 6 & 1) * 9);
+        }
+        return unit;
+    }
+    CONTROLS
+        .iter()
+        .find(|[letter, _]| unit == u32::from(*letter))
+        .map_or(unit, |[_, code]| (*code).into())
 }
 
 /// Takes the escape at the front, or both of a surrogate pair, and gives the code point.
 #[inline]
 pub(super) fn take_escape(validated: &mut &[u8]) -> u32 {
-    let Some(unit) = code_unit(validated) else {
-        let letter = validated.get(1).copied().unwrap_or_default();
-        *validated = validated.after(2);
-        return u32::from(match letter {
-            b'b' => 0x08,
-            b'f' => 0x0C,
-            b'n' => b'\n',
-            b'r' => b'\r',
-            b't' => b'\t',
-            itself => itself,
-        });
-    };
-    *validated = validated.after(6);
-    match HIGH_SURROGATES.contains(&unit).then(|| code_unit(validated)).flatten() {
-        Some(low) if LOW_SURROGATES.contains(&low) => {
-            *validated = validated.after(6);
-            0x1_0000 + ((unit & 0x3FF) << 10 | low & 0x3FF)
+    take_byte(validated);
+    take_rest_of_escape(validated)
+}
+
+/// [`take_escape`], after the first backslash.
+#[inline]
+pub(super) fn take_rest_of_escape(validated: &mut &[u8]) -> u32 {
+    let (unit, mut rest) = (take_unit(validated), *validated);
+    if is_high_surrogate(unit) && take_byte(&mut rest) == u32::from(b'\\') {
+        let low = take_unit(&mut rest).wrapping_sub(LOW_SURROGATES);
+        if low < 0x400 {
+            *validated = rest;
+            return 0x1_0000 + ((unit - HIGH_SURROGATES) << 10) + low;
         }
-        _ => unit,
     }
+    unit
+}
+
+fn is_high_surrogate(unit: u32) -> bool {
+    unit.wrapping_sub(HIGH_SURROGATES) < 0x400
 }
 
 /// Whether the escape or character at the front cannot be read until more bytes come.
 fn is_cut(validated: &[u8]) -> bool {
     match validated {
         [b'\\'] => true,
-        [b'\\', b'u', ..] => code_unit(validated).is_none_or(|unit| {
-            let next = validated.after(6);
+        [b'\\', b'u', _, _, _, _, next @ ..] => {
             let low_may_follow = matches!(next, [] | [b'\\'] | [b'\\', b'u', ..]) && next.len() < 6;
-            HIGH_SURROGATES.contains(&unit) && low_may_follow
-        }),
+            low_may_follow && is_high_surrogate(take_unit(&mut validated.after(1)))
+        }
+        [b'\\', b'u', ..] => true,
         [b'\\', ..] => false,
         _ => scan::whole_characters(validated) == 0,
     }

@@ -2,9 +2,8 @@
 
 use core::fmt;
 
-use super::FromJson;
 use super::cursor::{Cursor, Longest};
-use crate::bytes::Clamped;
+use super::{FromJson, Items, Str};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::scan::{self, Boundary, Scanner, Watch};
 
@@ -71,6 +70,9 @@ pub struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Stands for a member that is not there, and reads as `null`. It never leaves the crate.
+    pub(crate) const ABSENT: Self = Self::new(&[]);
+
     /// `validated` is exactly one value, with no white space around it.
     #[inline]
     pub(crate) const fn new(validated: &'a [u8]) -> Self {
@@ -127,11 +129,49 @@ impl<'a> Value<'a> {
     }
 
     /// What lies between the first and the last byte.
+    #[inline(always)]
+    pub(super) fn inside(self) -> Cursor<'a> {
+        let rest = if let [_, rest @ .., _] = self.bytes { rest } else { self.bytes };
+        Cursor { rest, longest: self.longest }
+    }
+
+    /// The items of an array, or the keys and values of an object in turn.
     #[cfg_attr(not(feature = "small"), inline)]
     #[cfg_attr(feature = "small", inline(never))]
-    pub(super) fn inside(self) -> Cursor<'a> {
-        let rest = self.bytes.within(1..self.bytes.len().saturating_sub(1));
-        Cursor { rest, longest: self.longest }
+    pub(crate) fn children(self) -> Items<'a> {
+        Items(self.inside())
+    }
+
+    /// The last member named `key`, if this is an object that has one, and else
+    /// [`ABSENT`](Self::ABSENT).
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(crate) fn member(self, key: &str) -> Self {
+        let (mut children, mut found) = (self.children(), Self::ABSENT);
+        if self.first() == b'{' {
+            while let Some(name) = children.next() {
+                let is_wanted = name.spells(key);
+                found = children.next().filter(|_| is_wanted).unwrap_or(found);
+            }
+        }
+        found
+    }
+
+    /// Whether this is an object that has a member named `key`.
+    #[inline]
+    pub(crate) fn has(self, key: &str) -> bool {
+        self.member(key).is_present()
+    }
+
+    #[inline]
+    pub(crate) fn is_present(self) -> bool {
+        !self.bytes.is_empty()
+    }
+
+    /// Whether this is a string that says `text`.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(crate) fn spells(self, text: &str) -> bool {
+        self.first() == b'"' && Str::inside(self) == Str::new(text)
     }
 
     #[inline]

@@ -39,27 +39,28 @@ enum Next {
 /// # Ok::<(), mcpline::Error>(())
 /// ```
 #[derive(Debug)]
+#[repr(C)]
 pub struct Writer<'a> {
+    next: Next,
+    depth: u8,
+    /// The depth at which the value being checked ends.
+    floor: u8,
+    /// The first byte of the value that ended last, or of any other of its kind.
+    last_opener: u8,
+    /// Tells typed messages which revision they are written for; zero leaves nothing out.
+    pub(crate) dialect: u8,
     /// Receives the output from byte `skipped` on. A long message passes through a short buffer
     /// by being written once for each such window.
     window: &'a mut [u8],
     skipped: usize,
     /// The whole output so far, inside the window or not.
     length: usize,
-    /// A stack of bits, the innermost lowest: set for an object, clear for an array.
-    objects: u128,
-    depth: u8,
-    /// The depth at which the value being checked ends.
-    floor: u8,
-    next: Next,
-    /// The type of the value that ended last.
-    last_kind: Kind,
     error: Option<Error>,
     /// Where in the output a streamed string's content belongs.
     hole: Option<(usize, &'static Encoding)>,
-    /// Tells typed messages which revision they are written for; zero leaves nothing out.
-    pub(crate) dialect: u8,
     hook: Option<Hook<'a>>,
+    /// A stack of bits, the innermost lowest: set for an object, clear for an array.
+    objects: u128,
 }
 
 impl<'a> Writer<'a> {
@@ -166,21 +167,21 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(feature = "small"), inline)]
     pub fn end(&mut self) -> &mut Self {
         self.announce(Step::End);
-        let (closer, kind) = match self.next {
-            Next::Text => (b'"', Kind::String),
-            Next::FirstKey | Next::Key => (b'}', Kind::Object),
-            Next::FirstItem | Next::Item => (b']', Kind::Array),
+        let (opener, closer) = match self.next {
+            Next::Text => (b'"', b'"'),
+            Next::FirstKey | Next::Key => (b'{', b'}'),
+            Next::FirstItem | Next::Item => (b'[', b']'),
             Next::Value | Next::Nothing => {
                 self.misuse();
                 return self;
             }
         };
         self.put_byte(closer);
-        if kind != Kind::String {
+        if opener != b'"' {
             self.objects >>= 1;
             self.depth = self.depth.saturating_sub(1);
         }
-        self.after_value(kind)
+        self.after_value(opener)
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -200,11 +201,7 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(feature = "small"), inline)]
     fn open(&mut self, bracket: u8) -> &mut Self {
         self.before_value();
-        if self.depth == MAX_DEPTH {
-            self.fail(Syntax::TooDeep.at(self.length));
-        } else {
-            self.depth += 1;
-        }
+        self.depth = self.room_below(self.depth, 1) + 1;
         self.put_byte(bracket);
         self.objects = self.objects << 1 | u128::from(bracket == b'{');
         self.next = if bracket == b'{' { Next::FirstKey } else { Next::FirstItem };
@@ -221,8 +218,8 @@ impl<'a> Writer<'a> {
     }
 
     #[inline]
-    fn after_value(&mut self, kind: Kind) -> &mut Self {
-        self.last_kind = kind;
+    fn after_value(&mut self, opener: u8) -> &mut Self {
+        self.last_opener = opener;
         self.next = match self.depth {
             depth if depth <= self.floor => Next::Nothing,
             _ if self.objects & 1 != 0 => Next::Key,
@@ -248,27 +245,27 @@ impl Writer<'_> {
     pub(crate) fn scalar(&mut self, token: &str) -> &mut Self {
         self.before_value();
         self.put(token.as_bytes());
-        self.after_value(Value::new(token.as_bytes()).kind())
+        self.after_value(Value::new(token.as_bytes()).first())
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) fn string<'t>(&mut self, text: impl Into<Str<'t>>) -> &mut Self {
         self.begin_string().put_text(text.into());
         self.put_byte(b'"');
-        self.after_value(Kind::String)
+        self.after_value(b'"')
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
         self.before_value();
         self.put_signed(number);
-        self.after_value(Kind::Number)
+        self.after_value(b'0')
     }
 
     #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn unsigned(&mut self, number: u64) -> &mut Self {
         self.before_value();
         self.put_unsigned(number);
-        self.after_value(Kind::Number)
+        self.after_value(b'0')
     }
 
     pub(super) fn validated(&mut self, value: Value<'_>) -> &mut Self {
@@ -277,7 +274,7 @@ impl Writer<'_> {
         }
         self.before_value();
         self.put_compact(value.bytes(), self.depth);
-        self.after_value(value.kind())
+        self.after_value(value.first())
     }
 
     pub(crate) fn raw(&mut self, json: &str) -> &mut Self {
@@ -303,11 +300,11 @@ impl Writer<'_> {
         self.end()
     }
 
-    /// Writes a value of `kind` through unchecked output, for which the caller vouches.
-    pub(crate) fn framed(&mut self, kind: Kind, put: impl FnOnce(&mut Self)) -> &mut Self {
+    /// Writes a value that starts with `opener` through unchecked output, for which the caller vouches.
+    pub(crate) fn framed(&mut self, opener: u8, put: impl FnOnce(&mut Self)) -> &mut Self {
         self.before_value();
         put(self);
-        self.after_value(kind)
+        self.after_value(opener)
     }
 }
 
@@ -324,7 +321,7 @@ impl<'a> Writer<'a> {
             depth: 0,
             floor: 0,
             next: Next::Value,
-            last_kind: Kind::Null,
+            last_opener: 0,
             error: None,
             hole: None,
             dialect: 0,
@@ -387,24 +384,18 @@ impl<'a> Writer<'a> {
         if !cfg!(feature = "small") {
             return self.put(itoa::Buffer::new().format(number).as_bytes());
         }
-        // Doubling in decimal, bit by bit: a 64-bit division would link a kilobyte of runtime.
-        let (mut digits, mut bits) = ([0; 20], number);
-        for _ in 0..u64::BITS {
-            let mut carry = (bits >> 63) as u8;
-            bits <<= 1;
-            for digit in digits.iter_mut().rev() {
-                let doubled = (*digit & 0xF) * 2 + carry;
-                carry = u8::from(doubled > 9);
-                *digit = b'0' + doubled - 10 * carry;
+        // Counting by subtraction: a 64-bit division would link a kilobyte of runtime.
+        let (mut rest, mut has_begun) = (number, false);
+        for place in (0..20).rev() {
+            let unit = (0..place).fold(1_u64, |unit, _| unit * 10);
+            let mut digit = b'0';
+            while rest >= unit {
+                (rest, digit, has_begun) = (rest - unit, digit + 1, true);
+            }
+            if has_begun || place == 0 {
+                self.put_byte(digit);
             }
         }
-        let mut digits = digits.as_slice();
-        while let [b'0', rest @ ..] = digits
-            && !rest.is_empty()
-        {
-            digits = rest;
-        }
-        self.put(digits);
     }
 
     pub(crate) fn put_hole(&mut self, encoding: &'static Encoding) {
@@ -428,37 +419,38 @@ impl<'a> Writer<'a> {
         (self.floor, self.depth, self.next) = outer;
     }
 
-    /// Writes a value that must be of one of `kinds`, or else fails naming `member`.
+    /// Writes a value that must be of `kind`, or else fails naming `member`.
     #[cfg_attr(not(feature = "small"), inline)]
-    pub(crate) fn one_of(&mut self, kinds: &[Kind], value: &dyn ToJson, member: &'static str) {
+    pub(crate) fn of_kind(&mut self, kind: Kind, value: &dyn ToJson, member: &'static str) {
         self.before_value();
-        self.put_one_of(kinds, value, member, self.depth);
-        self.after_value(self.last_kind);
+        self.put_value(value, self.depth);
+        self.expect_last(|opener| Kind::starting_with(opener) == kind, member);
+        self.after_value(self.last_opener);
     }
 
-    /// [`put_value`](Self::put_value), with the check of [`one_of`](Self::one_of).
-    #[cfg_attr(not(feature = "small"), inline)]
-    pub(crate) fn put_one_of(
-        &mut self,
-        kinds: &[Kind],
-        value: &dyn ToJson,
-        member: &'static str,
-        depth: u8,
-    ) {
-        self.put_value(value, depth);
-        if !kinds.contains(&self.last_kind) {
+    /// Fails, naming `member`, unless the first byte of the value that ended last is right.
+    #[inline(always)]
+    pub(crate) fn expect_last(&mut self, is_right: impl Fn(u8) -> bool, member: &'static str) {
+        if !is_right(self.last_opener) {
             self.fail(error!(WrongType, "the value has the wrong type").in_member(member));
         }
     }
 
     /// How many brackets are open. Fails unless `more` can be.
     #[inline]
-    pub(crate) fn depth_with_room(&mut self, more: u8) -> Option<u8> {
-        if self.depth > MAX_DEPTH - more {
-            self.fail(Syntax::TooDeep.at(self.length));
-            return None;
+    pub(crate) fn depth_with_room(&mut self, more: u8) -> u8 {
+        self.room_below(self.depth, more)
+    }
+
+    /// Gives `depth` if `more` brackets can be opened there. If not, fails and gives zero.
+    #[cfg_attr(not(feature = "small"), inline)]
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(super) fn room_below(&mut self, depth: u8, more: u8) -> u8 {
+        if depth <= MAX_DEPTH - more {
+            return depth;
         }
-        Some(self.depth)
+        self.fail(Syntax::TooDeep.at(self.length));
+        0
     }
 
     /// The length of the whole output so far.
@@ -481,11 +473,19 @@ impl<'a> Writer<'a> {
     /// [`fitted`](Self::fitted), for a buffer that had `taken` more bytes than the writer got.
     #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn fitted_beside(&self, taken: usize) -> Result<usize> {
+        match self.whole_length()? {
+            length if length <= self.window.len() => Ok(length),
+            length => Err(Error::overflow(length.saturating_add(taken))),
+        }
+    }
+
+    /// The length of the output, if nothing failed and it has no hole.
+    #[inline(always)]
+    pub(crate) fn whole_length(&self) -> Result<usize> {
         match self.error {
             Some(error) => Err(error),
             None if self.hole.is_some() => Err(error!(Misuse, "a streamed string needs a source")),
-            None if self.length <= self.window.len() => Ok(self.length),
-            None => Err(Error::overflow(self.length.saturating_add(taken))),
+            None => Ok(self.length),
         }
     }
 }

@@ -25,7 +25,7 @@ impl ToJson for Scalar<'_> {
             Self::Str(text) => text.to_json(writer),
             Self::Streamed(form) => form.to_json(writer),
             Self::Base64(bytes) => Base64(bytes).to_json(writer),
-            Self::OtherString(text) => writer.one_of(&[Kind::String], text, ""),
+            Self::OtherString(text) => writer.of_kind(Kind::String, text, ""),
             Self::Signed(number) => number.to_json(writer),
             Self::Unsigned(number) => number.to_json(writer),
             Self::Float(number, write) => write(&number, writer),
@@ -106,7 +106,7 @@ pub(super) fn write_plain(writer: &mut Writer<'_>, value: &impl ToJson, _: &'sta
 }
 
 pub(super) fn write_object(writer: &mut Writer<'_>, value: &&dyn ToJson, key: &'static str) {
-    writer.one_of(&[Kind::Object], *value, key);
+    writer.of_kind(Kind::Object, *value, key);
 }
 
 pub(super) fn write_structured(writer: &mut Writer<'_>, value: &&dyn ToJson, key: &'static str) {

@@ -3,9 +3,10 @@
 use core::ops::Range;
 
 use super::judgement::judge;
+use super::message::Parts;
 use super::{Fault, FaultKind, Id, Message, Request, Response, Shape};
 use crate::bytes::Clamped;
-use crate::json::{Object, Str, Value};
+use crate::json::{Object, Value};
 use crate::scan::{Boundary, Expect, Scanner, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,31 +20,26 @@ pub(crate) enum Member {
 }
 
 impl Member {
-    const NAMES: [(Self, &str); 6] = [
-        (Self::Jsonrpc, "jsonrpc"),
-        (Self::Id, "id"),
-        (Self::Method, "method"),
-        (Self::Params, "params"),
-        (Self::Result, "result"),
-        (Self::Error, "error"),
-    ];
+    const ALL: [Self; 6] =
+        [Self::Jsonrpc, Self::Id, Self::Method, Self::Params, Self::Result, Self::Error];
+    const NAMES: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
-    /// `key` is validated string content.
+    /// `key` is a validated string, with its quotes.
     #[inline(always)]
     fn named(key: &[u8]) -> Option<Self> {
-        if !cfg!(feature = "small") {
-            for (member, name) in Self::NAMES {
-                if key == name.as_bytes() {
-                    return Some(member);
-                }
-            }
-        }
-        Self::spelt(&Str::escaped(key))
+        let is_plainly = |name: &&str| matches!(key, [_, text @ .., _] if text == name.as_bytes());
+        let plain =
+            Self::NAMES.iter().position(|name| !cfg!(feature = "small") && is_plainly(name));
+        plain.map_or_else(|| Self::spelt(Value::new(key)), Self::at)
     }
 
     #[cold]
-    fn spelt(key: &Str<'_>) -> Option<Self> {
-        Self::NAMES.iter().find(|(_, name)| key == name).map(|(member, _)| *member)
+    fn spelt(key: Value<'_>) -> Option<Self> {
+        Self::at(Self::NAMES.iter().position(|name| key.spells(name))?)
+    }
+
+    fn at(index: usize) -> Option<Self> {
+        Self::ALL.get(index).copied()
     }
 
     const fn bit(self) -> u8 {
@@ -126,9 +122,7 @@ impl Envelope {
         match boundary {
             Boundary::KeyStart => self.needs_text = true,
             Boundary::ValueStart => self.needs_text = self.current == Some(Member::Id),
-            Boundary::KeyEnd if is_whole => {
-                self.name(Member::named(line.within(start + 1..at - 1)))
-            }
+            Boundary::KeyEnd if is_whole => self.name(Member::named(line.within(start..at))),
             Boundary::KeyEnd => {}
             Boundary::ValueEnd => self.end_value(start..at),
         }
@@ -195,9 +189,10 @@ impl Envelope {
 
 /// What a line has shown.
 impl Envelope {
+    /// The member, or [`Value::ABSENT`].
     #[inline]
-    pub(super) fn value<'a>(&self, member: Member, line: &'a [u8]) -> Option<Value<'a>> {
-        line.get(self.span(member)?).map(Value::new)
+    pub(super) fn value<'a>(&self, member: Member, line: &'a [u8]) -> Value<'a> {
+        Value::new(line.within(self.span(member).unwrap_or_default()))
     }
 
     pub(super) fn has(&self, member: Member) -> bool {
@@ -210,7 +205,7 @@ impl Envelope {
     }
 
     pub(super) fn first_repeated(&self) -> Option<Member> {
-        Member::NAMES.get(self.repeated.trailing_zeros() as usize).map(|(member, _)| *member)
+        Member::at(self.repeated.trailing_zeros() as usize)
     }
 
     /// A fault with what the line had shown.
@@ -224,8 +219,8 @@ impl Envelope {
             false if is_bare_response && !self.has(Member::Params) => Shape::Response,
             _ => Shape::Other,
         };
-        let id = self.value(Member::Id, line).and_then(Id::of);
-        Fault { kind, shape, offset, length: line.len(), id, text: line }
+        let id = Id::of(self.value(Member::Id, line));
+        Fault { kind, is_unexplained: false, shape, offset, length: line.len(), id, text: line }
     }
 
     /// A short cut for a request or a result with no quirk.
@@ -244,13 +239,16 @@ impl Envelope {
         {
             return None;
         }
-        let (whole, id) = (Value::new(line), Id::of(value(Member::Id)?)?);
+        let parts = Parts { id: Id::of(value(Member::Id)?)?.0, ..Parts::of(Value::new(line)) };
         if self.named == RESPONSE {
-            return Some(Message::Response(Response { whole, id, result: value(Member::Result)? }));
+            return Some(Message::Response(Response(Parts {
+                body: value(Member::Result)?,
+                ..parts
+            })));
         }
-        let method = Str::of(value(Member::Method)?)?;
-        let params = Object::of(value(Member::Params)?)?;
-        Some(Message::Request(Request { whole, id, method, params }))
+        let head = value(Member::Method).filter(|method| method.first() == b'"')?;
+        let body = Object::of(value(Member::Params)?)?.as_value();
+        Some(Message::Request(Request(Parts { head, body, ..parts })))
     }
 
     /// The message in `line`, which is valid JSON.
@@ -275,14 +273,16 @@ impl Envelope {
     /// Judges one item of a batch, where another batch is no message.
     pub(crate) fn of_item(item: Value<'_>) -> Result<Message<'_>, Fault<'_>> {
         let mut envelope = Self::default();
-        let Some(object) = Object::of(item) else {
-            return Err(envelope.fault(FaultKind::NotAMessage, 0, item.bytes()));
-        };
-        for (key, member) in object.members() {
-            envelope.name(Member::spelt(&key));
-            envelope.end_value(item.bytes().locate(member.bytes()).unwrap_or_default());
+        let line = item.bytes();
+        if item.first() != b'{' {
+            return Err(envelope.fault(FaultKind::NotAMessage, 0, line));
         }
-        envelope.message(item.bytes())
+        let mut children = item.children();
+        while let (Some(key), Some(member)) = (children.next(), children.next()) {
+            envelope.name(Member::spelt(key));
+            envelope.end_value(line.locate(member.bytes()).unwrap_or_default());
+        }
+        envelope.message(line)
     }
 
     /// Scans and judges a whole text, in which line feeds are white space.

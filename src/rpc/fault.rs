@@ -67,18 +67,26 @@ impl FaultKind {
     }
 
     /// Names a known way of getting the framing wrong, where `line` shows one.
-    pub(crate) fn explaining(syntax: Syntax, line: &[u8]) -> Self {
+    fn explaining(syntax: Syntax, line: &[u8]) -> Self {
         const HEADER: &[u8] = b"content-length:";
-        let start = line.trim_ascii_start();
-        match (line, start.first(), syntax) {
-            ([0xFF, 0xFE, ..] | [0xFE, 0xFF, ..], ..) => Self::Utf16,
-            ([1..=0xFF, 0, 1..=0xFF, 0, ..] | [0, 1..=0xFF, 0, 1..=0xFF, ..], ..) => Self::Utf16,
-            (_, Some(b'}' | b']'), _) | (_, Some(b'"'), Syntax::TrailingData) => Self::MultiLine,
-            _ if start.get(..HEADER.len()).is_some_and(|it| it.eq_ignore_ascii_case(HEADER)) => {
-                Self::ContentLength
-            }
-            _ => Self::InvalidJson(syntax),
+        let zeros = line.iter().take(4).fold(1, |bits, &byte| bits << 1 | u32::from(byte == 0));
+        if matches!(zeros, 0b1_0101 | 0b1_1010)
+            || matches!(line, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+        {
+            return Self::Utf16;
         }
+        // How much of the header the line starts with, in either case.
+        let mut matched = 0;
+        for &byte in line {
+            match (matched, byte) {
+                (0, b' ' | b'\t' | b'\r') => {}
+                (0, b'}' | b']') => return Self::MultiLine,
+                (0, b'"') if syntax == Syntax::TrailingData => return Self::MultiLine,
+                _ if HEADER.get(matched) == Some(&(byte | 0x20)) => matched += 1,
+                _ => break,
+            }
+        }
+        if matched == HEADER.len() { Self::ContentLength } else { Self::InvalidJson(syntax) }
     }
 }
 
@@ -98,6 +106,8 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug)]
 pub struct Fault<'a> {
     pub(crate) kind: FaultKind,
+    /// Whether `text` may explain a line that is not JSON. That is left until the kind is asked for.
+    pub(crate) is_unexplained: bool,
     pub(crate) shape: Shape,
     pub(crate) offset: usize,
     pub(crate) length: usize,
@@ -108,7 +118,12 @@ pub struct Fault<'a> {
 impl<'a> Fault<'a> {
     /// The cause.
     pub fn kind(&self) -> FaultKind {
-        self.kind
+        match self.kind {
+            FaultKind::InvalidJson(syntax) if self.is_unexplained => {
+                FaultKind::explaining(syntax, self.text)
+            }
+            kind => kind,
+        }
     }
 
     /// What the line had shown itself to be.
@@ -141,14 +156,14 @@ impl<'a> Fault<'a> {
     /// The same fault with copies of its [`id`](Self::id) and its [`text`](Self::text), so that it
     /// can outlive its line.
     pub fn with_copies<'c>(&self, id: Option<Id<'c>>, text: &'c [u8]) -> Fault<'c> {
-        let Self { kind, shape, offset, length, .. } = *self;
-        Fault { kind, shape, offset, length, id, text }
+        let Self { shape, offset, length, .. } = *self;
+        Fault { kind: self.kind(), is_unexplained: false, shape, offset, length, id, text }
     }
 }
 
 impl fmt::Display for Fault<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, offset, length, .. } = *self;
+        let (kind, Self { offset, length, .. }) = (self.kind(), self);
         let reason = kind.reason();
         match kind {
             FaultKind::TooLong => write!(formatter, "{reason}: {length} bytes, limit {offset}"),

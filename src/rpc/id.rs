@@ -9,15 +9,17 @@ use crate::json::{FromJson, Number, Str, ToJson, Value, Writer};
 ///
 /// Ids are equal when their values are: `1` equals `1.0`, but not `"1"`.
 #[derive(Clone, Copy)]
-pub struct Id<'a>(Value<'a>);
+pub struct Id<'a>(pub(super) Value<'a>);
 
 impl<'a> Id<'a> {
     #[inline]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
+        let is_counter =
+            || matches!(value.bytes(), digits @ [_, ..] if digits.iter().all(u8::is_ascii_digit));
         let is_id = value.first() == b'"'
-            || value.bytes().iter().all(u8::is_ascii_digit)
+            || !cfg!(feature = "small") && is_counter()
             || Number::of(value).is_some_and(Number::is_integer);
-        (is_id && !value.bytes().is_empty()).then_some(Self(value))
+        is_id.then_some(Self(value))
     }
 
     /// `bytes` are those of an id, or none.

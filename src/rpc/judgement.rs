@@ -1,129 +1,116 @@
 //! The rules of JSON-RPC: which message a line of valid JSON is, or why it is none.
 
 use super::envelope::{Envelope, Member};
+use super::message::Parts;
 use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification, Request, Response};
-use crate::json::{Array, Number, Object, Str, Value};
+use crate::json::{Array, Number, Object, Value};
 
-type Item<'a> = Result<Message<'a>, Fault<'a>>;
+/// What is wrong, and in which member.
+type Blame = (FaultKind, Member);
 
 #[inline(never)]
-pub(super) fn judge<'a>(envelope: &Envelope, line: &'a [u8]) -> Item<'a> {
-    Members { envelope, line }.judge()
+pub(super) fn judge<'a>(envelope: &Envelope, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+    let mut judge = Judge { envelope, line, parts: Parts::of(without_padding(line)) };
+    judge.message().map_err(|(kind, member)| {
+        envelope.fault(kind, envelope.span(member).map_or(0, |span| span.start), line)
+    })
 }
 
-pub(super) fn has_member(value: Value<'_>, key: &str) -> bool {
-    Object::of(value).is_some_and(|object| object.get(key).is_some())
+/// The line without a byte-order mark or white space.
+fn without_padding(mut line: &[u8]) -> Value<'_> {
+    while let [..=b' ' | 0x80.., rest @ ..] | [rest @ .., ..=b' '] = line {
+        line = rest;
+    }
+    Value::new(line)
 }
 
-/// The envelope's members in their line. What several rules need is out of line, to save flash.
-struct Members<'e, 'a> {
+struct Judge<'e, 'a> {
     envelope: &'e Envelope,
     line: &'a [u8],
+    parts: Parts<'a>,
 }
 
-impl<'a> Members<'_, 'a> {
+impl<'a> Judge<'_, 'a> {
     #[inline(never)]
-    fn given(&self, member: Member) -> Option<Value<'a>> {
+    fn member(&self, member: Member) -> Value<'a> {
         self.envelope.value(member, self.line)
     }
 
-    /// The member, unless it is `null`.
+    /// Whether the member is there, and is not `null`.
     #[inline(never)]
-    fn present(&self, member: Member) -> Option<Value<'a>> {
-        self.given(member).filter(|value| !value.is_null())
+    fn has(&self, member: Member) -> bool {
+        !self.member(member).is_null()
     }
 
-    #[inline(never)]
-    fn id(&self) -> Option<Id<'a>> {
-        Id::of(self.given(Member::Id)?)
-    }
-
-    /// The line without a byte-order mark or white space.
-    #[inline(never)]
-    fn whole(&self) -> Value<'a> {
-        let mut text = self.line;
-        while let [..=b' ' | 0x80.., rest @ ..] | [rest @ .., ..=b' '] = text {
-            text = rest;
-        }
-        Value::new(text)
-    }
-
-    #[inline(never)]
-    fn blame(&self, kind: FaultKind, member: Member) -> Item<'a> {
-        let offset = self.envelope.span(member).map_or(0, |span| span.start);
-        Err(self.envelope.fault(kind, offset, self.line))
-    }
-
-    fn judge(&self) -> Item<'a> {
-        if !self.envelope.is_message_like() {
+    fn message(&mut self) -> Result<Message<'a>, Blame> {
+        let envelope = self.envelope;
+        if !envelope.is_message_like() {
             return self.batch();
         }
-        if let Some(member) = self.envelope.first_repeated() {
-            return self.blame(FaultKind::RepeatedMember, member);
+        if let Some(member) = envelope.first_repeated() {
+            return Err((FaultKind::RepeatedMember, member));
         }
-        if !matches!(self.given(Member::Jsonrpc).and_then(Str::of), Some(it) if it == "2.0") {
-            return self.blame(FaultKind::Version, Member::Jsonrpc);
-        }
-        let (has_method, has_result) =
-            (self.envelope.has(Member::Method), self.present(Member::Result).is_some());
-        match self.present(Member::Error) {
-            Some(_) if has_method || has_result => self.blame(FaultKind::Ambiguous, Member::Error),
-            Some(error) => self.error(error),
-            None if !has_method => self.response(),
-            None if has_result => self.blame(FaultKind::Ambiguous, Member::Result),
-            None => self.call(),
-        }
-    }
+        require(self.member(Member::Jsonrpc).spells("2.0"), FaultKind::Version, Member::Jsonrpc)?;
+        let (is_call, is_error) = (envelope.has(Member::Method), self.has(Member::Error));
+        let has_result = self.has(Member::Result);
+        require(!(is_error && (is_call || has_result)), FaultKind::Ambiguous, Member::Error)?;
+        // `null` is a result only where nothing else says what the message is.
+        let is_clear = if is_call { !has_result } else { is_error || envelope.has(Member::Result) };
+        require(is_clear, FaultKind::Ambiguous, Member::Result)?;
 
-    fn batch(&self) -> Item<'a> {
-        let is_message_like = |item| has_member(item, "method") || has_member(item, "jsonrpc");
-        match Array::of(self.whole()) {
-            Some(array) if array.items().any(is_message_like) => Ok(Message::Batch(Batch(array))),
-            _ => self.blame(FaultKind::NotAMessage, Member::Jsonrpc),
-        }
-    }
-
-    /// A request or a notification.
-    fn call(&self) -> Item<'a> {
-        let id = self.id();
-        if id.is_none() && self.envelope.has(Member::Id) {
-            return self.blame(FaultKind::Id, Member::Id);
-        }
-        let Some(method) = self.given(Member::Method).and_then(Str::of) else {
-            return self.blame(FaultKind::Method, Member::Method);
+        self.parts.id = self.member(Member::Id);
+        let has_id = Id::of(self.parts.id).is_some();
+        let may_lack_id = match (is_call, is_error) {
+            (true, _) => !envelope.has(Member::Id),
+            (_, true) => !self.has(Member::Id),
+            _ => false,
         };
-        let params = self.present(Member::Params);
-        let params = params.filter(|params| !Array::of(*params).is_some_and(Array::is_empty));
-        let Some(params) = params.map_or(Some(Object::EMPTY), Object::of) else {
-            return self.blame(FaultKind::Params, Member::Params);
-        };
-        let whole = self.whole();
-        Ok(match id {
-            Some(id) => Message::Request(Request { whole, id, method, params }),
-            None => Message::Notification(Notification { whole, method, params }),
+        require(has_id || may_lack_id, FaultKind::Id, Member::Id)?;
+        Ok(if is_error {
+            self.read_error()?;
+            Message::Error(ErrorResponse(self.parts))
+        } else if is_call {
+            self.read_call()?;
+            match has_id {
+                true => Message::Request(Request(self.parts)),
+                false => Message::Notification(Notification(self.parts)),
+            }
+        } else {
+            self.parts.body = self.member(Member::Result);
+            Message::Response(Response(self.parts))
         })
     }
 
-    fn response(&self) -> Item<'a> {
-        match (self.given(Member::Result), self.id()) {
-            (None, _) => self.blame(FaultKind::Ambiguous, Member::Result),
-            (_, None) => self.blame(FaultKind::Id, Member::Id),
-            (Some(result), Some(id)) => {
-                Ok(Message::Response(Response { whole: self.whole(), id, result }))
-            }
-        }
+    fn batch(&self) -> Result<Message<'a>, Blame> {
+        let is_message_like = |item: Value<'_>| item.has("method") || item.has("jsonrpc");
+        let is_batch =
+            Array::of(self.parts.whole).is_some_and(|it| it.items().any(is_message_like));
+        require(is_batch, FaultKind::NotAMessage, Member::Jsonrpc)?;
+        Ok(Message::Batch(Batch(self.parts)))
     }
 
-    fn error(&self, error: Value<'a>) -> Item<'a> {
-        let id = self.id();
-        if id.is_none() && self.present(Member::Id).is_some() {
-            return self.blame(FaultKind::Id, Member::Id);
-        }
-        if let Some(error) = Object::of(error)
-            && let Some(code) = error.get("code").and_then(|code| Number::of(code)?.as_i64())
-        {
-            return Ok(Message::Error(ErrorResponse { whole: self.whole(), id, code, error }));
-        }
-        self.blame(FaultKind::ErrorMember, Member::Error)
+    fn read_call(&mut self) -> Result<(), Blame> {
+        self.parts.head = self.member(Member::Method);
+        require(self.parts.head.first() == b'"', FaultKind::Method, Member::Method)?;
+        let params = self.member(Member::Params);
+        self.parts.body = match params.first() {
+            b'{' => params,
+            b'n' => Object::EMPTY.as_value(),
+            _ if Array::of(params).is_some_and(Array::is_empty) => Object::EMPTY.as_value(),
+            _ => return Err((FaultKind::Params, Member::Params)),
+        };
+        Ok(())
     }
+
+    fn read_error(&mut self) -> Result<(), Blame> {
+        self.parts.body = self.member(Member::Error);
+        self.parts.head = self.parts.body.member("code");
+        let is_code = Number::of(self.parts.head).and_then(Number::as_i64).is_some();
+        require(is_code, FaultKind::ErrorMember, Member::Error)
+    }
+}
+
+#[inline(always)]
+fn require(holds: bool, kind: FaultKind, member: Member) -> Result<(), Blame> {
+    if holds { Ok(()) } else { Err((kind, member)) }
 }

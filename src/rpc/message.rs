@@ -1,13 +1,15 @@
 //! Views of received messages.
 
-use super::judgement::has_member;
 use super::{Envelope, Fault, Id};
+use core::fmt;
+
 use crate::error::Result;
-use crate::json::{Array, Object, Str, Value};
+use crate::json::{Items, Number, Object, Str, Value};
 
 /// A received message, borrowed from the bytes that it came in.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "each variant's type says it")]
+#[repr(usize)]
 pub enum Message<'a> {
     Request(Request<'a>),
     Notification(Notification<'a>),
@@ -22,157 +24,172 @@ impl<'a> Message<'a> {
         Envelope::parse(text.as_ref())
     }
 
+    #[inline]
+    fn parts(&self) -> &Parts<'a> {
+        let (Self::Request(Request(parts))
+        | Self::Notification(Notification(parts))
+        | Self::Response(Response(parts))
+        | Self::Error(ErrorResponse(parts))
+        | Self::Batch(Batch(parts))) = self;
+        parts
+    }
+
     /// The whole message.
     #[inline]
     pub fn as_value(&self) -> Value<'a> {
-        match self {
-            Self::Request(Request { whole, .. })
-            | Self::Notification(Notification { whole, .. })
-            | Self::Response(Response { whole, .. })
-            | Self::Error(ErrorResponse { whole, .. }) => *whole,
-            Self::Batch(batch) => batch.0.as_value(),
-        }
+        self.parts().whole
     }
 
     /// The id of a request or a response.
     #[inline]
     pub fn id(&self) -> Option<Id<'a>> {
-        match self {
-            Self::Request(Request { id, .. }) | Self::Response(Response { id, .. }) => Some(*id),
-            Self::Error(error) => error.id,
-            Self::Notification(_) | Self::Batch(_) => None,
-        }
+        self.parts().id()
     }
 
     /// The method of a request or a notification.
     #[inline]
     pub fn method(&self) -> Option<Str<'a>> {
-        match self {
-            Self::Request(Request { method, .. })
-            | Self::Notification(Notification { method, .. }) => Some(*method),
-            _ => None,
-        }
+        Str::of(self.parts().head)
+    }
+}
+
+/// Every kind of message has this form, so that one piece of code makes and copies them all.
+/// What a kind lacks is [`Value::ABSENT`].
+#[derive(Clone, Copy)]
+pub(super) struct Parts<'a> {
+    pub(super) whole: Value<'a>,
+    pub(super) id: Value<'a>,
+    /// The method, or the error's code.
+    pub(super) head: Value<'a>,
+    /// The parameters, the result or the error.
+    pub(super) body: Value<'a>,
+}
+
+impl<'a> Parts<'a> {
+    #[inline(always)]
+    pub(super) fn of(whole: Value<'a>) -> Self {
+        Self { whole, id: Value::ABSENT, head: Value::ABSENT, body: Value::ABSENT }
+    }
+
+    #[inline]
+    fn id(&self) -> Option<Id<'a>> {
+        (!self.id.is_null()).then_some(Id(self.id))
+    }
+}
+
+impl fmt::Debug for Parts<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.whole.fmt(formatter)
     }
 }
 
 /// A message that expects a response.
 #[derive(Clone, Copy, Debug)]
-pub struct Request<'a> {
-    pub(super) whole: Value<'a>,
-    pub(super) id: Id<'a>,
-    pub(super) method: Str<'a>,
-    pub(super) params: Object<'a>,
-}
+pub struct Request<'a>(pub(super) Parts<'a>);
 
 impl<'a> Request<'a> {
     /// The id that the response must carry.
+    #[inline]
     pub fn id(&self) -> Id<'a> {
-        self.id
+        Id(self.0.id)
     }
 
     /// The method's name.
+    #[inline]
     pub fn method(&self) -> Str<'a> {
-        self.method
+        Str::inside(self.0.head)
     }
 
     /// The parameters; empty if they were absent, `null` or `[]`.
+    #[inline]
     pub fn params(&self) -> Object<'a> {
-        self.params
+        Object::known(self.0.body)
     }
 }
 
 /// A message that is never answered.
 #[derive(Clone, Copy, Debug)]
-pub struct Notification<'a> {
-    pub(super) whole: Value<'a>,
-    pub(super) method: Str<'a>,
-    pub(super) params: Object<'a>,
-}
+pub struct Notification<'a>(pub(super) Parts<'a>);
 
 impl<'a> Notification<'a> {
     /// The method's name.
+    #[inline]
     pub fn method(&self) -> Str<'a> {
-        self.method
+        Str::inside(self.0.head)
     }
 
     /// The parameters; empty if they were absent, `null` or `[]`.
+    #[inline]
     pub fn params(&self) -> Object<'a> {
-        self.params
+        Object::known(self.0.body)
     }
 }
 
 /// The response to a request that succeeded.
 #[derive(Clone, Copy, Debug)]
-pub struct Response<'a> {
-    pub(super) whole: Value<'a>,
-    pub(super) id: Id<'a>,
-    pub(super) result: Value<'a>,
-}
+pub struct Response<'a>(pub(super) Parts<'a>);
 
 impl<'a> Response<'a> {
     /// The request's id.
+    #[inline]
     pub fn id(&self) -> Id<'a> {
-        self.id
+        Id(self.0.id)
     }
 
     /// The result.
+    #[inline]
     pub fn result(&self) -> Value<'a> {
-        self.result
+        self.0.body
     }
 }
 
 /// The response to a request that failed.
 #[derive(Clone, Copy, Debug)]
-pub struct ErrorResponse<'a> {
-    pub(super) whole: Value<'a>,
-    pub(super) id: Option<Id<'a>>,
-    pub(super) code: i64,
-    pub(super) error: Object<'a>,
-}
+pub struct ErrorResponse<'a>(pub(super) Parts<'a>);
 
 impl<'a> ErrorResponse<'a> {
     /// The request's id, unless the peer could not read one.
     pub fn id(&self) -> Option<Id<'a>> {
-        self.id
+        self.0.id()
     }
 
     /// The error's [`code`](super::code).
     pub fn code(&self) -> i64 {
-        self.code
+        Number::of(self.0.head).and_then(Number::as_i64).unwrap_or_default()
     }
 
     /// The peer's description. Fails if it is missing, is no string, or was spilled.
     pub fn message(&self) -> Result<Str<'a>> {
-        self.error.required("message")
+        self.error().required("message")
     }
 
     /// The peer's details.
     pub fn data(&self) -> Option<Value<'a>> {
-        self.error.get("data")
+        self.error().get("data")
     }
 
     /// The whole `error` member.
     pub fn error(&self) -> Object<'a> {
-        self.error
+        Object::known(self.0.body)
     }
 }
 
 /// An array that holds at least one thing shaped like a message. Only 2025-03-26 allows it.
 #[derive(Clone, Copy, Debug)]
-pub struct Batch<'a>(pub(super) Array<'a>);
+pub struct Batch<'a>(pub(super) Parts<'a>);
 
 impl<'a> Batch<'a> {
     /// The messages, and a fault for each item that is none.
     pub fn messages(&self) -> impl Iterator<Item = Result<Message<'a>, Fault<'a>>> + use<'a> {
-        self.0.items().map(Envelope::of_item)
+        self.items().map(Envelope::of_item)
     }
 
     /// Whether any item is a request, or was meant as one.
     pub(crate) fn holds_request(&self) -> bool {
-        self.0.items().any(|item| has_member(item, "method") && has_member(item, "id"))
+        self.items().any(|item| item.has("method") && item.has("id"))
     }
 
-    pub(crate) fn items(&self) -> crate::json::Items<'a> {
-        self.0.items()
+    pub(crate) fn items(&self) -> Items<'a> {
+        self.0.whole.children()
     }
 }

@@ -8,7 +8,7 @@ use core::fmt;
 
 use super::{Next, Writer};
 use crate::error::error;
-use crate::json::{Kind, Object, Str, ToJson};
+use crate::json::{Object, Str, ToJson};
 
 /// Members to add. One without a value is not added, and replaces nothing.
 pub(crate) type Additions<'a> = &'a [(&'static str, Option<&'a dyn ToJson>)];
@@ -80,9 +80,9 @@ impl Writer<'_> {
         let hook = |json: &mut Writer<'_>, step: Step<'_>| merge.see(json, step);
         let mut hooked = Writer { window: &mut *self.window, hook: Some(Hook(&hook)), ..*self };
         hooked.put_value(base, self.depth);
-        let kind = hooked.last_kind;
+        let opener = hooked.last_opener;
         (self.length, self.error, self.hole) = (hooked.length, hooked.error, hooked.hole);
-        self.after_value(kind);
+        self.after_value(opener);
     }
 
     /// Tells the hook, if there is one, and says whether it has written the step.
@@ -141,7 +141,7 @@ impl Merge<'_> {
 
     fn between_outer_members(&self, json: &mut Writer<'_>, key: Option<Str<'_>>) {
         match self.open_inner.take() {
-            Some(mark) if json.last_kind == Kind::Null => json.rewind(mark),
+            Some(mark) if json.last_opener == b'n' => json.rewind(mark),
             Some(_) => json.fail(error!(WrongType, "expected an object").in_member(self.inner_key)),
             None => {}
         }

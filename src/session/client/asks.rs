@@ -88,7 +88,7 @@ impl ClientSession<'_> {
             return Err(error!(Stale, "the request has been answered or withdrawn"));
         }
         self.flush(encoder)?;
-        let result = from_fn(|json| json.one_of(&[Kind::Object], result, "result"));
+        let result = from_fn(|json| json.of_kind(Kind::Object, result, "result"));
         self.respond(Author::Answer(ask), ask, &result, encoder)
     }
 

@@ -133,7 +133,7 @@ impl ToJson for Params<'_> {
             Self::Given(params) => return params.to_json(json),
             Self::Named(name, arguments) => {
                 json.begin_object().member("name", name).key("arguments");
-                json.one_of(&[crate::json::Kind::Object], arguments, "arguments");
+                json.of_kind(crate::json::Kind::Object, arguments, "arguments");
             }
             Self::Uri(uri) => _ = json.begin_object().member("uri", uri),
             Self::Filter(interest) => {

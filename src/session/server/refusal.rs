@@ -1,7 +1,7 @@
 //! The errors with which a server answers, and their wording.
 
 use crate::error::{Error, ErrorKind};
-use crate::json::{Kind, Str, ToJson, Writer};
+use crate::json::{Str, ToJson, Writer};
 use crate::mcp::{Revision, Revisions};
 use crate::rpc::{Fault, FaultKind, Id, code};
 use crate::session::Capabilities;
@@ -191,6 +191,6 @@ impl<'m> Refusal<'m> {
 
 impl ToJson for Refusal<'_> {
     fn to_json(&self, json: &mut Writer<'_>) {
-        json.framed(Kind::Object, |json| self.put(json));
+        json.framed(b'{', |json| self.put(json));
     }
 }

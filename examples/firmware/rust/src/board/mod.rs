@@ -5,6 +5,8 @@
 #[cfg_attr(target_arch = "arm", path = "microbit.rs")]
 #[cfg_attr(target_arch = "riscv32", path = "virt.rs")]
 mod chip;
+#[cfg(target_arch = "arm")]
+mod memory;
 
 pub use chip::{Board, set_led};
 
