@@ -22,6 +22,12 @@ pub(crate) trait Clamped {
     fn shift_down(&mut self, range: Range<usize>, to: usize) -> usize;
     /// Where `part` lies, if it was borrowed from this slice.
     fn locate(&self, part: &[u8]) -> Option<Range<usize>>;
+
+    /// [`locate`](Self::locate), or an empty range.
+    #[inline(never)]
+    fn place_of(&self, part: &[u8]) -> Range<usize> {
+        self.locate(part).unwrap_or_default()
+    }
 }
 
 impl Clamped for [u8] {

@@ -45,15 +45,20 @@ pub(crate) struct Cause {
     pub(crate) text: &'static str,
 }
 
+/// Makes a constant [`Cause`] from a kind and a text.
+macro_rules! cause {
+    ($kind:ident, $text:expr) => {
+        const { &$crate::error::Cause { kind: $crate::ErrorKind::$kind, text: $text } }
+    };
+}
+
 /// Makes an [`Error`] from a kind and a constant text.
 macro_rules! error {
     ($kind:ident, $text:expr) => {
-        $crate::Error::new(
-            const { &$crate::error::Cause { kind: $crate::ErrorKind::$kind, text: $text } },
-        )
+        $crate::Error::new($crate::error::cause!($kind, $text))
     };
 }
-pub(crate) use error;
+pub(crate) use {cause, error};
 
 /// Why an operation failed.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
 use crate::json::{Items, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
 use crate::rpc::{Fault, Message};
-use crate::scan::{self, Pause, Scanner, Stop, Syntax};
+use crate::scan::{self, Scanner, Step, Syntax};
 use crate::server::{Param, Type};
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
@@ -50,14 +50,18 @@ pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 /// The string of which `content` is what stands between the quotes.
 pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
-    let mut scanner = Scanner::inside_string();
-    let (at, stop) = scanner.run(content, 0, &mut Pause(0));
-    let syntax = match stop {
-        Stop::Invalid(syntax) => syntax,
-        Stop::LineFeed => Syntax::ControlCharacter,
-        Stop::Paused(..) => Syntax::TrailingData,
-        Stop::Exhausted if scanner.is_in_string() => return Ok(Str::escaped(content)),
-        Stop::Exhausted => Syntax::Unfinished,
+    let (mut scanner, mut at) = (Scanner::inside_string(), 0);
+    let syntax = loop {
+        if !cfg!(feature = "small") {
+            at += scanner.skip(content.after(at), 0);
+        }
+        match content.get(at).map(|&byte| scanner.step(byte)) {
+            Some(Step::Taken) => at += 1,
+            Some(Step::Invalid(syntax)) => break syntax,
+            Some(_) => break Syntax::TrailingData,
+            None if scanner.is_in_string() => return Ok(Str::escaped(content)),
+            None => break Syntax::Unfinished,
+        }
     };
     Err(syntax.at(at))
 }
@@ -65,6 +69,21 @@ pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
 /// A string's bytes as they are stored, and whether they hold escapes.
 pub fn source(text: Str<'_>) -> (&[u8], bool) {
     (text.source().0, text.as_plain().is_none())
+}
+
+/// [`Value::read`] with no error to make, which is less code.
+pub fn string(value: Value<'_>) -> Option<Str<'_>> {
+    Str::of(value)
+}
+
+/// Likewise.
+pub fn integer(value: Value<'_>) -> Option<i64> {
+    value.integer()
+}
+
+/// Likewise.
+pub fn is_true(value: Value<'_>) -> bool {
+    value.first() == b't'
 }
 
 /// A parameter's type alone, which is a tenth of its size.

@@ -88,7 +88,10 @@ impl<'b> Encoder<'b> {
         match self.open.take() {
             None => {}
             // None of it has been sent, so it can be taken back.
-            Some(queued) if queued <= self.end - self.start => self.end -= queued,
+            Some(queued) if queued <= self.end - self.start => {
+                self.end -= queued;
+                self.sent(0);
+            }
             Some(_) => self.end += self.buffer.after_mut(self.end).fill_from(ABANDONED),
         }
     }
@@ -109,6 +112,15 @@ impl Encoder<'_> {
     /// Whether no streamed line is unfinished.
     pub(crate) fn is_idle(&self) -> bool {
         self.open.is_none()
+    }
+
+    /// Whether nothing is pending or unfinished.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.is_idle() && !self.has_pending()
+    }
+
+    pub(crate) fn has_pending(&self) -> bool {
+        self.end > 0
     }
 
     /// [`write`](Self::write), for output that the caller vouches is one message.
@@ -169,25 +181,19 @@ impl Encoder<'_> {
     /// Adds to the open line as much as there is room for.
     #[inline]
     pub(crate) fn pump(&mut self, cursor: &mut Cursor, author: &mut impl Author) -> Result<Flow> {
-        loop {
+        while !cursor.is_done() {
             let (window, held) = self.buffer.halves_mut(self.buffer.len() - self.held);
             // There is always room to give the line up.
-            let window =
-                window.head_mut(window.len() + self.held.min(ABANDONED.len()) - ABANDONED.len());
+            let size = window.len() - ABANDONED.len().saturating_sub(self.held);
+            let room = window.get_mut(self.end..size).unwrap_or_default();
             // Filling the last quarter would take many pulls for few bytes.
-            let least = Cursor::MIN_ROOM.max(window.len() / 4);
-            let room = window.after_mut(self.end);
-            if room.len() < least {
+            if room.len() < Cursor::MIN_ROOM.max(size / 4) {
                 return Ok(Flow::More);
             }
-            let mut written = 0;
-            let flow = cursor.advance(room, held, author, &mut written);
-            self.queue(written);
-            match flow {
-                Ok(Flow::More) => {}
-                flow => return flow,
-            }
+            let Some(count) = cursor.advance(room, held, author)? else { return Ok(Flow::Waiting) };
+            self.queue(count);
         }
+        Ok(Flow::Done)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The fixed parts of a message are written again for each window onto them, which needs no
 //! memory but a position. Its one long string comes from a [`Source`], and is pulled once.
 
-use super::{Flow, Pull, Source};
+use super::{Pull, Source};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::json::{Encoding, Writer};
@@ -43,6 +43,7 @@ pub(crate) struct Cursor {
     /// Set while the position is at the hole and the source has more.
     filling: Option<&'static Encoding>,
     is_filled: bool,
+    is_done: bool,
     carry: [u8; CARRY],
     carried: u8,
 }
@@ -56,18 +57,21 @@ impl Cursor {
         self.filling.is_some() || self.is_filled
     }
 
-    /// Writes some of what comes next to `room`, never ending inside a character, and adds its
-    /// length to `written`.
+    pub(crate) fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    /// Writes some of what comes next to `room`, never ending inside a character, and gives its
+    /// length. `None` means that the source has nothing yet.
     #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         room: &mut [u8],
         held: &[u8],
         author: &mut impl Author,
-        written: &mut usize,
-    ) -> Result<Flow> {
-        if let Some(encoding) = self.filling {
-            return self.fill(room, encoding, author, written);
+    ) -> Result<Option<usize>> {
+        if self.filling.is_some() {
+            return self.fill(room, author);
         }
         let mut writer = Writer::windowed(room, self.position);
         author.render(&mut writer, held);
@@ -78,45 +82,43 @@ impl Cursor {
         let goal = hole.map_or(writer.length(), |(offset, _)| offset);
         let count = scan::whole_characters(room.head(goal.saturating_sub(self.position)));
         self.position += count;
-        *written += count;
-        if self.position < goal {
-            return Ok(Flow::More);
+        if self.position >= goal {
+            (self.filling, self.is_done) = (hole.map(|(_, encoding)| encoding), hole.is_none());
         }
-        self.filling = hole.map(|(_, encoding)| encoding);
-        Ok(if hole.is_some() { Flow::More } else { Flow::Done })
+        Ok(Some(count))
     }
 
     /// Pulls into the back of `room` as much as is sure to fit in the front once encoded.
     #[inline(never)]
-    fn fill(
-        &mut self,
-        room: &mut [u8],
-        encoding: &Encoding,
-        source: &mut impl Source,
-        written: &mut usize,
-    ) -> Result<Flow> {
-        let carried = usize::from(self.carried);
+    fn fill(&mut self, room: &mut [u8], source: &mut impl Source) -> Result<Option<usize>> {
         let wanted = room.len().saturating_sub(CARRY) / (GROWTH + 1);
-        let (output, input) = room.halves_mut(room.len().saturating_sub(carried + wanted));
-        input.fill_from(self.carry.head(carried));
-        let (count, has_ended) = match source.pull(input.after_mut(carried))? {
-            Pull::Bytes(0) | Pull::NotYet => return Ok(Flow::Waiting),
-            Pull::Bytes(count) if count <= wanted => (count, false),
-            Pull::Bytes(_) => return Err(error!(Misuse, "the source overran its buffer")),
-            Pull::End => (0, true),
-        };
-        let input = input.head(carried + count);
-        let mut writer = Writer::new(output);
-        let used = (encoding.put)(&mut writer, input, has_ended).ok_or(not_utf8())?;
-        if used + if has_ended { 0 } else { CARRY } < input.len() {
-            return Err(not_utf8());
+        let start = room.len() - wanted;
+        match source.pull(room.after_mut(start))? {
+            Pull::Bytes(0) | Pull::NotYet => Ok(None),
+            Pull::Bytes(count) if count > wanted => {
+                Err(error!(Misuse, "the source overran its buffer"))
+            }
+            pull => {
+                let count = if let Pull::Bytes(count) = pull { count } else { 0 };
+                self.encode(room.head_mut(start + count), start).map(Some).ok_or(not_utf8())
+            }
         }
-        self.carried = self.carry.fill_from(input.after(used)) as u8;
+    }
+
+    /// Encodes what was carried and the bytes from `start` on, to the front of `room`. No bytes
+    /// mean the end. Gives `None` if they are not UTF-8.
+    #[inline(never)]
+    fn encode(&mut self, room: &mut [u8], start: usize) -> Option<usize> {
+        let has_ended = start == room.len();
+        let (output, input) = room.split_at_mut_checked(start - usize::from(self.carried))?;
+        input.fill_from(self.carry.get(..self.carried.into())?);
+        let mut writer = Writer::new(output);
+        let rest = input.get((self.filling?.put)(&mut writer, input, has_ended)?..)?;
+        self.carried = self.carry.fill_from(rest) as u8;
         if has_ended {
             (self.filling, self.is_filled) = (None, true);
         }
-        *written += writer.length();
-        Ok(Flow::More)
+        (rest.len() <= if has_ended { 0 } else { CARRY }).then_some(writer.length())
     }
 }
 

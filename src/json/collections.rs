@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::cursor::{Cursor, Longest};
 use super::{FromJson, Str, Value};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 
 /// A JSON object. Keys compare after unescaping, and of a repeated key the last one wins.
 #[derive(Clone, Copy)]
@@ -17,6 +17,12 @@ impl<'a> Object<'a> {
     #[inline]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
         (value.first() == b'{').then_some(Self(value))
+    }
+
+    /// `value` is an object, or stands for an empty one.
+    #[inline(always)]
+    pub(crate) fn or_empty(value: Value<'a>) -> Self {
+        if value.is_present() { Self(value) } else { Self::EMPTY }
     }
 
     /// `value` is known to be an object.
@@ -78,10 +84,7 @@ impl<'a> Object<'a> {
         value: Option<Value<'a>>,
         key: &'static str,
     ) -> Result<T> {
-        value
-            .ok_or(error!(Missing, "a required member is missing"))
-            .and_then(Value::read)
-            .map_err(|error| error.in_member(key))
+        value.ok_or(missing()).and_then(Value::read).map_err(|error| error.in_member(key))
     }
 
     pub(crate) fn read_optional<T: FromJson<'a>>(
@@ -90,6 +93,10 @@ impl<'a> Object<'a> {
     ) -> Result<Option<T>> {
         value.map_or(Ok(None), Value::read).map_err(|error| error.in_member(key))
     }
+}
+
+pub(super) const fn missing() -> Error {
+    error!(Missing, "a required member is missing")
 }
 
 /// The members of an [`Object`].

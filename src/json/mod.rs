@@ -18,6 +18,7 @@ mod convert;
 mod cursor;
 mod encoding;
 mod escape;
+mod fields;
 mod number;
 #[cfg(feature = "serde")]
 mod serde;
@@ -35,6 +36,7 @@ pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
 pub(crate) use cursor::string_end;
 pub(crate) use encoding::Encoding;
+pub(crate) use fields::{Fields, Form};
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};

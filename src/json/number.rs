@@ -116,6 +116,14 @@ impl<'a> Number<'a> {
     }
 }
 
+impl Value<'_> {
+    /// The value, if it is an integer that fits.
+    #[inline(never)]
+    pub(crate) fn integer(self) -> Option<i64> {
+        Number::of(self)?.as_i64()
+    }
+}
+
 impl fmt::Debug for Number<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)

@@ -84,6 +84,15 @@ impl<'a> Value<'a> {
         Self { bytes: validated, longest }
     }
 
+    /// `validated` is one value, with perhaps a byte-order mark and white space around it.
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(crate) fn trimmed(mut validated: &'a [u8]) -> Self {
+        while let [..=b' ' | 0x80.., rest @ ..] | [rest @ .., ..=b' '] = validated {
+            validated = rest;
+        }
+        Self::new(validated)
+    }
+
     /// Validates `text` as one JSON value. It may span lines.
     pub fn parse(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Result<Self> {
         Self::validate(text.as_ref())
@@ -91,7 +100,7 @@ impl<'a> Value<'a> {
 
     fn validate(text: &'a [u8]) -> Result<Self> {
         Scanner::new().run_to_end(text, &mut Unwatched).map_err(|(syntax, at)| syntax.at(at))?;
-        Ok(Self::new(text.trim_ascii()))
+        Ok(Self::trimmed(text))
     }
 
     /// The value's type.

@@ -1,7 +1,7 @@
 //! The severity of a log message.
 
-use crate::error::{Result, error};
-use crate::json::{FromJson, Str, ToJson, Value, Writer};
+use crate::error::{Error, Result, cause};
+use crate::json::{Form, FromJson, Str, ToJson, Value, Writer};
 
 /// The severities of syslog (RFC 5424), least severe first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,11 +42,24 @@ impl LogLevel {
         let name = name.into();
         Self::ALL.iter().copied().find(|level| name == level.name())
     }
+
+    #[inline(never)]
+    pub(crate) fn spelt(value: Value<'_>) -> Option<Self> {
+        Self::ALL.iter().copied().find(|level| value.spells(level.name()))
+    }
+}
+
+impl Form {
+    pub(crate) const LOG_LEVEL: Self = Self {
+        is_required: false,
+        accepts: |value| LogLevel::spelt(value).is_some(),
+        otherwise: cause!(InvalidValue, "not a log level"),
+    };
 }
 
 impl FromJson<'_> for LogLevel {
     fn from_json(value: Value<'_>) -> Result<Self> {
-        Self::named(value.read::<Str<'_>>()?).ok_or(error!(InvalidValue, "not a log level"))
+        Self::named(value.read::<Str<'_>>()?).ok_or(Error::new(Form::LOG_LEVEL.otherwise))
     }
 }
 

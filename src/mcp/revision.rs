@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::frame::Encoder;
-use crate::json::{Str, ToJson, Writer};
+use crate::json::{Str, ToJson, Value, Writer};
 
 /// A revision of MCP. Older ones compare as less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +51,11 @@ impl Revision {
         Self::ALL.iter().copied().find(|revision| name == revision.name())
     }
 
+    #[inline(never)]
+    pub(crate) fn is_spelt(self, value: Value<'_>) -> bool {
+        value.spells(self.name())
+    }
+
     /// Whether it does without `initialize`.
     pub const fn is_stateless(self) -> bool {
         self as u8 > Self::NEWEST_LEGACY as u8
@@ -94,6 +99,18 @@ impl Revisions {
 
     pub(crate) const fn contains(self, revision: Revision) -> bool {
         self.0 >> revision as u8 & 1 != 0
+    }
+
+    /// The one that is `asked` for, or else the newest.
+    pub(crate) fn choose(self, asked: Value<'_>) -> Option<Revision> {
+        let mut choice = None;
+        for &revision in Revision::ALL.iter().filter(|&&revision| self.contains(revision)) {
+            choice = Some(revision);
+            if revision.is_spelt(asked) {
+                break;
+            }
+        }
+        choice
     }
 }
 

@@ -280,7 +280,7 @@ impl Envelope {
         let mut children = item.children();
         while let (Some(key), Some(member)) = (children.next(), children.next()) {
             envelope.name(Member::spelt(key));
-            envelope.end_value(line.locate(member.bytes()).unwrap_or_default());
+            envelope.end_value(line.place_of(member.bytes()));
         }
         envelope.message(line)
     }

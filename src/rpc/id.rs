@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use crate::error::{Result, error};
-use crate::json::{FromJson, Number, Str, ToJson, Value, Writer};
+use crate::error::{Error, Result, cause};
+use crate::json::{Form, FromJson, Number, Str, ToJson, Value, Writer};
 
 /// A string or an integer, kept as the peer wrote it so that it is echoed byte for byte.
 ///
@@ -45,21 +45,25 @@ impl<'a> Id<'a> {
 
 impl PartialEq<Id<'_>> for Id<'_> {
     fn eq(&self, other: &Id<'_>) -> bool {
-        let integer = |id: &Id<'_>| Number::of(id.0).and_then(Number::as_i64);
-        if let (Some(left), Some(right)) = (Str::of(self.0), Str::of(other.0)) {
-            return left == right;
-        }
-        self.0.bytes() == other.0.bytes()
-            || integer(self).is_some_and(|left| Some(left) == integer(other))
+        // As JSON text, a string keeps its quotes, and so differs from any number.
+        Str::escaped(self.0.bytes()) == Str::escaped(other.0.bytes())
+            || self.0.integer().is_some_and(|left| Some(left) == other.0.integer())
     }
 }
 
 impl Eq for Id<'_> {}
 
+impl Form {
+    pub(crate) const ID: Self = Self {
+        is_required: false,
+        accepts: |value| Id::of(value).is_some(),
+        otherwise: cause!(WrongType, "expected a string or an integer"),
+    };
+}
+
 impl<'a> FromJson<'a> for Id<'a> {
     fn from_json(value: Value<'a>) -> Result<Self> {
-        Self::of(value)
-            .ok_or_else(|| value.mismatch(error!(WrongType, "expected a string or an integer")))
+        Self::of(value).ok_or_else(|| value.mismatch(Error::new(Form::ID.otherwise)))
     }
 }
 
@@ -120,5 +124,10 @@ impl OwnedId {
 
     pub(crate) fn get(&self) -> Option<Id<'_>> {
         Id::copied(&self.0)
+    }
+
+    #[inline(never)]
+    pub(crate) fn is(&self, id: Id<'_>) -> bool {
+        self.get().is_some_and(|own| own == id)
     }
 }

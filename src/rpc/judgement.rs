@@ -3,25 +3,17 @@
 use super::envelope::{Envelope, Member};
 use super::message::Parts;
 use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification, Request, Response};
-use crate::json::{Array, Number, Object, Value};
+use crate::json::{Array, Object, Value};
 
 /// What is wrong, and in which member.
 type Blame = (FaultKind, Member);
 
 #[inline(never)]
 pub(super) fn judge<'a>(envelope: &Envelope, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
-    let mut judge = Judge { envelope, line, parts: Parts::of(without_padding(line)) };
+    let mut judge = Judge { envelope, line, parts: Parts::of(Value::trimmed(line)) };
     judge.message().map_err(|(kind, member)| {
         envelope.fault(kind, envelope.span(member).map_or(0, |span| span.start), line)
     })
-}
-
-/// The line without a byte-order mark or white space.
-fn without_padding(mut line: &[u8]) -> Value<'_> {
-    while let [..=b' ' | 0x80.., rest @ ..] | [rest @ .., ..=b' '] = line {
-        line = rest;
-    }
-    Value::new(line)
 }
 
 struct Judge<'e, 'a> {
@@ -105,7 +97,7 @@ impl<'a> Judge<'_, 'a> {
     fn read_error(&mut self) -> Result<(), Blame> {
         self.parts.body = self.member(Member::Error);
         self.parts.head = self.parts.body.member("code");
-        let is_code = Number::of(self.parts.head).and_then(Number::as_i64).is_some();
+        let is_code = self.parts.head.integer().is_some();
         require(is_code, FaultKind::ErrorMember, Member::Error)
     }
 }

@@ -4,7 +4,7 @@ use super::{Envelope, Fault, Id};
 use core::fmt;
 
 use crate::error::Result;
-use crate::json::{Items, Number, Object, Str, Value};
+use crate::json::{Items, Object, Str, Value};
 
 /// A received message, borrowed from the bytes that it came in.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +71,12 @@ impl<'a> Parts<'a> {
         Self { whole, id: Value::ABSENT, head: Value::ABSENT, body: Value::ABSENT }
     }
 
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline(never))]
+    fn calls(&self, method: &str) -> bool {
+        self.head.spells(method)
+    }
+
     #[inline]
     fn id(&self) -> Option<Id<'a>> {
         (!self.id.is_null()).then_some(Id(self.id))
@@ -100,6 +106,12 @@ impl<'a> Request<'a> {
         Str::inside(self.0.head)
     }
 
+    /// `method() == name`, in less code.
+    #[inline(always)]
+    pub(crate) fn calls(&self, name: &str) -> bool {
+        self.0.calls(name)
+    }
+
     /// The parameters; empty if they were absent, `null` or `[]`.
     #[inline]
     pub fn params(&self) -> Object<'a> {
@@ -116,6 +128,12 @@ impl<'a> Notification<'a> {
     #[inline]
     pub fn method(&self) -> Str<'a> {
         Str::inside(self.0.head)
+    }
+
+    /// `method() == name`, in less code.
+    #[inline(always)]
+    pub(crate) fn calls(&self, name: &str) -> bool {
+        self.0.calls(name)
     }
 
     /// The parameters; empty if they were absent, `null` or `[]`.
@@ -155,7 +173,7 @@ impl<'a> ErrorResponse<'a> {
 
     /// The error's [`code`](super::code).
     pub fn code(&self) -> i64 {
-        Number::of(self.0.head).and_then(Number::as_i64).unwrap_or_default()
+        self.0.head.integer().unwrap_or_default()
     }
 
     /// The peer's description. Fails if it is missing, is no string, or was spilled.

@@ -1,6 +1,7 @@
 //! How a handler asks the client for input: it says what it needs, returns, and is run again.
 
 use super::draft::Body;
+use super::frame::Frame;
 use super::{Call, rounds};
 use crate::bytes::Clamped;
 use crate::error::{Result, error};
@@ -129,7 +130,7 @@ impl<'c, S> Call<'c, S> {
         if let Body::Input(is_open) = self.job.draft.body {
             return Ok(is_open);
         }
-        self.restart(Body::Input(false));
+        self.restart_as(Body::Input(false), &Frame::INPUT);
         self.on_return = Some(|call| {
             if call.job.draft.length == 0 {
                 return Err(error!(Misuse, "the handler asked for nothing, and gave no reply"));

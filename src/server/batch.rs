@@ -18,7 +18,7 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn new(batch: Batch<'_>, line: &[u8]) -> Self {
-        let items = line.locate(batch.items().rest()).unwrap_or_default();
+        let items = line.place_of(batch.items().rest());
         Self { first: items.start, next: items.start, end: items.end, ..Self::default() }
     }
 

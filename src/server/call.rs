@@ -3,17 +3,16 @@
 use super::changes::Watchers;
 use super::content::Origin;
 use super::draft::{Body, Draft};
+use super::frame::Frame;
 use super::job::{Job, Progression};
 use super::{Changes, Service, resources, turn};
 use crate::bytes::Clamped;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{Cause, Error, ErrorKind, Result, cause, error};
 use crate::frame::{Cursor, Encoder};
 use crate::json::{FromJson, Object, Str, ToJson, Writer};
 use crate::mcp::Revision;
 use crate::rpc::{Request, code};
-use crate::session::{
-    Calls, Capabilities, Grant, Problem, Progress, Purpose, Stage, Ticket, Wording,
-};
+use crate::session::{Calls, Capabilities, Grant, Progress, Purpose, Stage, Ticket, Wording};
 
 /// Serves one call. When it returns `Ok`, what it added to the [`Call`] is the reply.
 ///
@@ -144,7 +143,7 @@ impl<'c, S> Call<'c, S> {
         if self.purpose() != Purpose::Tool {
             return self.refuse(code::INTERNAL_ERROR, message, None);
         }
-        self.restart(Body::Items);
+        self.restart();
         self.job.draft.is_error = true;
         self.text(message)
     }
@@ -157,7 +156,7 @@ impl<'c, S> Call<'c, S> {
         data: Option<&dyn ToJson>,
     ) -> Result {
         let message = message.into();
-        self.restart(Body::Error);
+        self.restart_as_error();
         self.append(&|json| {
             json.put(br#""code":"#);
             json.put_signed(code);
@@ -228,7 +227,7 @@ impl<'c, S> Call<'c, S> {
         brief: &'c Brief<'c>,
         encoder: &'c mut Encoder<'_>,
     ) -> Self {
-        job.draft = Draft::of(brief.purpose);
+        job.draft = Draft::of(brief.purpose, (service.frame_of)(brief.purpose));
         Self {
             job,
             changes: watchers.changes(service),
@@ -254,19 +253,39 @@ impl<'c, S> Call<'c, S> {
         self.brief.purpose
     }
 
+    pub(super) fn first_draft(&self) -> Draft {
+        Draft::of(self.purpose(), (self.service().frame_of)(self.purpose()))
+    }
+
     /// Discards the draft, or the refusal that has taken its place.
-    pub(super) fn restart(&mut self, body: Body) {
+    fn restart(&mut self) {
         if self.is_refused {
             self.job.progression = Progression::Idle;
         }
-        self.job.draft = Draft { body, ..Draft::of(self.purpose()) };
+        self.job.draft = self.first_draft();
         (self.job.origin, self.job.quote) = (Origin::None, 0..0);
         (self.is_refused, self.on_return) = (false, None);
     }
 
+    pub(super) fn restart_as(&mut self, body: Body, frame: &'static Frame) {
+        self.restart();
+        (self.job.draft.body, self.job.draft.frame) = (body, frame);
+    }
+
+    pub(super) fn restart_as_error(&mut self) {
+        self.restart_as(Body::Error, &Frame::ERROR);
+        // The handler may go on after its error, or its result, could not be written.
+        self.on_return = Some(|call| match call.job.draft {
+            Draft { body: Body::Error, length: 0, .. } if call.ticket.is_none() => {
+                Err(error!(Misuse, "the handler's reply could not be written"))
+            }
+            _ => Ok(()),
+        });
+    }
+
     /// Discards the draft, and gives the job, which must then be made a refusal.
     pub(super) fn discard(&mut self) -> &mut Job<S> {
-        self.restart(Body::Error);
+        self.restart_as(Body::Error, &Frame::ERROR);
         self.is_refused = true;
         self.job
     }
@@ -321,8 +340,13 @@ impl<'c, S> Call<'c, S> {
     }
 
     /// Turns what the handler did and returned into a job.
-    pub(super) fn conclude(&mut self, result: Result) -> Written {
-        let result = result.and_then(|()| self.check());
+    pub(super) fn conclude(&mut self, result: &mut Result) -> Written {
+        if let (Ok(()), Some(work)) = (&result, self.on_return.take()) {
+            *result = work(self);
+        }
+        if let (Ok(()), Some(cause)) = (&result, self.breach()) {
+            *result = Err(Error::new(cause));
+        }
         let mut written = Written { lines: self.lines, draft: 0 };
         if let Some(slot) = self.ticket.and_then(|ticket| self.calls.slot(ticket.slot())) {
             if result.is_ok() && !self.is_refused {
@@ -342,32 +366,23 @@ impl<'c, S> Call<'c, S> {
         written
     }
 
-    /// Holds a handler that returned `Ok` to what it declared.
-    fn check(&mut self) -> Result {
-        if let Some(work) = self.on_return.take() {
-            work(self)?;
-        }
+    /// What a handler that returned `Ok` has done that it must not.
+    #[inline(never)]
+    fn breach(&self) -> Option<&'static Cause> {
         let Draft { purpose, body, length, items, is_error, is_structured, .. } = self.job.draft;
-        let has_schema = || {
-            self.service().tool(self.job.entry).is_some_and(|tool| !tool.output_schema.is_empty())
-        };
-        Err(match body {
-            _ if self.ticket.is_some() && length == 0 && items == 0 => return Ok(()),
-            _ if self.ticket.is_some() => error!(Misuse, "a deferred call was also answered"),
-            // The handler went on after its error, its result or its request could not be written.
-            Body::Error | Body::Input(_) if length == 0 => {
-                error!(Misuse, "the handler's reply could not be written")
-            }
-            Body::Items | Body::ItemsAndMembers
-                if purpose == Purpose::Tool && !is_error && !is_structured && has_schema() =>
-            {
-                error!(Misuse, "a tool with an output schema must give a structured result")
-            }
-            _ => return Ok(()),
-        })
+        if self.ticket.is_some() {
+            return (length > 0 || items > 0)
+                .then_some(cause!(Misuse, "a deferred call was also answered"));
+        }
+        let is_unstructured = matches!(body, Body::Items | Body::ItemsAndMembers)
+            && purpose == Purpose::Tool
+            && !is_error
+            && !is_structured;
+        (is_unstructured && !self.service().tool(self.job.entry)?.output_schema.is_empty())
+            .then_some(cause!(Misuse, "a tool with an output schema must give a structured result"))
     }
 
-    fn answer_error(&mut self, error: Error) {
+    fn answer_error(&mut self, error: &Error) {
         use ErrorKind::{Failed, InvalidValue, Missing, WrongType};
         if self.purpose() == Purpose::Tool
             && matches!(error.kind(), Failed | Missing | WrongType | InvalidValue)
@@ -376,7 +391,7 @@ impl<'c, S> Call<'c, S> {
         {
             self.job.fail_tool(error);
         } else {
-            self.job.refuse(Problem::Error(error));
+            self.job.refuse_for(error);
         }
     }
 }

@@ -1,11 +1,11 @@
 //! `completion/complete`.
 
-use super::item::wrap_any;
-use super::service::{Feature, entries};
+use super::frame::Frame;
+use super::service::{Feature, Offer, entries};
 use super::turn::{Routed, Turn};
 use super::{Handler, Service, prompts};
 use crate::json::{Object, Str};
-use crate::mcp::Method;
+use crate::mcp::{Method, Revision};
 use crate::session::{Capabilities, Purpose, Wording};
 
 const UNKNOWN_TEMPLATE: &Wording = &Wording::invalid_params("unknown template: ");
@@ -20,8 +20,14 @@ impl<S> Service<'_, S> {
     /// first hundred, and is told how many there were.
     #[must_use]
     pub const fn completions(mut self, handler: Handler<S>) -> Self {
-        (self.completer, self.wrap) = (Some(handler), wrap_any);
-        self.offering(Feature::Completions, Capabilities::COMPLETIONS, route)
+        (self.completer, self.frame_of) = (Some(handler), Frame::of);
+        let offer = const {
+            &Offer {
+                declared_since: Revision::V2025_03_26,
+                ..Offer::new("completions", b"{}", route)
+            }
+        };
+        self.offering(Feature::Completions, Capabilities::COMPLETIONS, offer)
     }
 }
 

@@ -5,7 +5,8 @@ use core::ops::Range;
 use super::Call;
 use super::call::{Brief, rotate_left};
 use super::draft::{Body, Draft, MOST_COMPLETIONS, Splice};
-use super::item::{Item, Side, put_message_closing, put_message_opening, wrap_any};
+use super::frame::Frame;
+use super::item::{Item, Side, TEXT_OPENING, put_message_closing, put_message_opening, wrap_any};
 use super::job::Extras;
 use crate::bytes::Clamped;
 use crate::error::{ErrorKind, Result, error};
@@ -23,32 +24,30 @@ pub type Reader<S = ()> = fn(&mut S, u64, &mut [u8]) -> Result<Pull>;
 /// Where the rest of a reply's streamed string is.
 pub(super) enum Origin<S> {
     None,
-    Reader(Reader<S>, u64),
-    Constant(&'static [u8]),
-    /// In the request's line.
-    Line(Range<usize>),
+    Reader(Reader<S>, Offset),
+    /// Bytes that are in memory: in a constant if there is one, and else in the request's line.
+    Memory(Option<&'static [u8]>, Range<usize>),
 }
+
+/// Aligned as a `u64`, it would put padding all through a server on a 32-bit target.
+#[repr(Rust, packed(4))]
+pub(super) struct Offset(u64);
 
 impl<S> Origin<S> {
     pub(super) fn pull(&mut self, state: &mut S, line: &[u8], buffer: &mut [u8]) -> Result<Pull> {
         match self {
             Self::None => Ok(Pull::End),
             Self::Reader(read, offset) => {
-                let pull = read(state, *offset, buffer);
+                let pull = read(state, offset.0, buffer);
                 if let Ok(Pull::Bytes(count)) = pull {
-                    *offset = offset.wrapping_add(count as u64);
+                    offset.0 = offset.0.wrapping_add(count as u64);
                 }
                 pull
             }
-            Self::Constant(rest) => {
-                let pull = Pull::from_slice(rest, buffer);
-                *rest = rest.after(buffer.len());
-                Ok(pull)
-            }
-            Self::Line(rest) => {
-                let pull = Pull::from_slice(line.within(rest.clone()), buffer);
+            Self::Memory(constant, rest) => {
+                let bytes = constant.unwrap_or(line).within(rest.clone());
                 rest.start += buffer.len();
-                Ok(pull)
+                Ok(Pull::from_slice(bytes, buffer))
             }
         }
     }
@@ -87,12 +86,12 @@ impl<'c, S> Call<'c, S> {
 
     /// Adds text of any length. A reply can stream one string.
     pub fn stream_text(&mut self, read: Reader<S>) -> Result {
-        self.add_stream(&self.text_item(), "", Origin::Reader(read, 0))
+        self.add_stream(&self.text_item(), "", Origin::Reader(read, Offset(0)))
     }
 
     /// Adds a [`blob`](Self::blob) of any length.
     pub fn stream_blob(&mut self, mime_type: &'static str, read: Reader<S>) -> Result {
-        self.add_stream(&self.blob_item(mime_type)?, mime_type, Origin::Reader(read, 0))
+        self.add_stream(&self.blob_item(mime_type)?, mime_type, Origin::Reader(read, Offset(0)))
     }
 
     /// Adds any [`item`](Self::item) in which one string is [`Streamed`].
@@ -100,7 +99,7 @@ impl<'c, S> Call<'c, S> {
         let (purpose, is_assistant) = (self.purpose(), self.is_assistant);
         self.add_with_hole(
             &|json| put_item(json, item, purpose, is_assistant),
-            Origin::Reader(read, 0),
+            Origin::Reader(read, Offset(0)),
         )
     }
 
@@ -121,7 +120,7 @@ impl<'c, S> Call<'c, S> {
         // What goes before the value is written after it, from it, and then the two change places.
         let mut json = Writer::new(room);
         if before.items == 0 {
-            json.put(br#"{"type":"text","text":""#);
+            json.put(TEXT_OPENING);
             json.put_text(written.as_json().into());
             json.put(b"\"}");
         }
@@ -176,7 +175,7 @@ impl<'c, S> Call<'c, S> {
     /// where it is missing.
     pub fn result(&mut self, result: &dyn ToJson) -> Result {
         // Until it is whole, so that a failure cannot pass for an empty result.
-        self.restart(Body::Error);
+        self.restart_as_error();
         self.append(&|json| json.put_value(result, 1))?;
         let written = self.draft_and_room().0;
         let members = Value::new(written).read::<Object<'_>>().map(Object::members);
@@ -187,7 +186,7 @@ impl<'c, S> Call<'c, S> {
         written.shift(1..length + 1, 0);
         self.job.draft.length = 0;
         (self.job.draft.given, self.job.draft.length) = (given?, length);
-        self.job.draft.body = Body::Members;
+        (self.job.draft.body, self.job.draft.frame) = (Body::Members, &Frame::RESULT);
         Ok(())
     }
 
@@ -195,7 +194,7 @@ impl<'c, S> Call<'c, S> {
         self.add_stream(
             &Item { encoding: Encoding::of(form), ..self.text_item() },
             "",
-            Origin::Constant(bytes),
+            Origin::Memory(Some(bytes), 0..bytes.len()),
         )
     }
 
@@ -224,14 +223,21 @@ impl<'c, S> Call<'c, S> {
     /// Where `text` can stream from, if it is part of the request.
     fn origin_in_line(&self, text: &[u8]) -> Option<Origin<S>> {
         let place = self.brief.line.locate(text).filter(|_| self.job.draft.splice.is_none())?;
-        Some(Origin::Line(place))
+        Some(Origin::Memory(None, place))
     }
 
     fn text_item(&self) -> Item<'c> {
         let (service, &Brief { purpose, subject: uri, .. }) = (self.service(), self.brief);
         let is_assistant = self.is_assistant;
         let mime_type = service.mime_type(purpose, self.job.entry, "");
-        Item { wrap: service.wrap, purpose, encoding: Encoding::TEXT, mime_type, uri, is_assistant }
+        Item {
+            wrap: self.job.draft.frame.wrap,
+            purpose,
+            encoding: Encoding::TEXT,
+            mime_type,
+            uri,
+            is_assistant,
+        }
     }
 
     fn blob_item<'m>(&self, mime_type: &'m str) -> Result<Item<'m>>

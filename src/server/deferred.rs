@@ -30,11 +30,11 @@ impl<S> Server<'_, S> {
 
     /// Reports the progress of a deferred call, if its client asked for that.
     pub fn progress(&mut self, ticket: Ticket, progress: Progress<'_>) -> Result {
-        let is_free = self.check_free();
+        let is_free = self.is_free();
         let slot = self.desk.session.calls.deferred(ticket)?;
         let rank = progress.rank_after(slot.progress)?;
         if let Some(token) = slot.progress_token.get() {
-            is_free?;
+            is_free.then_some(()).ok_or(Error::busy())?;
             let spare = self.encoder.spare();
             let mut json =
                 Writer::new(spare.head_mut(spare.len().saturating_sub(Cursor::MIN_ROOM)));
@@ -99,10 +99,9 @@ impl<S> Server<'_, S> {
     }
 
     /// A draft gets the whole output buffer, so whether it fits never depends on the link.
-    fn check_free(&self) -> Result {
-        let is_free =
-            !self.is_occupied() && self.encoder.is_idle() && self.encoder.pending().is_empty();
-        if is_free { Ok(()) } else { Err(Error::busy()) }
+    #[inline(never)]
+    fn is_free(&self) -> bool {
+        !self.is_occupied() && self.encoder.is_empty()
     }
 
     fn finish_with(
@@ -110,12 +109,12 @@ impl<S> Server<'_, S> {
         ticket: Ticket,
         reply: &mut dyn FnMut(&mut S, &mut Call<'_, S>) -> Result,
     ) -> Result {
-        let (is_free, note) = (self.check_free(), self.desk.note_range(ticket.slot()));
+        let (is_free, note) = (self.is_free(), self.desk.note_range(ticket.slot()));
         let Desk { service, session, job, watchers, rounds, .. } = &mut self.desk;
         let slot = session.calls.deferred(ticket)?;
-        is_free?;
+        is_free.then_some(()).ok_or(Error::busy())?;
         slot.stage = Stage::Free;
-        job.address(slot.id.get(), slot.terms.revision, &[]);
+        job.address(slot.id.get(), slot.terms.revision);
         job.entry = slot.entry;
         let mut brief = Brief { purpose: slot.purpose, ..Brief::bare(false) };
         (brief.grant.terms, brief.grant.progress_token) = (slot.terms, slot.progress_token.get());
@@ -124,8 +123,8 @@ impl<S> Server<'_, S> {
         }
         let mut call = Call::new(job, watchers, service, &brief, &mut self.encoder);
         call.progress = slot.progress;
-        let result = reply(&mut self.state, &mut call);
-        call.conclude(result).keep_in(&mut self.encoder);
+        let mut result = reply(&mut self.state, &mut call);
+        call.conclude(&mut result).keep_in(&mut self.encoder);
         Ok(())
     }
 }

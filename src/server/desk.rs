@@ -7,10 +7,11 @@ use super::rounds::Rounds;
 use super::staging::Staging;
 use crate::session::ServerSession;
 
+#[repr(C)]
 pub(super) struct Desk<'a, S> {
+    pub(super) job: Job<S>,
     pub(super) service: &'a Service<'a, S>,
     pub(super) session: ServerSession<'a>,
-    pub(super) job: Job<S>,
     pub(super) watchers: Watchers<'a, S>,
     pub(super) rounds: Rounds<'a, S>,
     pub(super) staging: Staging<'a, S>,

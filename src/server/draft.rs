@@ -3,8 +3,9 @@
 //! A handler runs once, so what it writes is held at the back of the output buffer. The framing
 //! is not: it is written window by window, and so is the one item that streams.
 
+use super::frame::Frame;
 use super::item::{Item, Side, Wrap};
-use super::job::{Extras, Job, Scene};
+use super::job::{Job, Scene};
 use super::param::Flaw;
 use crate::bytes::Clamped;
 use crate::json::{Encoding, Writer};
@@ -40,31 +41,33 @@ pub(super) struct Splice {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(super) struct Draft {
     pub(super) purpose: Purpose,
     pub(super) body: Body,
-    pub(super) length: usize,
-    pub(super) items: u32,
-    pub(super) splice: Option<Splice>,
     /// Whether the prompt's message that streams is the assistant's.
     pub(super) is_assistant: bool,
-    /// The [`Extras`] that the handler has written itself.
+    /// The [`Extras`](super::job::Extras) that the handler has written itself.
     pub(super) given: u8,
     pub(super) is_error: bool,
     pub(super) is_structured: bool,
+    /// For a call whose handler never ran, what was wrong with its argument.
+    pub(super) flaw: Flaw,
     /// In a request for input: whether it has `requestState`, and where its requests start.
     pub(super) has_state: bool,
     pub(super) requests_at: u32,
-    /// For a call whose handler never ran, what was wrong with its argument.
-    pub(super) flaw: Flaw,
+    pub(super) length: usize,
+    pub(super) items: u32,
+    pub(super) splice: Option<Splice>,
+    pub(super) frame: &'static Frame,
 }
 
 impl Draft {
-    pub(super) const EMPTY: Self = Self::of(Purpose::Other);
-
-    pub(super) const fn of(purpose: Purpose) -> Self {
+    #[inline(always)]
+    pub(super) const fn of(purpose: Purpose, frame: &'static Frame) -> Self {
         Self {
             purpose,
+            frame,
             body: if matches!(purpose, Purpose::Other) { Body::Members } else { Body::Items },
             length: 0,
             items: 0,
@@ -109,21 +112,8 @@ fn put_wrapping<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>, side: Side) 
 /// Writes up to the streamed string, or everything if there is none.
 fn render_head<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     let draft = &scene.job().draft;
-    if matches!(draft.body, Body::Error) {
-        put_response_head(json, scene.id());
-        json.put(br#""error":{"#);
-        json.put(scene.held);
-        return json.put(b"}}");
-    }
-    scene.put_result_head(json);
-    json.put(match (draft.body, draft.purpose) {
-        (Body::Input(_), _) => br#""resultType":"input_required","#,
-        (Body::Members, _) => b"",
-        (_, Purpose::Resource) => br#""contents":["#,
-        (_, Purpose::Prompt) => br#""messages":["#,
-        (_, Purpose::Completion) => br#""completion":{"values":["#,
-        _ => br#""content":["#,
-    });
+    put_response_head(json, scene.id());
+    json.put(draft.frame.opening);
     let Some(splice) = &draft.splice else { return render_tail(scene, json) };
     json.put(scene.held.head(splice.at));
     if splice.wrap.is_some() && splice.at > 0 {
@@ -139,22 +129,15 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     json.put(scene.held.after(draft.splice.map_or(0, |splice| splice.at)));
     if matches!(draft.body, Body::Items) {
         json.put_byte(b']');
-        if draft.purpose == Purpose::Completion {
-            json.put(br#","total":"#);
-            json.put_unsigned(draft.items.into());
-            json.put(if draft.items > MOST_COMPLETIONS { br#","hasMore":true}"# } else { b"}" });
-        }
+        draft.frame.after_list.inspect(|put| put(draft, json));
     }
     if draft.is_error {
         json.put(br#","isError":true"#);
     }
-    let extras = match (draft.body, draft.purpose) {
-        (Body::Input(_), _) => Extras::META,
-        (_, Purpose::Resource) => Extras::UNCACHED,
-        _ => Extras::ALWAYS,
-    };
-    let has_members = !matches!(draft.body, Body::Members) || draft.length > 0;
-    scene.put_result_tail(json, extras & !draft.given, has_members);
+    if draft.body == Body::Members && draft.length == 0 {
+        json.put_opening(b"");
+    }
+    scene.put_result_tail(json, draft.frame.extras & !draft.given);
 }
 
 impl<'a, S> super::Service<'a, S> {

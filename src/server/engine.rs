@@ -14,7 +14,7 @@ use crate::frame::{Author, Cursor, Decoder, Encoder, Flow, Pull, Source};
 use crate::json::Writer;
 use crate::mcp::{Method, Revision};
 use crate::rpc::{Envelope, FaultKind, Message};
-use crate::session::{Calls, Problem};
+use crate::session::{Calls, Problem, id_to_answer};
 
 /// What the decoder's buffer is being used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,15 +39,16 @@ struct Arrival {
 /// It takes bytes through [`feed`](Self::feed) and gives them through [`pending`](Self::pending)
 /// and [`sent`](Self::sent), in any amounts. While its output is blocked it goes on reading, so
 /// that it sees a cancellation, and stops at the next request.
+#[repr(C)]
 pub struct Server<'a, S = ()> {
-    pub(super) state: S,
+    input: Input,
+    has_input_ended: bool,
     pub(super) desk: Desk<'a, S>,
+    batch: Place,
+    cursor: Cursor,
     pub(super) encoder: Encoder<'a>,
     decoder: Decoder<'a>,
-    cursor: Cursor,
-    input: Input,
-    batch: Place,
-    has_input_ended: bool,
+    pub(super) state: S,
 }
 
 impl<'a, S> Server<'a, S> {
@@ -245,12 +246,14 @@ impl<S> Server<'_, S> {
         };
         let item = has_ended.then(|| decoder.item())?;
         let restarts =
-            matches!(&item, Ok(Message::Request(it)) if it.method() == Method::Initialize);
+            matches!(&item, Ok(Message::Request(it)) if it.calls(Method::Initialize.name()));
         Some(Arrival { needs_wire: desk.session.may_answer(&item), restarts })
     }
 
     /// Deals with the decoder's line, or with the next item of its batch.
     fn dispatch(&mut self) {
+        const LOST: Error =
+            Error::failed("a reply in the batch failed midway, and the whole array was lost");
         let Self { state, desk, encoder, decoder, batch, .. } = self;
         let is_batched = self.input == Input::Batch;
         let line = decoder.kept();
@@ -261,23 +264,22 @@ impl<S> Server<'_, S> {
         } else {
             decoder.item()
         };
+        if self.input != Input::Receiving {
+            desk.job.address_from(line, id_to_answer(&item));
+        }
         let mut is_unwanted = false;
         match &item {
-            Ok(Message::Request(request)) if is_lost => desk.report_loss(request.id(), line),
-            Ok(_) if is_lost => {}
+            Ok(Message::Request(_)) if is_lost => desk.job.refuse_for(&LOST),
+            _ if is_lost => _ = desk.object_to(&item),
             Ok(Message::Request(request)) => desk.serve(state, request, is_batched, line, encoder),
-            Ok(Message::Notification(it)) => is_unwanted = desk.hear(state, it),
+            Ok(Message::Notification(it)) => match desk.session.note(it) {
+                Some(id) => is_unwanted = desk.cancel(state, id),
+                None => desk.pass_over(state, &item),
+            },
             Ok(Message::Batch(items)) if desk.session.takes_batches() => {
                 return (*batch, self.input) = (Place::new(*items, line), Input::Batch);
             }
-            _ => {
-                if let (Err(fault), false) = (&item, is_lost) {
-                    desk.report_fault(state, fault);
-                }
-                if !desk.object_to(&item, line) {
-                    desk.pass_over(state, &item);
-                }
-            }
+            _ => desk.pass_over(state, &item),
         }
         desk.staging.abort(state);
         if self.input != Input::Receiving {
@@ -332,7 +334,7 @@ impl<S> Server<'_, S> {
             return self.write_job();
         }
         // A handler gets the whole output buffer, so whether its reply fits never depends on the link.
-        if !self.encoder.pending().is_empty() {
+        if self.encoder.has_pending() {
             return false;
         }
         match self.input {

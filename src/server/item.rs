@@ -18,9 +18,11 @@ pub(super) enum Side {
     Closing,
 }
 
+pub(super) const TEXT_OPENING: &[u8] = br#"{"type":"text","text":""#;
+
 /// Wraps a tool's text.
 pub(super) fn wrap_text(_: &Item<'_>, json: &mut Writer<'_>, side: Side) {
-    json.put(if side == Side::Opening { br#"{"type":"text","text":""# } else { b"\"}" });
+    json.put(if side == Side::Opening { TEXT_OPENING } else { b"\"}" });
 }
 
 /// Wraps any item.

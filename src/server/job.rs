@@ -8,16 +8,18 @@ use core::ops::Range;
 use super::content::Origin;
 use super::desk::Desk;
 use super::draft::Draft;
+use super::frame::Frame;
+use super::item::TEXT_OPENING;
 use super::list::Listing;
 use crate::bytes::Clamped;
 use crate::error::Error;
 use crate::json::{Str, Writer};
 use crate::mcp::Revision;
 use crate::rpc::{Id, OwnedId};
-use crate::session::{Problem, Refusal, Wording, put_response_head};
+use crate::session::{Problem, Purpose, Refusal, Wording, put_response_head};
 
-/// What follows another member of a result, up to the server's description of itself.
-pub(super) const SERVER_INFO_OPENING: &[u8] = br#","_meta":{"io.modelcontextprotocol/serverInfo":"#;
+/// A member of a result, up to the server's description of itself.
+pub(super) const SERVER_INFO_OPENING: &[u8] = br#""_meta":{"io.modelcontextprotocol/serverInfo":"#;
 
 /// Writes one part of a message, the same on every call.
 pub(super) type Render<S> = fn(&Scene<'_, '_, S>, &mut Writer<'_>);
@@ -32,26 +34,27 @@ pub(super) enum Progression {
     LaterPart,
 }
 
+#[repr(C)]
 pub(super) struct Job<S> {
     pub(super) progression: Progression,
-    pub(super) render: Render<S>,
-    /// Sets up the next part, if there is one.
-    pub(super) then: Option<fn(&mut Desk<'_, S>)>,
     pub(super) revision: Revision,
     /// Whether a failure must be answered with an error.
     pub(super) is_reply: bool,
-    /// A reply's id, or a notification's token or subscription.
-    pub(super) id: OwnedId,
-    /// Places in the request's line: an id too long to copy, and other text that is repeated.
-    pub(super) long_id: Range<usize>,
-    pub(super) quote: Range<usize>,
-    pub(super) problem: Problem,
+    pub(super) render: Render<S>,
+    pub(super) draft: Draft,
+    /// Sets up the next part, if there is one.
+    pub(super) then: Option<fn(&mut Desk<'_, S>)>,
     /// A place in a table, and a number whose meaning is the renderer's.
     pub(super) entry: usize,
     pub(super) count: usize,
     pub(super) listing: Option<fn() -> Listing<S>>,
-    pub(super) draft: Draft,
+    /// Places in the request's line: an id too long to copy, and other text that is repeated.
+    pub(super) long_id: Range<usize>,
+    pub(super) quote: Range<usize>,
     pub(super) origin: Origin<S>,
+    pub(super) problem: Problem,
+    /// A reply's id, or a notification's token or subscription.
+    pub(super) id: OwnedId,
 }
 
 impl<S> Job<S> {
@@ -69,17 +72,24 @@ impl<S> Job<S> {
             entry: 0,
             count: 0,
             listing: None,
-            draft: Draft::EMPTY,
+            draft: Draft::of(Purpose::Tool, &Frame::TOOL),
             origin: Origin::None,
         }
     }
 
-    /// Says whom the next job is for. An id too long to copy must lie in `line`.
-    pub(super) fn address(&mut self, id: Option<Id<'_>>, revision: Revision, line: &[u8]) {
-        let is_copied = self.id.set(id);
-        let place = id.filter(|_| !is_copied).and_then(|id| line.locate(id.as_value().bytes()));
-        (self.long_id, self.quote) = (place.unwrap_or_default(), 0..0);
+    /// Says whom the next job is for, and whether the id was short enough to copy.
+    #[inline(never)]
+    pub(super) fn address(&mut self, id: Option<Id<'_>>, revision: Revision) -> bool {
+        (self.long_id, self.quote) = (0..0, 0..0);
         (self.revision, self.is_reply, self.origin) = (revision, true, Origin::None);
+        self.id.set(id)
+    }
+
+    /// [`address`](Self::address), for an id of any length that lies in `line`.
+    pub(super) fn address_from(&mut self, line: &[u8], id: Option<Id<'_>>) {
+        if !self.address(id, Revision::NEWEST_LEGACY) {
+            self.long_id = line.place_of(id.map_or(&[], |id| id.as_value().bytes()));
+        }
     }
 
     pub(super) fn start(&mut self, render: Render<S>) {
@@ -92,7 +102,7 @@ impl<S> Job<S> {
         revision: Revision,
         render: Render<S>,
     ) {
-        self.address(id, revision, &[]);
+        self.address(id, revision);
         self.is_reply = false;
         self.start(render);
     }
@@ -100,14 +110,27 @@ impl<S> Job<S> {
     pub(super) fn answer_empty(&mut self) {
         self.start(|scene, json| {
             scene.put_result_head(json);
-            scene.put_result_tail(json, Extras::ALWAYS, false);
+            json.put_opening(b"");
+            scene.put_result_tail(json, Extras::ALWAYS);
         });
     }
 
     /// Answers with a JSON-RPC error.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn refuse(&mut self, problem: Problem) {
-        (self.problem, self.quote, self.origin) = (problem, 0..0, Origin::None);
+        self.problem = problem;
+        self.start_refusal();
+    }
+
+    /// [`refuse`](Self::refuse), for the commonest kind of problem.
+    #[inline(never)]
+    pub(super) fn refuse_for(&mut self, error: &Error) {
+        self.refuse(Problem::Error(*error));
+    }
+
+    #[inline(never)]
+    fn start_refusal(&mut self) {
+        (self.quote, self.origin) = (0..0, Origin::None);
         self.start(|scene, json| {
             let (id, problem, offered) =
                 (scene.id(), scene.job().problem, scene.desk.session.offered());
@@ -116,6 +139,7 @@ impl<S> Job<S> {
     }
 
     /// Answers with a JSON-RPC error that repeats `quote`, which lies in `line`.
+    #[inline(always)]
     pub(super) fn refuse_quoting(
         &mut self,
         wording: &'static Wording,
@@ -123,12 +147,12 @@ impl<S> Job<S> {
         line: &[u8],
     ) {
         self.refuse(Problem::Worded(wording));
-        self.quote = line.locate(quote.source().0).unwrap_or_default();
+        self.quote = line.place_of(quote.source().0);
     }
 
     /// Answers a tool call with an `isError` result.
-    pub(super) fn fail_tool(&mut self, error: Error) {
-        self.refuse(Problem::Error(error));
+    pub(super) fn fail_tool(&mut self, error: &Error) {
+        self.refuse_for(error);
         self.render = |scene, json| {
             scene.put_tool_error(json, |scene, json| scene.job().problem.put_message(json));
         };
@@ -140,7 +164,7 @@ impl<S> Job<S> {
 
     /// Whether the request's line must stay in the decoder's buffer.
     pub(super) fn needs_line(&self) -> bool {
-        let streams_line = matches!(self.origin, Origin::Line(..));
+        let streams_line = matches!(self.origin, Origin::Memory(None, _));
         self.is_active() && (!self.long_id.is_empty() || !self.quote.is_empty() || streams_line)
     }
 }
@@ -188,44 +212,46 @@ impl<'s, S> Scene<'s, '_, S> {
         json.put(br#""result":{"#);
     }
 
-    pub(super) fn put_result_tail(&self, json: &mut Writer<'_>, extras: u8, has_members: bool) {
+    /// Ends a result, which has members unless it has just been [opened](Writer::put_opening).
+    pub(super) fn put_result_tail(&self, json: &mut Writer<'_>, extras: u8) {
         let service = self.desk.service;
         let extras = if self.job().revision.is_stateless() { extras } else { 0 };
         let from_service = extras & Extras::FROM_SERVICE != 0;
-        let (ttl_ms, is_public) =
-            if from_service { (service.ttl_ms, service.is_public) } else { (0, false) };
-        let start = json.length();
-        let begin = |json: &mut Writer<'_>, text: &[u8]| {
-            json.put(text.after(usize::from(!has_members && json.length() == start)));
-        };
         if extras & Extras::RESULT_TYPE != 0 {
-            begin(json, br#","resultType":"complete""#);
+            json.put_member(br#""resultType":"complete""#);
         }
         if extras & Extras::TTL != 0 {
-            begin(json, br#","ttlMs":"#);
-            json.put_unsigned(ttl_ms.into());
+            json.put_member(br#""ttlMs":"#);
+            json.put_unsigned(if from_service { service.ttl_ms.into() } else { 0 });
         }
         if extras & Extras::SCOPE != 0 {
-            begin(json, br#","cacheScope":""#);
-            json.put(if is_public { br#"public""# } else { br#"private""# });
+            json.put_member(br#""cacheScope":"#);
+            json.put_quoted(if from_service && service.is_public { "public" } else { "private" });
         }
         if extras & Extras::META != 0 {
-            begin(json, SERVER_INFO_OPENING);
+            json.put_member(SERVER_INFO_OPENING);
             json.put(br#"{"name":"#);
             json.put_quoted(service.label.name);
-            json.put(br#","version":"#);
-            json.put_quoted(service.version);
-            json.put(b"}}");
+            self.put_version(json);
+            json.put_closing();
         }
         json.put(b"}}");
     }
 
+    /// Ends the server's description of itself.
+    pub(super) fn put_version(&self, json: &mut Writer<'_>) {
+        json.put_key("version");
+        json.put_quoted(self.desk.service.version);
+        json.put_closing();
+    }
+
     /// `message` writes the content of a string.
     pub(super) fn put_tool_error(&self, json: &mut Writer<'_>, message: Render<S>) {
-        self.put_result_head(json);
-        json.put(br#""content":[{"type":"text","text":""#);
+        put_response_head(json, self.id());
+        json.put(Frame::TOOL.opening);
+        json.put(TEXT_OPENING);
         message(self, json);
         json.put(br#""}],"isError":true"#);
-        self.put_result_tail(json, Extras::ALWAYS, true);
+        self.put_result_tail(json, Extras::ALWAYS);
     }
 }

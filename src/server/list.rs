@@ -4,7 +4,7 @@ use super::Service;
 use super::desk::Desk;
 use super::job::{Extras, Scene};
 use super::turn::{Routed, Turn};
-use crate::json::{Str, Writer};
+use crate::json::{Form, Str, Writer};
 use crate::session::Wording;
 
 /// How many brackets are open inside an entry of a list.
@@ -20,10 +20,12 @@ pub(super) struct Listing<S> {
     pub(super) put: fn(&Service<'_, S>, usize, &mut Writer<'_>),
 }
 
-impl<'t, S> Turn<'t, '_, S> {
+impl<S> Turn<'_, '_, S> {
     /// A cursor is the index of the page's first entry, so it stays good while tools are switched.
     pub(super) fn list(&mut self, listing: fn() -> Listing<S>) -> Routed {
-        let cursor: Str<'t> = self.params().optional("cursor")?.unwrap_or_default();
+        let Some(cursor) = self.read("cursor", &Form::STRING).map(Str::inside) else {
+            return Ok(true);
+        };
         let first = cursor.codes().try_fold(0_usize, |index, code| {
             let digit = code.checked_sub(b'0'.into()).filter(|&digit| digit < 10)?;
             (index < usize::MAX / 10).then(|| index * 10 + digit as usize)
@@ -76,5 +78,5 @@ fn render_tail<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
         json.put_unsigned(scene.job().entry as u64);
         json.put_byte(b'"');
     }
-    scene.put_result_tail(json, Extras::CACHED, true);
+    scene.put_result_tail(json, Extras::CACHED);
 }

@@ -1,6 +1,6 @@
 //! Log messages, and `logging/setLevel`.
 
-use super::service::Feature;
+use super::service::{Feature, Offer};
 use super::turn::{Routed, Turn};
 use super::{Call, Server, Service, Ticket};
 use crate::error::{Result, error};
@@ -13,7 +13,11 @@ impl<S> Service<'_, S> {
     /// from `info` up until it sets a level; a stateless one, only those that its request asks for.
     #[must_use]
     pub const fn logging(self) -> Self {
-        self.offering(Feature::Logging, Capabilities::LOGGING, route)
+        self.offering(
+            Feature::Logging,
+            Capabilities::LOGGING,
+            const { &Offer::new("logging", b"{}", route) },
+        )
     }
 
     /// Whether a message of `level` is to be sent to a client on these terms.

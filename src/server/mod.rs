@@ -43,6 +43,7 @@ mod desk;
 mod draft;
 mod engine;
 mod event;
+mod frame;
 mod item;
 mod job;
 mod label;

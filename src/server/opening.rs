@@ -3,7 +3,6 @@
 use super::job::{Extras, SERVER_INFO_OPENING, Scene};
 use crate::json::Writer;
 use crate::mcp::Revision;
-use crate::session::Capabilities;
 
 /// Writes the result of `initialize` or, in a stateless revision, of `server/discover`.
 pub(super) fn render<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
@@ -12,25 +11,21 @@ pub(super) fn render<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     if revision.is_stateless() {
         json.put(br#""supportedVersions":"#);
         scene.desk.session.offered().put_stateless(json);
-        json.put(SERVER_INFO_OPENING);
+        json.put_member(SERVER_INFO_OPENING);
     } else {
         json.put(br#""protocolVersion":"#);
         json.put_quoted(revision.name());
         json.put_key("serverInfo");
     }
     service.label.put_opening(json, 3 + u8::from(revision.is_stateless()));
-    json.put_key("version");
-    json.put_quoted(service.version);
+    scene.put_version(json);
     if revision.is_stateless() {
         json.put_closing();
     }
-    json.put_opening(br#"},"capabilities":{"#);
-    for (feature, key, news) in FEATURES {
-        let is_known = *feature != Capabilities::COMPLETIONS || revision >= Revision::V2025_03_26;
-        if is_known && service.capabilities.contains(*feature) {
-            json.put_key(key);
-            json.put(if scene.desk.watchers.hooks.is_some() { news } else { b"{}" });
-        }
+    json.put_opening(br#","capabilities":{"#);
+    for offer in service.offers.iter().flatten().filter(|offer| revision >= offer.declared_since) {
+        json.put_key(offer.key);
+        json.put(if scene.desk.watchers.hooks.is_some() { offer.news } else { b"{}" });
     }
     json.put_optional("experimental", service.experimental, 3);
     if revision >= Revision::V2026_07_28 {
@@ -38,14 +33,5 @@ pub(super) fn render<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     }
     json.put_closing();
     json.put_unless_empty("instructions", service.instructions);
-    scene.put_result_tail(json, Extras::CACHED & !Extras::META, true);
+    scene.put_result_tail(json, Extras::CACHED & !Extras::META);
 }
-
-/// What a service can offer, its key, and its value if the server can have subscribers.
-const FEATURES: &[(Capabilities, &str, &[u8])] = &[
-    (Capabilities::TOOLS, "tools", br#"{"listChanged":true}"#),
-    (Capabilities::RESOURCES, "resources", br#"{"subscribe":true,"listChanged":true}"#),
-    (Capabilities::PROMPTS, "prompts", br#"{"listChanged":true}"#),
-    (Capabilities::LOGGING, "logging", b"{}"),
-    (Capabilities::COMPLETIONS, "completions", b"{}"),
-];

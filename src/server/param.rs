@@ -2,7 +2,7 @@
 
 use super::service::{check_table, entries};
 use crate::error::{Error, Result, error};
-use crate::json::{Array, Kind, Number, Object, Str, Streamed, Value, Writer};
+use crate::json::{Array, Number, Object, Str, Streamed, Value, Writer};
 
 /// What is particular to one type of parameter. Reached by pointer, so that a server with no
 /// `number` parameter links no float code.
@@ -40,7 +40,7 @@ const ANY: Type = Type {
 const BOOLEAN: Type = Type {
     name: "boolean",
     in_words: "true or false",
-    measure: |value| (value.kind() == Kind::Bool).then_some(0),
+    measure: |value| matches!(value.first(), b't' | b'f').then_some(0),
     ..ANY
 };
 
@@ -51,12 +51,8 @@ const OBJECT: Type = Type {
     ..ANY
 };
 
-const INTEGER: Type = Type {
-    name: "integer",
-    in_words: "an integer",
-    measure: |value| Number::of(value)?.as_i64(),
-    ..ANY
-};
+const INTEGER: Type =
+    Type { name: "integer", in_words: "an integer", measure: |value| value.integer(), ..ANY };
 
 const NUMBER: Type = Type {
     name: "number",

@@ -1,11 +1,11 @@
 //! `prompts/list` and `prompts/get`.
 
-use super::item::wrap_any;
+use super::frame::Frame;
 use super::job::Scene;
 use super::label::{Label, labelled};
 use super::list::{ENTRY_DEPTH, Listing};
 use super::param::{Presence, Signature};
-use super::service::{Feature, Table};
+use super::service::{Feature, LIST_NEWS, Offer, Table};
 use super::turn::{Routed, Turn};
 use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
@@ -69,23 +69,27 @@ impl<'a, S> Service<'a, S> {
     /// Offers these prompts.
     #[must_use]
     pub const fn prompts(mut self, prompts: &'a [Prompt<'a, S>]) -> Self {
-        (self.prompts, self.wrap) = (Table::Slice(prompts), wrap_any);
-        self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
+        (self.prompts, self.frame_of) = (Table::Slice(prompts), Frame::of);
+        self.offering(Feature::Prompts, Capabilities::PROMPTS, const { &offer() })
     }
 
     /// Offers a catalog's prompts.
     #[must_use]
     pub const fn prompts_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
-        (self.prompts, self.wrap) = (Table::Catalog(catalog), wrap_any);
-        self.offering(Feature::Prompts, Capabilities::PROMPTS, route)
+        (self.prompts, self.frame_of) = (Table::Catalog(catalog), Frame::of);
+        self.offering(Feature::Prompts, Capabilities::PROMPTS, const { &offer() })
     }
 }
 
 pub(super) const UNKNOWN: &Wording = &Wording::invalid_params("unknown prompt: ");
 
+const fn offer<S>() -> Offer<S> {
+    Offer::new("prompts", LIST_NEWS, route)
+}
+
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     if turn.is(Method::GetPrompt) {
-        let name = turn.read_name_and_arguments()?;
+        let Some(name) = turn.read_name_and_arguments() else { return Ok(true) };
         let Some((index, prompt)) = turn.desk.service.prompt_named(name) else {
             return turn.refuse_unknown(UNKNOWN, name);
         };

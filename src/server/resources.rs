@@ -2,10 +2,11 @@
 
 use super::content::Origin;
 use super::desk::share;
-use super::item::{Item, Side, wrap_any};
+use super::frame::Frame;
+use super::item::{Item, Side};
 use super::label::{Label, Shared, labelled};
 use super::list::{ENTRY_DEPTH, Listing};
-use super::service::{Feature, Table, entries};
+use super::service::{Feature, Offer, Table, entries};
 use super::turn::{Routed, Turn};
 use super::{Call, Catalog, Handler, ServerSlot, Service, Ticket, template};
 use crate::bytes::Clamped;
@@ -191,9 +192,11 @@ impl<'a, S> Service<'a, S> {
     }
 
     const fn with_resources(mut self, table: Table<'a, Resource<'a, S>, S>) -> Self {
-        (self.resources, self.wrap) = (table, wrap_any);
+        (self.resources, self.frame_of) = (table, Frame::of);
         self.resource_hooks = Some(const { &Hooks { mime_type, keep_uri, recall_uri, stream } });
-        self.offering(Feature::Resources, Capabilities::RESOURCES, route)
+        let offer =
+            const { &Offer::new("resources", br#"{"subscribe":true,"listChanged":true}"#, route) };
+        self.offering(Feature::Resources, Capabilities::RESOURCES, offer)
     }
 
     /// The hooks, if the call is for a resource.

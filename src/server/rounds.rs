@@ -6,9 +6,8 @@
 //! client would have sent it again; so handlers see one way of working in both eras.
 
 use super::desk::{Desk, share};
-use super::draft::{Body, Draft};
 use super::job::Scene;
-use super::{Call, Server};
+use super::{Call, Server, Ticket};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::Decoder;
@@ -27,6 +26,8 @@ pub(super) struct Hooks<S> {
     pub(super) start_owed: fn(&mut Desk<'_, S>) -> bool,
     /// Says whether the item was an awaited response.
     pub(super) take_response: fn(&mut Desk<'_, S>, &Result<Message<'_>, Fault<'_>>) -> bool,
+    /// Says whether a call that has been cancelled was one that waited for input.
+    pub(super) cancel: fn(&mut Desk<'_, S>, Ticket) -> bool,
     /// Puts a call that has all its answers in the decoder, and says whether there was one.
     pub(super) resume: fn(&mut Desk<'_, S>, &mut Decoder<'_>) -> bool,
 }
@@ -65,7 +66,7 @@ impl<S> Rounds<'_, S> {
         self.last_id
     }
 
-    pub(super) fn withdraw(&mut self, note: &mut Note) {
+    fn withdraw(&mut self, note: &mut Note) {
         if note.awaited != 0 {
             self.withdrawn.push(core::mem::take(&mut note.awaited)).ok();
         }
@@ -79,7 +80,8 @@ impl<'a, S> Server<'a, S> {
     #[must_use]
     pub fn with_notes(mut self, notes: &'a mut [u8]) -> Self {
         self.desk.rounds.notes = notes;
-        self.desk.rounds.hooks = Some(const { &Hooks { start_owed, take_response, resume } });
+        self.desk.rounds.hooks =
+            Some(const { &Hooks { start_owed, take_response, cancel, resume } });
         self
     }
 
@@ -167,7 +169,7 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     let slot = call.calls.deferred(ticket)?;
     (slot.stage, slot.purpose) = (Stage::Asking, call.brief.purpose);
     slot.note = Note { length, requests_end, rounds: call.rounds + 1, ..Note::EMPTY };
-    call.job.draft = Draft { body: Body::Items, ..Draft::of(call.purpose()) };
+    call.job.draft = call.first_draft();
     Ok(())
 }
 
@@ -212,9 +214,9 @@ fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
         let ended = is_closing.then_some(&"the input ended before the client answered");
         if let Some(failure) = slot.note.failure.or(ended) {
             slot.stage = Stage::Free;
-            job.address(slot.id.get(), slot.terms.revision, &[]);
+            job.address(slot.id.get(), slot.terms.revision);
             match (slot.purpose, Error::failed(failure)) {
-                (Purpose::Tool, error) => job.fail_tool(error),
+                (Purpose::Tool, error) => job.fail_tool(&error),
                 (_, error) => job.refuse(Problem::Internal(error)),
             }
             return true;
@@ -289,6 +291,11 @@ fn append_answer(
             as u32;
     note.next = note.requests_end - requests.rest().len() as u32;
     Ok(())
+}
+
+fn cancel<S>(desk: &mut Desk<'_, S>, ticket: Ticket) -> bool {
+    let slot = desk.session.calls.slot(ticket.slot()).filter(|slot| slot.note.rounds > 0);
+    slot.map(|slot| desk.rounds.withdraw(&mut slot.note)).is_some()
 }
 
 fn resume<S>(desk: &mut Desk<'_, S>, decoder: &mut Decoder<'_>) -> bool {

@@ -1,12 +1,13 @@
 //! The constant description of a server.
 
-use super::item::{Wrap, wrap_text};
+use super::frame::Frame;
 use super::label::{Label, Shared, labelled};
 use super::param::Signature;
 use super::turn::Route;
 use super::{Event, Handler, Prompt, Resource, Tool, resources};
 use crate::error::{Result, error};
 use crate::json::{Str, ToJson};
+use crate::mcp::Revision;
 use crate::session::{Capabilities, Purpose};
 
 /// Tables that are not slices: another language's, or ones made from the application's own data.
@@ -64,14 +65,32 @@ pub(super) fn entries<T>(get: impl Fn(usize) -> Option<T>) -> impl Iterator<Item
     (0..usize::MAX).map_while(move |index| Some((index, get(index)?)))
 }
 
-/// A feature's place among a service's routes.
+/// What one feature adds to a service.
+pub(super) struct Offer<S> {
+    pub(super) route: Route<S>,
+    /// Its key among the capabilities, and its value there if the server can have subscribers.
+    pub(super) key: &'static str,
+    pub(super) news: &'static [u8],
+    pub(super) declared_since: Revision,
+}
+
+impl<S> Offer<S> {
+    pub(super) const fn new(key: &'static str, news: &'static [u8], route: Route<S>) -> Self {
+        Self { route, key, news, declared_since: Revision::V2024_11_05 }
+    }
+}
+
+/// The [`news`](Offer::news) of a feature whose list can change.
+pub(super) const LIST_NEWS: &[u8] = br#"{"listChanged":true}"#;
+
+/// A feature's place among a service's offers.
 #[derive(Clone, Copy)]
 pub(super) enum Feature {
     Tools,
     Resources,
     Prompts,
-    Completions,
     Logging,
+    Completions,
 }
 
 /// Everything that a server offers. `S` is the application's state, which handlers receive.
@@ -90,9 +109,9 @@ pub struct Service<'a, S = ()> {
     pub(super) tools: Table<'a, Tool<'a, S>, S>,
     pub(super) resources: Table<'a, Resource<'a, S>, S>,
     pub(super) prompts: Table<'a, Prompt<'a, S>, S>,
-    pub(super) routes: [Option<Route<S>>; 5],
-    /// Wraps the text that a handler adds.
-    pub(super) wrap: Wrap,
+    pub(super) offers: [Option<&'a Offer<S>>; 5],
+    /// [`Frame::of`], once a call can be for anything but a tool.
+    pub(super) frame_of: fn(Purpose) -> &'static Frame,
     pub(super) resource_hooks: Option<&'a resources::Hooks<S>>,
     pub(super) completer: Option<Handler<S>>,
     pub(super) fallback: Option<Handler<S>>,
@@ -117,8 +136,8 @@ impl<'a, S> Service<'a, S> {
             tools: Table::Slice(&[]),
             resources: Table::Slice(&[]),
             prompts: Table::Slice(&[]),
-            routes: [None; 5],
-            wrap: wrap_text,
+            offers: [None; 5],
+            frame_of: |_| &Frame::TOOL,
             resource_hooks: None,
             completer: None,
             fallback: None,
@@ -166,7 +185,7 @@ impl<'a, S> Service<'a, S> {
     /// or [`member`](super::Call::member), or declines with [`not_found`](super::Call::not_found).
     #[must_use]
     pub const fn fallback(mut self, handler: Handler<S>) -> Self {
-        self.fallback = Some(handler);
+        (self.fallback, self.frame_of) = (Some(handler), Frame::of);
         self
     }
 
@@ -186,15 +205,15 @@ impl<'a, S> Service<'a, S> {
         check_table(|index| self.prompt(index), |prompt| prompt.label.name, Prompt::check)
     }
 
-    #[allow(clippy::indexing_slicing, reason = "there is a route for each feature")]
+    #[allow(clippy::indexing_slicing, reason = "there is a place for each feature")]
     pub(super) const fn offering(
         mut self,
         feature: Feature,
         declared: Capabilities,
-        route: Route<S>,
+        offer: &'a Offer<S>,
     ) -> Self {
         self.capabilities = self.capabilities.with(declared);
-        self.routes[feature as usize] = Some(route);
+        self.offers[feature as usize] = Some(offer);
         self
     }
 

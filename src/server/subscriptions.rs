@@ -55,7 +55,7 @@ impl Subscription {
 
     /// Whether it is the `subscriptions/listen` with this id.
     fn answers_to(&self, id: Id<'_>) -> bool {
-        self.stage != Stage::Free && self.id.get() == Some(id)
+        self.stage != Stage::Free && self.id.is(id)
     }
 
     pub(super) fn mark_changed(&mut self, list: u8) {
@@ -144,7 +144,7 @@ impl<S> Desk<'_, S> {
 }
 
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
-    if turn.desk.watchers.subscriptions.iter().any(|it| it.answers_to(turn.request.id())) {
+    if turn.desk.watchers.subscriptions.iter().any(|it| it.answers_to(turn.request().id())) {
         turn.desk.job.refuse(Problem::Worded(Wording::ID_IN_FLIGHT));
         return Ok(true);
     }
@@ -186,8 +186,8 @@ fn listen<S>(turn: &mut Turn<'_, '_, S>, has_resources: bool) -> Routed {
     }
     let uris =
         filter.optional("resourceSubscriptions")?.filter(|_| has_resources).unwrap_or(Array::EMPTY);
-    let subscription = turn.desk.subscribe(uris.items())?;
-    if !subscription.id.set(Some(turn.request.id())) {
+    let (id, subscription) = (turn.request().id(), turn.desk.subscribe(uris.items())?);
+    if !subscription.id.set(Some(id)) {
         return Err(error!(Full, "an id of over 64 bytes cannot be kept"));
     }
     (subscription.stage, subscription.lists) = (Stage::Unacknowledged, lists);
@@ -306,7 +306,7 @@ fn render_acknowledgement<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
 fn render_result<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     scene.put_result_head(json);
     put_tag(scene, json);
-    scene.put_result_tail(json, Extras::RESULT_TYPE, true);
+    scene.put_result_tail(json, Extras::RESULT_TYPE);
 }
 
 fn render_cancellation<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {

@@ -4,11 +4,11 @@ use super::job::Scene;
 use super::label::{Label, Shared, labelled};
 use super::list::{ENTRY_DEPTH, Listing};
 use super::param::Signature;
-use super::service::{Feature, Table};
+use super::service::{Feature, LIST_NEWS, Offer, Table};
 use super::turn::{Routed, Turn};
 use super::{Catalog, Handler, Param, Params, Service};
 use crate::error::{Result, error};
-use crate::json::{Object, Str, ToJson, Value, Writer};
+use crate::json::{Object, ToJson, Value, Writer};
 use crate::mcp::{Method, Revision};
 use crate::session::{Capabilities, Purpose, Wording};
 
@@ -96,7 +96,7 @@ impl<'a, S> Tool<'a, S> {
             return Err(error!(InvalidValue, "an input schema must have the type \"object\""));
         }
         if !self.output_schema.is_empty() {
-            describes_object(self.output_schema)?;
+            Value::parse(self.output_schema)?.read::<Object<'_>>()?;
         }
         self.signature.check()
     }
@@ -128,8 +128,7 @@ impl<'a, S> Tool<'a, S> {
 }
 
 fn describes_object(schema: &str) -> Result<bool> {
-    let schema: Object<'_> = Value::parse(schema)?.read()?;
-    Ok(schema.get("type").and_then(Str::of).is_some_and(|name| name == "object"))
+    Ok(Value::parse(schema)?.member("type").spells("object"))
 }
 
 impl<'a, S> Service<'a, S> {
@@ -137,15 +136,19 @@ impl<'a, S> Service<'a, S> {
     #[must_use]
     pub const fn tools(mut self, tools: &'a [Tool<'a, S>]) -> Self {
         self.tools = Table::Slice(tools);
-        self.offering(Feature::Tools, Capabilities::TOOLS, route)
+        self.offering(Feature::Tools, Capabilities::TOOLS, const { &offer() })
     }
 
     /// Offers a catalog's tools.
     #[must_use]
     pub const fn tools_from(mut self, catalog: &'a dyn Catalog<S>) -> Self {
         self.tools = Table::Catalog(catalog);
-        self.offering(Feature::Tools, Capabilities::TOOLS, route)
+        self.offering(Feature::Tools, Capabilities::TOOLS, const { &offer() })
     }
+}
+
+const fn offer<S>() -> Offer<S> {
+    Offer::new("tools", LIST_NEWS, route)
 }
 
 fn route<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
@@ -171,23 +174,33 @@ fn put<S>(service: &Service<'_, S>, index: usize, json: &mut Writer<'_>) {
 
 fn call<S>(turn: &mut Turn<'_, '_, S>) -> Routed {
     const UNKNOWN: &Wording = &Wording::invalid_params("unknown tool: ");
-    let (service, name) = (turn.desk.service, turn.read_name_and_arguments()?);
+    let (service, Some(name)) = (turn.desk.service, turn.read_name_and_arguments()) else {
+        return Ok(true);
+    };
     let index = service.tool_named(name).filter(|&index| turn.desk.watchers.is_enabled(index));
     let Some(index) = index else { return turn.refuse_unknown(UNKNOWN, name) };
     let Some(tool) = &service.tool(index) else { return Ok(false) };
     // A raw schema may ask for arguments that no parameter names.
-    if !tool.input_schema.is_empty() {
-        for (name, value) in turn.brief.arguments.members() {
-            let mut streams = |param: &Param<'_>| param.streamed.is_some() && name == param.name;
-            if let Some(stub) = value.stub()
-                && tool.signature.position(&mut streams).is_none()
-            {
-                return Err(crate::Error::spilled(stub));
-            }
-        }
+    if !tool.input_schema.is_empty() && has_lost_argument(turn.brief.arguments, tool.signature) {
+        return Err(error!(Spilled, ""));
     }
     turn.assign(Purpose::Tool, index, tool.handler);
     turn.expect(tool.signature, render_complaint)
+}
+
+/// Whether an argument has been dropped from the line, and not streamed.
+#[inline(never)]
+fn has_lost_argument(arguments: Object<'_>, signature: Signature<'_>) -> bool {
+    let mut children = arguments.as_value().children();
+    while let Some(name) = children.next() {
+        let mut streams = |param: &Param<'_>| param.streamed.is_some() && name.spells(param.name);
+        if children.next().and_then(Value::stub).is_some()
+            && signature.position(&mut streams).is_none()
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// A bad argument is a result, so that the model sees it and can correct itself.

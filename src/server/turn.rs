@@ -7,10 +7,10 @@ use super::param::{Flaw, Signature};
 use super::{Call, Event, Handler, opening};
 use crate::error::{Error, Result, error};
 use crate::frame::Encoder;
-use crate::json::{Object, Str, Writer};
+use crate::json::{Form, Object, Str, Value, Writer};
 use crate::mcp::{Method, Revision};
 use crate::rpc::{Request, code};
-use crate::session::{Admitted, Problem, Purpose, Verdict, Wording};
+use crate::session::{Admitted, Hearing, Purpose, Verdict, Wording};
 
 pub(super) const UNKNOWN_METHOD: &Wording =
     &Wording::new(code::METHOD_NOT_FOUND, "method not found: ");
@@ -21,8 +21,9 @@ pub(super) type Routed = Result<bool>;
 /// Serves the methods of one feature.
 pub(super) type Route<S> = fn(&mut Turn<'_, '_, S>) -> Routed;
 
+#[repr(C)]
 pub(super) struct Turn<'t, 'a, S> {
-    pub(super) request: &'t Request<'t>,
+    hearing: Hearing<'t, 't>,
     pub(super) brief: Brief<'t>,
     pub(super) state: &'t mut S,
     pub(super) desk: &'t mut Desk<'a, S>,
@@ -33,7 +34,7 @@ pub(super) struct Turn<'t, 'a, S> {
 }
 
 impl<S> Desk<'_, S> {
-    /// Starts the job that answers a request, unless its handler defers.
+    /// Starts the job that answers a request, unless its handler defers. It is addressed already.
     pub(super) fn serve(
         &mut self,
         state: &mut S,
@@ -43,7 +44,14 @@ impl<S> Desk<'_, S> {
         encoder: &mut Encoder<'_>,
     ) {
         let brief = Brief { request: Some(request), line, ..Brief::bare(is_batched) };
-        let mut turn = Turn { request, brief, state, desk: self, handler: None, expected: None };
+        let mut turn = Turn {
+            hearing: Hearing::of(request),
+            brief,
+            state,
+            desk: self,
+            handler: None,
+            expected: None,
+        };
         if turn.admit() {
             turn.route();
             turn.check();
@@ -61,39 +69,50 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
     /// Whether the request is for `method`, and its revision has that.
     #[inline(always)]
     pub(super) fn is(&self, method: Method) -> bool {
-        method.is_in(self.revision()) && self.request.method() == method
+        method.is_in(self.revision()) && self.request().calls(method.name())
+    }
+
+    pub(super) fn request(&self) -> &'t Request<'t> {
+        self.hearing.request
     }
 
     pub(super) fn params(&self) -> Object<'t> {
-        self.request.params()
+        self.request().params()
     }
 
-    /// Reads the arguments into the brief, and gives the name.
-    #[inline(always)]
-    pub(super) fn read_name_and_arguments(&mut self) -> Result<Str<'t>> {
-        let mut found = [None; 2];
-        self.params().pick_into(&["name", "arguments"], &mut found);
-        let [name, arguments] = found;
-        let name = Object::read_required(name, "name")?;
-        self.brief.arguments =
-            Object::read_optional(arguments, "arguments")?.unwrap_or(Object::EMPTY);
-        Ok(name)
-    }
-
-    /// Addresses the job, and says whether the request is still to be served.
+    /// Reads one of the parameters. If it is wrong, the request is refused and this gives `None`.
     #[inline(never)]
+    pub(super) fn read(&mut self, key: &'static str, form: &Form) -> Option<Value<'t>> {
+        let value = self.hearing.params.read(key, form);
+        self.is_well_formed().then_some(value)
+    }
+
+    /// Refuses the request if a parameter has proved wrong.
+    fn is_well_formed(&mut self) -> bool {
+        self.hearing
+            .params
+            .outcome
+            .as_ref()
+            .map_err(|error| self.desk.job.refuse_for(error))
+            .is_ok()
+    }
+
+    /// Reads the arguments into the brief, and gives the name, as [`read`](Self::read) does.
+    #[inline(always)]
+    pub(super) fn read_name_and_arguments(&mut self) -> Option<Str<'t>> {
+        let name = self.hearing.params.read("name", &Form::REQUIRED_STRING);
+        self.brief.arguments = Object::or_empty(self.read("arguments", &Form::OBJECT)?);
+        Some(Str::inside(name))
+    }
+
+    /// Says whether the request is still to be served.
     fn admit(&mut self) -> bool {
-        let verdict = self.desk.session.admit(self.request, &mut self.brief.grant);
-        let revision = self.revision();
-        let job = &mut self.desk.job;
-        job.address(Some(self.request.id()), revision, self.brief.line);
+        let verdict = self.desk.session.admit(&mut self.hearing, &mut self.brief.grant);
+        self.desk.job.revision = self.revision();
         match verdict {
-            Ok(Verdict::Serve) => return true,
-            Ok(Verdict::Handshake) => self.greet(),
-            Ok(Verdict::Refuse(wording, quote)) => {
-                job.refuse_quoting(wording, quote, self.brief.line);
-            }
-            Err(error) => job.refuse(Problem::Error(error)),
+            Verdict::Serve | Verdict::Malformed => return self.is_well_formed(),
+            Verdict::Handshake => self.greet(),
+            Verdict::Refuse(wording) => self.refuse(wording, Str::inside(self.hearing.quote)),
         }
         false
     }
@@ -101,7 +120,7 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
     #[inline(never)]
     fn greet(&mut self) {
         self.desk.forget_client();
-        let admitted = Admitted { request: *self.request, grant: self.brief.grant };
+        let admitted = Admitted { request: *self.request(), grant: self.brief.grant };
         self.desk.service.tell(self.state, Event::Initialize(admitted));
         self.desk.job.start(opening::render);
     }
@@ -112,37 +131,45 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
         let service = self.desk.service;
         // The subscriptions come first, to refuse an id that one of them holds.
         let subscriptions = self.desk.watchers.hooks.map(|hooks| hooks.route);
-        for place in 0..=service.routes.len() {
-            let route = service.routes.get(place.wrapping_sub(1)).copied();
-            let Some(route) = route.unwrap_or(subscriptions) else { continue };
-            match route(self) {
-                Ok(false) => {}
-                Ok(true) => return,
-                Err(error) => return self.desk.job.refuse(Problem::Error(error)),
-            }
+        if self.try_route(subscriptions)
+            || service.offers.iter().any(|offer| self.try_route(offer.map(|it| it.route)))
+        {
+            return;
         }
-        self.route_leftover();
-    }
-
-    /// Takes a request that no feature serves.
-    #[inline(never)]
-    fn route_leftover(&mut self) {
         if self.is(Method::Ping) {
             self.desk.job.answer_empty();
         } else if self.is(Method::Discover) {
             self.desk.job.start(opening::render);
-        } else if let Some(handler) = self.desk.service.fallback {
+        } else if let Some(handler) = service.fallback {
             self.brief.arguments = self.params();
             self.assign(Purpose::Other, 0, handler);
         } else {
-            self.desk.job.refuse_quoting(UNKNOWN_METHOD, self.request.method(), self.brief.line);
+            self.refuse(UNKNOWN_METHOD, self.request().method());
+        }
+    }
+
+    /// Says whether `route` has taken the request.
+    #[inline(never)]
+    fn try_route(&mut self, route: Option<Route<S>>) -> bool {
+        match &route.map_or(Ok(false), |route| route(self)) {
+            Ok(is_taken) => *is_taken,
+            Err(error) => {
+                self.desk.job.refuse_for(error);
+                true
+            }
         }
     }
 
     /// Refuses a request that names something which does not exist.
+    #[inline(always)]
     pub(super) fn refuse_unknown(&mut self, wording: &'static Wording, name: Str<'_>) -> Routed {
-        self.desk.job.refuse_quoting(wording, name, self.brief.line);
+        self.refuse(wording, name);
         Ok(true)
+    }
+
+    #[inline(never)]
+    fn refuse(&mut self, wording: &'static Wording, quote: Str<'_>) {
+        self.desk.job.refuse_quoting(wording, quote, self.brief.line);
     }
 
     /// Gives the request to a handler.
@@ -167,17 +194,17 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
         {
             const UNBOUND: Error = error!(Misuse, "a streamed parameter needs a staging sink");
             let Some(hooks) = self.desk.staging.hooks else {
-                return self.desk.job.refuse(Problem::Error(UNBOUND));
+                return self.desk.job.refuse_for(&UNBOUND);
             };
             match (hooks.bind)(self, signature, index) {
                 Ok(found) => flaw = found.map(|flaw| (index, flaw)),
-                Err(error) => return self.desk.job.fail_tool(error),
+                Err(error) => return self.desk.job.fail_tool(&error),
             }
         }
         let job = &mut self.desk.job;
         match flaw {
             None => self.handler = handler,
-            Some((_, Flaw::Spilled)) => job.refuse(Problem::Error(error!(Spilled, ""))),
+            Some((_, Flaw::Spilled)) => job.refuse_for(&error!(Spilled, "")),
             Some((index, flaw)) => {
                 (job.count, job.draft.flaw) = (index, flaw);
                 job.start(complain);
@@ -195,8 +222,8 @@ impl<'t, 'a, S> Turn<'t, 'a, S> {
             (call.progress, call.rounds) = (slot.progress, slot.note.rounds);
         }
         (call.calls, call.notes) = (session.calls.reborrow(), &mut *rounds.notes);
-        let result = handler(self.state, &mut call);
-        call.conclude(result).keep_in(encoder);
+        let mut result = handler(self.state, &mut call);
+        call.conclude(&mut result).keep_in(encoder);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::mcp::{Revision, Revisions};
 pub struct Capabilities(u32);
 
 /// One capability's place in the JSON. A refinement follows the row that it refines.
+#[derive(Clone, Copy)]
 struct Row {
     key: &'static str,
     form: Form,
@@ -112,18 +113,30 @@ impl Capabilities {
 
     /// Reads a peer's `capabilities`, as far as `revision` has them. Others are passed over.
     pub fn read(declared: Object<'_>, revision: Revision) -> Self {
-        let (mut bits, mut group) = (0, None);
-        for (bit, row) in ROWS.iter().enumerate() {
-            let parent = if row.form == Form::Group { Some(declared) } else { group };
-            let value = parent.and_then(|parent| parent.get(row.key));
-            let value = value.filter(|_| row.revisions.contains(revision));
-            let is_declared = match row.form {
-                Form::Flag => value.map(Value::first) == Some(b't'),
-                Form::Group | Form::Feature => value.and_then(Object::of).is_some(),
-            };
-            bits |= u32::from(is_declared) << bit;
+        Self::read_rows(declared.as_value(), revision, ROWS)
+    }
+
+    /// [`read`](Self::read), for a peer that is a client.
+    #[inline(never)]
+    pub(crate) fn of_client(declared: Value<'_>, revision: Revision) -> Self {
+        const FIRST: usize = Capabilities::ROOTS.0.trailing_zeros() as usize;
+        // A copy, so that a server does not link the other rows.
+        const CLIENT: [Row; ROWS.len() - FIRST] = *ROWS.last_chunk().unwrap();
+        Self::read_rows(declared, revision, &CLIENT)
+    }
+
+    /// `rows` are the last of [`ROWS`].
+    #[inline(always)]
+    fn read_rows(declared: Value<'_>, revision: Revision, rows: &[Row]) -> Self {
+        let (mut bits, mut group) = (0, declared);
+        for (bit, row) in (ROWS.len() - rows.len()..).zip(rows) {
+            let parent = if row.form == Form::Group { declared } else { group };
+            let has_row = row.revisions.contains(revision);
+            let value = if has_row { parent.member(row.key) } else { Value::ABSENT };
+            let opener = if row.form == Form::Flag { b't' } else { b'{' };
+            bits |= u32::from(value.first() == opener) << bit;
             if row.form == Form::Group {
-                group = value.and_then(Object::of);
+                group = value;
             }
         }
         Self(bits).with_implied_form()

@@ -13,5 +13,7 @@ pub use client::{
 };
 pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
 pub use server::{Admitted, Progress, Refusal, ServerEvent, ServerSession, ServerSlot, Ticket};
-pub(crate) use server::{Calls, Grant, Note, Problem, Purpose, Stage, Terms, Verdict};
+pub(crate) use server::{
+    Calls, Grant, Hearing, Note, Problem, Purpose, Stage, Terms, Verdict, id_to_answer,
+};
 pub(crate) use server::{Wording, put_response_head};

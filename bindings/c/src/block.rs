@@ -111,6 +111,16 @@ unsafe fn lock<H: Handle>(handle: *const H) -> Checked<NonNull<Block<H::State>>>
     Ok(block)
 }
 
+/// Ends a function whose status says it all.
+#[cfg_attr(feature = "small", inline(never))]
+unsafe fn release(block: *mut Block<()>, status: mcpline_status) -> mcpline_status {
+    (*block).tag = !(*block).tag;
+    if status != MCPLINE_OK {
+        (*block).error = None;
+    }
+    status
+}
+
 #[cfg_attr(feature = "small", inline(never))]
 unsafe fn unlock(block: *mut Block<()>, outcome: &Result) -> mcpline_status {
     (*block).tag = !(*block).tag;
@@ -125,31 +135,46 @@ pub(crate) unsafe fn with<H: Handle>(
     handle: *const H,
     body: impl FnOnce(&mut H::State) -> Outcome,
 ) -> mcpline_status {
-    relay(handle, |state| body(state).map_err(Error::from))
+    relay(handle, |state| Ok(body(state).map_err(Error::from)))
 }
 
-/// [`with`], for a body that ends with one of the core's results, which is then not copied.
+/// [`with`] in less code, for a body that makes its own checks and ends with a result of the core's.
 #[inline(always)]
 pub(crate) unsafe fn relay<H: Handle>(
     handle: *const H,
-    body: impl FnOnce(&mut H::State) -> Result,
+    body: impl FnOnce(&mut H::State) -> Checked<Result>,
 ) -> mcpline_status {
-    match lock(handle) {
-        Ok(block) => {
-            unlock(block.as_ptr().cast(), &body((*block.as_ptr()).state.assume_init_mut()))
-        }
-        Err(status) => status,
+    let block = match lock(handle) {
+        Ok(block) => block.as_ptr(),
+        Err(status) => return status,
+    };
+    match &body((*block).state.assume_init_mut()) {
+        Ok(outcome) => unlock(block.cast(), outcome),
+        Err(status) => release(block.cast(), *status),
     }
 }
 
-/// [`with`], for a function that returns no status, and gives zero in place of one.
+/// [`with`], for a body in which only this library's own checks can fail.
+#[inline(always)]
+pub(crate) unsafe fn check<H: Handle>(
+    handle: *const H,
+    body: impl FnOnce(&mut H::State) -> Checked<()>,
+) -> mcpline_status {
+    let block = match lock(handle) {
+        Ok(block) => block.as_ptr(),
+        Err(status) => return status,
+    };
+    release(block.cast(), body((*block).state.assume_init_mut()).err().unwrap_or(MCPLINE_OK))
+}
+
+/// [`check`], for a function that returns no status, and gives zero in place of one.
 #[inline(always)]
 pub(crate) unsafe fn get<H: Handle, T: Default>(
     handle: *const H,
-    body: impl FnOnce(&mut H::State) -> Outcome<T>,
+    body: impl FnOnce(&mut H::State) -> Checked<T>,
 ) -> T {
     let mut result = T::default();
-    with(handle, |state| body(state).map(|value| result = value));
+    check(handle, |state| body(state).map(|value| result = value));
     result
 }
 
@@ -159,7 +184,7 @@ pub(crate) unsafe fn act<H: Handle>(
     handle: *const H,
     body: impl FnOnce(&mut H::State),
 ) -> mcpline_status {
-    with(handle, |state| {
+    check(handle, |state| {
         body(state);
         Ok(())
     })

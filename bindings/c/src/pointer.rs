@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 use core::ptr::NonNull;
 
-use crate::status::{MCPLINE_BAD_POINTER, MCPLINE_NOT_UTF8, Outcome, mcpline_status, require};
+use crate::status::{MCPLINE_BAD_POINTER, MCPLINE_NOT_UTF8, mcpline_status, require};
 
 pub(crate) type Checked<T> = Result<T, mcpline_status>;
 
@@ -33,15 +33,27 @@ impl<T> Out<T> {
 
 /// Points `start` at `bytes`, and gives their count.
 #[inline(always)]
-pub(crate) unsafe fn lend(bytes: &[u8], start: *mut *const u8) -> Outcome<usize> {
+pub(crate) unsafe fn lend(bytes: &[u8], start: *mut *const u8) -> Checked<usize> {
     Out::new(start)?.set(bytes.as_ptr()).map(|()| bytes.len())
 }
 
 /// An empty array may be null.
+#[inline(always)]
 fn array<T>(data: *const T, count: usize) -> Checked<NonNull<[T]>> {
-    let data = if count == 0 { NonNull::dangling() } else { checked(data)? };
-    require(count <= isize::MAX as usize / size_of::<T>(), MCPLINE_BAD_POINTER)?;
-    Ok(NonNull::slice_from_raw_parts(data, count))
+    let start =
+        array_start(data.cast(), count, isize::MAX as usize / size_of::<T>(), align_of::<T>());
+    Ok(NonNull::slice_from_raw_parts(start.ok_or(MCPLINE_BAD_POINTER)?.cast(), count))
+}
+
+#[cfg_attr(feature = "small", inline(never))]
+fn array_start(
+    data: *const u8,
+    count: usize,
+    most: usize,
+    alignment: usize,
+) -> Option<NonNull<u8>> {
+    let data = if count == 0 { core::ptr::without_provenance(alignment) } else { data };
+    NonNull::new(data.cast_mut()).filter(|_| data.addr() & (alignment - 1) == 0 && count <= most)
 }
 
 pub(crate) unsafe fn slice<'a, T>(data: *const T, count: usize) -> Checked<&'a [T]> {

@@ -19,11 +19,17 @@ impl Writer<'_> {
         self.put_byte(b'}');
     }
 
-    /// Writes a key, after a comma unless its object has just been opened.
-    pub(crate) fn put_key(&mut self, key: &str) {
+    /// Writes `text`, which starts a member, after a comma unless its object has just been opened.
+    pub(crate) fn put_member(&mut self, text: &[u8]) {
         if core::mem::replace(&mut self.next, Next::Key) != Next::FirstKey {
             self.put_byte(b',');
         }
+        self.put(text);
+    }
+
+    /// Starts a member with a key that may need escapes.
+    pub(crate) fn put_key(&mut self, key: &str) {
+        self.put_member(b"");
         self.put_quoted(key);
         self.put_byte(b':');
     }

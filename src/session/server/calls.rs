@@ -171,15 +171,20 @@ impl<'a> Calls<'a> {
         Ok(slot.ticket)
     }
 
+    #[inline(always)]
     pub(crate) fn deferred(&mut self, ticket: Ticket) -> Result<&mut ServerSlot> {
+        self.awaiting(ticket).ok_or(stale())
+    }
+
+    #[inline(never)]
+    fn awaiting(&mut self, ticket: Ticket) -> Option<&mut ServerSlot> {
         self.slot(ticket.slot())
             .filter(|slot| slot.stage == Stage::Deferred && slot.ticket == ticket)
-            .ok_or(stale())
     }
 
     /// The slot of the call in flight that has this id.
     pub(super) fn find(&mut self, id: Id<'_>) -> Option<&mut ServerSlot> {
-        self.slots_mut().find(|slot| slot.stage != Stage::Free && slot.id.get() == Some(id))
+        self.slots_mut().find(|slot| slot.stage != Stage::Free && slot.id.is(id))
     }
 
     pub(crate) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {

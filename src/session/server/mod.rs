@@ -15,7 +15,7 @@ pub(crate) use terms::{Grant, Terms};
 
 use super::Capabilities;
 use crate::error::Result;
-use crate::json::{Object, Str};
+use crate::json::{Fields, Form, Str, Value};
 use crate::mcp::{LogLevel, Method, Revision, Revisions};
 use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification, Request, Shape};
 
@@ -49,16 +49,27 @@ impl Phase {
 }
 
 /// What is to become of a request.
-pub(crate) enum Verdict<'m> {
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict {
     Handshake,
     Serve,
-    /// With a quote from the request.
-    Refuse(&'static Wording, Str<'m>),
+    Refuse(&'static Wording),
+    /// Its parameters have given an error.
+    Malformed,
 }
 
-impl Verdict<'_> {
-    const fn refuse(wording: &'static Wording) -> Self {
-        Self::Refuse(wording, Str::new(""))
+/// A request that is being judged.
+pub(crate) struct Hearing<'r, 'm> {
+    pub(crate) request: &'r Request<'m>,
+    pub(crate) params: Fields<'m>,
+    /// A string that a refusal repeats.
+    pub(crate) quote: Value<'m>,
+}
+
+impl<'r, 'm> Hearing<'r, 'm> {
+    #[inline(always)]
+    pub(crate) fn of(request: &'r Request<'m>) -> Self {
+        Self { request, params: Fields::of(request.params().as_value()), quote: Value::ABSENT }
     }
 }
 
@@ -204,17 +215,19 @@ impl<'a> ServerSession<'a> {
         item: Result<Message<'m>, Fault<'m>>,
         is_batched: bool,
     ) -> ServerEvent<'m> {
-        let no_quote = Str::new("");
-        let (id, problem, quote) = match item {
+        let mut quote = Value::ABSENT;
+        let problem = match item {
             Ok(Message::Request(request)) => {
-                let (id, mut grant) = (Some(request.id()), Grant::bare(is_batched));
-                let verdict = self.admit(&request, &mut grant);
-                let admitted = Admitted { request, grant };
-                match verdict {
-                    Ok(Verdict::Handshake) => return ServerEvent::Initialize(admitted),
-                    Ok(Verdict::Serve) => return ServerEvent::Request(admitted),
-                    Ok(Verdict::Refuse(wording, quote)) => (id, Problem::Worded(wording), quote),
-                    Err(error) => (id, Problem::Error(error), no_quote),
+                let (mut hearing, mut grant) = (Hearing::of(&request), Grant::bare(is_batched));
+                let verdict = self.admit(&mut hearing, &mut grant);
+                quote = hearing.quote;
+                match (verdict, hearing.params.outcome) {
+                    (_, Err(error)) => Problem::Error(error),
+                    (Verdict::Refuse(wording), _) => Problem::Worded(wording),
+                    (Verdict::Handshake, _) => {
+                        return ServerEvent::Initialize(Admitted { request, grant });
+                    }
+                    _ => return ServerEvent::Request(Admitted { request, grant }),
                 }
             }
             Ok(Message::Notification(notification)) => {
@@ -225,10 +238,11 @@ impl<'a> ServerSession<'a> {
             }
             Ok(Message::Batch(batch)) if self.takes_batches() => return ServerEvent::Batch(batch),
             _ => match self.objection(&item) {
-                Some((id, problem)) => (id, problem, no_quote),
+                Some(problem) => problem,
                 None => return ServerEvent::Unanswered(item),
             },
         };
+        let (id, quote) = (id_to_answer(&item), Str::inside(quote));
         ServerEvent::Refuse(Refusal { id, problem, quote, offered: self.offered })
     }
 
@@ -237,19 +251,13 @@ impl<'a> ServerSession<'a> {
     }
 
     /// The error that a bad line, or a batch that cannot be taken, is owed.
-    pub(crate) fn objection<'m>(
-        &self,
-        item: &Result<Message<'m>, Fault<'m>>,
-    ) -> Option<(Option<Id<'m>>, Problem)> {
+    pub(crate) fn objection(&self, item: &Result<Message<'_>, Fault<'_>>) -> Option<Problem> {
         const NO_BATCHES: &Wording = &Wording::invalid_request("only 2025-03-26 has batches");
         match item {
             Ok(Message::Batch(batch)) if self.can_omit_id() && batch.holds_request() => {
-                Some((None, Problem::Worded(NO_BATCHES)))
+                Some(Problem::Worded(NO_BATCHES))
             }
-            Err(fault) if self.answers(fault) => {
-                let id = fault.id().filter(|_| fault.shape() == Shape::Request);
-                Some((id, Problem::of_fault(fault)))
-            }
+            Err(fault) if self.answers(fault) => Some(Problem::of_fault(fault)),
             _ => None,
         }
     }
@@ -260,9 +268,9 @@ impl<'a> ServerSession<'a> {
     }
 
     fn answers(&self, fault: &Fault<'_>) -> bool {
-        let (has_id, is_json) = (fault.id().is_some(), !fault.kind().is_invalid_json());
+        let (has_id, is_json) = (fault.id().is_some(), !fault.kind.is_invalid_json());
         match fault.shape() {
-            _ if fault.kind() == FaultKind::CutOff => false,
+            _ if fault.kind == FaultKind::CutOff => false,
             Shape::Request if has_id => true,
             Shape::Request if is_json => self.can_omit_id(),
             Shape::Response => false,
@@ -271,74 +279,78 @@ impl<'a> ServerSession<'a> {
     }
 
     /// Judges a request, and fills in what it is granted.
+    #[inline(never)]
     pub(crate) fn admit<'m>(
         &mut self,
-        request: &Request<'m>,
+        hearing: &mut Hearing<'_, 'm>,
         grant: &mut Grant<'m>,
-    ) -> Result<Verdict<'m>> {
+    ) -> Verdict {
         const IN_BATCH: &Wording =
             &Wording::invalid_request("initialize cannot be part of a batch");
         const TOO_EARLY: &Wording = &Wording::invalid_params(
             "initialize must come first, or _meta must give the protocol version",
         );
-        let asked = grant.read_meta(request.params(), self.offered.contains(Revision::NEWEST))?;
+        let asked = grant.read_meta(&mut hearing.params, self.offered.contains(Revision::NEWEST));
+        if hearing.params.outcome.is_err() {
+            return Verdict::Malformed;
+        }
         if !grant.terms.revision.is_stateless() {
             let agreed = self.revision();
-            if let Some(asked) = asked
-                && agreed.is_none_or(|agreed| asked != agreed.name())
-            {
-                return Ok(Verdict::Refuse(Wording::UNSUPPORTED_VERSION, asked));
+            if asked.is_present() && agreed.is_none_or(|agreed| !agreed.is_spelt(asked)) {
+                hearing.quote = asked;
+                return Verdict::Refuse(Wording::UNSUPPORTED_VERSION);
             }
+            let is_opening = hearing.request.calls(Method::Initialize.name());
             match agreed {
-                _ if request.method() == Method::Initialize => {
-                    if grant.is_batched {
-                        return Ok(Verdict::refuse(IN_BATCH));
-                    }
-                    return self.initialize(request.params(), grant);
-                }
+                _ if is_opening && grant.is_batched => return Verdict::Refuse(IN_BATCH),
+                _ if is_opening => return self.initialize(hearing, grant),
                 Some(revision) => grant.terms = self.terms_at(revision),
-                None if request.method() == Method::Ping => {}
-                None => return Ok(Verdict::refuse(TOO_EARLY)),
+                None if hearing.request.calls(Method::Ping.name()) => {}
+                None => return Verdict::Refuse(TOO_EARLY),
             }
         }
-        Ok(match self.calls.find(request.id()) {
-            Some(_) => Verdict::refuse(Wording::ID_IN_FLIGHT),
+        match self.calls.find(hearing.request.id()) {
+            Some(_) => Verdict::Refuse(Wording::ID_IN_FLIGHT),
             None => Verdict::Serve,
-        })
+        }
     }
 
-    fn initialize<'m>(&mut self, params: Object<'m>, grant: &mut Grant<'m>) -> Result<Verdict<'m>> {
-        let asked: Str<'_> = params.required("protocolVersion")?;
-        // The one asked for, or else the newest.
-        let mut choice = None;
-        for &revision in Revision::ALL {
-            if self.offered.contains(revision) && !revision.is_stateless() {
-                choice = Some(revision);
-                if asked == revision.name() {
-                    break;
-                }
-            }
+    #[inline(never)]
+    fn initialize(&mut self, hearing: &mut Hearing<'_, '_>, grant: &mut Grant<'_>) -> Verdict {
+        let asked = hearing.params.read("protocolVersion", &Form::REQUIRED_STRING);
+        let declared = hearing.params.read("capabilities", &Form::OBJECT);
+        if hearing.params.outcome.is_err() {
+            return Verdict::Malformed;
         }
-        let Some(revision) = choice else {
-            return Ok(Verdict::Refuse(Wording::UNSUPPORTED_VERSION, asked));
+        let Some(revision) = self.offered.until(Revision::NEWEST_LEGACY).choose(asked) else {
+            hearing.quote = asked;
+            return Verdict::Refuse(Wording::UNSUPPORTED_VERSION);
         };
-        let declared = params.optional("capabilities")?.unwrap_or(Object::EMPTY);
-
         self.calls.clear();
         self.phase = self.phase.after(Step::Initialize(revision));
-        (self.client, self.log_level) = (Capabilities::read(declared, revision), LogLevel::Info);
+        (self.client, self.log_level) =
+            (Capabilities::of_client(declared, revision), LogLevel::Info);
         grant.terms = self.terms_at(revision);
-        Ok(Verdict::Handshake)
+        Verdict::Handshake
     }
 
     /// Takes a notification. If it is a cancellation, gives the id of the request to cancel.
     pub(crate) fn note<'m>(&mut self, notification: &Notification<'m>) -> Option<Id<'m>> {
-        if notification.method() == Method::Cancelled {
-            return Id::of(notification.params().get("requestId")?);
+        if notification.calls(Method::Cancelled.name()) {
+            return Id::of(notification.params().as_value().member("requestId"));
         }
-        if notification.method() == Method::Initialized {
+        if notification.calls(Method::Initialized.name()) {
             self.phase = self.phase.after(Step::Initialized);
         }
         None
+    }
+}
+
+/// The id with which a line is answered, if it is answered at all.
+#[inline(always)]
+pub(crate) fn id_to_answer<'m>(item: &Result<Message<'m>, Fault<'m>>) -> Option<Id<'m>> {
+    match item {
+        Ok(message) => message.id(),
+        Err(fault) => fault.id().filter(|_| fault.shape() == Shape::Request),
     }
 }

@@ -1,7 +1,6 @@
 //! The terms on which one request is served: from the handshake, or from its own `_meta`.
 
-use crate::error::Result;
-use crate::json::{Object, Str};
+use crate::json::{Fields, Form, Value};
 use crate::mcp::meta_key::{CLIENT_CAPABILITIES, LOG_LEVEL, PROGRESS_TOKEN, PROTOCOL_VERSION};
 use crate::mcp::{LogLevel, Revision};
 use crate::rpc::{Id, Request};
@@ -73,34 +72,31 @@ impl<'m> Grant<'m> {
         Self { terms: Terms::BARE, progress_token: None, is_batched }
     }
 
-    /// Takes what the `_meta` of `params` gives, and returns the version that it asks for. If that
-    /// is the stateless one, the terms are set.
+    /// Takes what a request's `_meta` gives, and returns the version that it asks for. If that is
+    /// the stateless one, the terms are set.
     #[inline(never)]
-    pub(super) fn read_meta(
-        &mut self,
-        params: Object<'m>,
-        has_stateless: bool,
-    ) -> Result<Option<Str<'m>>> {
-        let meta = params.optional("_meta")?.unwrap_or(Object::EMPTY);
-        let mut found = [None; 4];
-        meta.pick_into(
-            &[PROGRESS_TOKEN, PROTOCOL_VERSION, CLIENT_CAPABILITIES, LOG_LEVEL],
-            &mut found,
-        );
-        let [token, version, capabilities, log_level] = found;
+    pub(super) fn read_meta(&mut self, params: &mut Fields<'m>, has_stateless: bool) -> Value<'m> {
+        let outer = params.object;
+        params.object = params.read("_meta", &Form::OBJECT);
+        let token = params.read(PROGRESS_TOKEN, &Form::ID);
         // An open array holds the wire, so no progress can be sent from inside one.
-        self.progress_token =
-            Object::read_optional(token, PROGRESS_TOKEN)?.filter(|_| !self.is_batched);
-        // To a server that has no stateless revision, these are keys like any others.
-        let asked: Option<Str<'m>> =
-            Object::read_optional(version.filter(|_| has_stateless), PROTOCOL_VERSION)?;
-        let revision = Revision::NEWEST;
-        if asked.is_some_and(|asked| asked == revision.name()) {
-            let declared = Object::read_required(capabilities, CLIENT_CAPABILITIES)?;
-            let log_level = Object::read_optional(log_level, LOG_LEVEL)?;
-            self.terms =
-                Terms { revision, client: Capabilities::read(declared, revision), log_level };
+        if !self.is_batched {
+            self.progress_token = Id::copied(token.bytes());
         }
-        Ok(asked)
+        // To a server that has no stateless revision, these are keys like any others.
+        let asked = if has_stateless {
+            params.read(PROTOCOL_VERSION, &Form::STRING)
+        } else {
+            Value::ABSENT
+        };
+        let revision = Revision::NEWEST;
+        if revision.is_spelt(asked) {
+            let declared = params.read(CLIENT_CAPABILITIES, &Form::REQUIRED_OBJECT);
+            self.terms.revision = revision;
+            self.terms.client = Capabilities::of_client(declared, revision);
+            self.terms.log_level = LogLevel::spelt(params.read(LOG_LEVEL, &Form::LOG_LEVEL));
+        }
+        params.object = outer;
+        asked
     }
 }

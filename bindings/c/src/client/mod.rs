@@ -66,9 +66,9 @@ impl Client {
         }
     }
 
-    unsafe fn input<'a>(&self, bytes: *const u8, size: usize) -> Outcome<&'a [u8]> {
+    unsafe fn input<'a>(&self, bytes: *const u8, size: usize) -> pointer::Checked<&'a [u8]> {
         pointer::separate(&[extent(bytes, size), self.line])?;
-        Ok(pointer::slice(bytes, size)?)
+        pointer::slice(bytes, size)
     }
 
     fn poll(&mut self, now: u64) -> Option<mcpline_client_event> {

@@ -5,17 +5,17 @@
 
 use core::ffi::{c_char, c_void};
 
-use mcpline::json::{Str, Value};
+use mcpline::json::Value;
 use mcpline::rpc::Message;
 use mcpline::server::Call;
 use mcpline::{Error, Result, foreign};
 
 use super::App;
-use super::params::{MCPLINE_ARGS_MAX, mcpline_param};
+use super::params::{MCPLINE_ARGS_MAX, MISDECLARED, mcpline_param};
 use super::tables::Signature;
 use crate::block::{self, Block, Handle, get, relay, with};
 use crate::message::mcpline_message;
-use crate::pointer::{self, Out, extent};
+use crate::pointer::{self, Checked, Out, extent};
 use crate::protocol::{mcpline_capabilities, mcpline_revision};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
@@ -53,13 +53,13 @@ pub(super) unsafe fn during(
     with(call, |current| body(&mut *current.call, &mut *current.app))
 }
 
-/// [`during`], for a function that ends by adding text.
+/// [`during`], in the way of [`relay`].
 #[inline(always)]
-pub(super) unsafe fn add_text<'t>(
+pub(super) unsafe fn relay_call(
     call: *mut mcpline_call,
-    text: impl FnOnce() -> Outcome<Str<'t>>,
+    body: impl FnOnce(&mut Call<'static, App>, &mut App) -> Checked<Result>,
 ) -> mcpline_status {
-    relay(call, |current| (*current.call).text(text()?))
+    relay(call, |current| body(&mut *current.call, &mut *current.app))
 }
 
 /// Lends `call` to C for as long as `body` runs.
@@ -116,25 +116,34 @@ pub(super) fn run_with_arguments(
     #[repr(C)]
     struct Args<const SIZE: usize>([u128; 0], [u8; SIZE]);
 
-    type Work<'w, 'c> = (&'w mut App, &'w mut Call<'c, App>, mcpline_handler, &'w Signature);
-
-    #[inline(always)]
-    fn in_room<const SIZE: usize>((app, call, handler, signature): Work<'_, '_>) -> Result {
-        let mut args = Args([], [0; SIZE]);
-        signature.store(call, &mut args.1)?;
-        run(app, call, handler, args.1.as_mut_ptr().cast())
-    }
-
     #[inline(never)]
-    fn in_most_room(work: Work<'_, '_>) -> Result {
-        in_room::<MCPLINE_ARGS_MAX>(work)
+    fn in_most_room(work: &mut Work<'_, '_>) -> Result {
+        work.run(&mut Args([], [0; MCPLINE_ARGS_MAX]).1)
     }
 
-    let is_few = |param: &mcpline_param| usize::from(param.args_size) <= FEW;
-    if signature.params().is_ok_and(|params| params.iter().all(is_few)) {
-        in_room::<FEW>((app, call, handler, signature))
-    } else {
-        in_most_room((app, call, handler, signature))
+    let params = signature.params().ok_or(MISDECLARED)?;
+    let work = &mut Work { app, call, handler, params };
+    match params.iter().all(|param| usize::from(param.args_size) <= FEW) {
+        true => work.run(&mut Args([], [0; FEW]).1),
+        false => in_most_room(work),
+    }
+}
+
+/// A handler that is about to get its arguments.
+struct Work<'w, 'c> {
+    app: &'w mut App,
+    call: &'w mut Call<'c, App>,
+    handler: mcpline_handler,
+    params: &'static [mcpline_param],
+}
+
+impl Work<'_, '_> {
+    #[inline(never)]
+    fn run(&mut self, args: &mut [u8]) -> Result {
+        for param in self.params {
+            param.store(self.call.arguments(), args)?;
+        }
+        run(self.app, self.call, self.handler, args.as_mut_ptr().cast())
     }
 }
 

@@ -6,11 +6,10 @@
 use core::ffi::c_char;
 
 use mcpline::foreign::{self, ParamType};
-use mcpline::json::{Number, Str, Streamed, Value};
-use mcpline::server::{Call, Choices, Param};
+use mcpline::json::{Object, Str, Streamed, Value};
+use mcpline::server::{Choices, Param};
 use mcpline::{Error, Result};
 
-use super::App;
 use super::tables::shown;
 use crate::pointer::checked;
 use crate::span::{mcpline_json, mcpline_str};
@@ -123,20 +122,28 @@ impl mcpline_param {
     }
 
     /// Puts the argument, which has passed its check, into its field.
-    pub(super) fn store(&'static self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
-        let (name, start) = (shown(self.name), usize::from(self.offset));
-        let args = args.get_mut(..self.args_size.into()).ok_or(MISDECLARED)?;
-        let field = args.get_mut(start..start + usize::from(self.size)).ok_or(MISDECLARED)?;
-        let of = self.of().ok_or(MISDECLARED)?;
-        let is_array = self.items[1] != 0;
-        let takes_null = of.of.takes_null() && !is_array;
-        let argument = call.arguments().get(name).filter(|value| takes_null || !value.is_null());
-        let value = argument.or_else(|| Value::parse(shown(self.default_json)).ok());
-        let Some(value) = value.filter(|value| !field.is_empty() && !value.is_null()) else {
-            return Ok(());
-        };
-        let store = if is_array { store_json } else { of.store };
-        store(self, value, field).ok_or(foreign::unfit(name))
+    #[inline(never)]
+    pub(super) fn store(&self, arguments: Object<'_>, args: &mut [u8]) -> Result {
+        let start = usize::from(self.offset);
+        let field = args
+            .get_mut(..self.args_size.into())
+            .and_then(|args| args.get_mut(start..start + usize::from(self.size)));
+        let (Some(of), Some(field)) = (self.of(), field) else { return Err(MISDECLARED) };
+        let store = if self.items[1] == 0 { of.store } else { store_json };
+        match self.argument(arguments, of).filter(|value| !field.is_empty() && !value.is_null()) {
+            Some(value) if store(self, value, field).is_none() => {
+                Err(foreign::unfit(shown(self.name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The argument, or else the default.
+    #[inline(never)]
+    fn argument<'a>(&self, arguments: Object<'a>, of: &mcpline_type) -> Option<Value<'a>> {
+        let takes_null = of.of.takes_null() && self.items[1] == 0;
+        let given = arguments.get(shown(self.name)).filter(|value| takes_null || !value.is_null());
+        given.or_else(|| Value::parse(shown(self.default_json)).ok())
     }
 
     /// The declared range, within what the field can hold.
@@ -176,7 +183,7 @@ fn put_integer(number: i64, field: &mut [u8]) -> Option<()> {
 }
 
 fn store_integer(_: &mcpline_param, value: Value<'_>, field: &mut [u8]) -> Option<()> {
-    put_integer(value.read::<Number<'_>>().ok()?.as_i64()?, field)
+    put_integer(foreign::integer(value)?, field)
 }
 
 fn store_json(_: &mcpline_param, value: Value<'_>, field: &mut [u8]) -> Option<()> {
@@ -190,7 +197,7 @@ pub extern "C" fn mcpline_type_bool() -> *const mcpline_type {
     &const {
         mcpline_type {
             of: ParamType::of(Param::boolean("")),
-            store: |_, value, field| put_integer(value.read::<bool>().ok()?.into(), field),
+            store: |_, value, field| put_integer(foreign::is_true(value).into(), field),
             ..ANY
         }
     }
@@ -274,7 +281,7 @@ pub extern "C" fn mcpline_type_str() -> *const mcpline_type {
     &const {
         mcpline_type {
             bounds: |param| param.length_within(u32::MAX),
-            store: |_, value, field| put(mcpline_str::from(value.read::<Str<'_>>().ok()?), field),
+            store: |_, value, field| put(mcpline_str::from(foreign::string(value)?), field),
             ..STRING
         }
     }

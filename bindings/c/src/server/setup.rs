@@ -9,8 +9,8 @@ use mcpline::{Error, Result};
 use super::call::{mcpline_handler, run};
 use super::tables::{Entry, Table, mcpline_prompt, mcpline_resource, mcpline_tool};
 use super::{App, Layout, mcpline_server};
-use crate::block::{MCPLINE_WORD, act, with};
-use crate::pointer::{self, Extent, Out, extent};
+use crate::block::{MCPLINE_WORD, act, check, with};
+use crate::pointer::{self, Checked, Extent, Out, extent};
 use crate::protocol::{mcpline_revision, revision};
 use crate::span::mcpline_str;
 use crate::spill::*;
@@ -44,7 +44,7 @@ unsafe fn equip(
 }
 
 /// Checks memory that is about to be given to the server, before anything is written to it.
-fn check_gift(server: &mut Server<'static, App>, gift: Extent) -> Outcome {
+fn check_gift(server: &mut Server<'static, App>, gift: Extent) -> Checked<()> {
     require(!server.state().has_started, MCPLINE_MISUSE)?;
     let block = extent(server.state().layout, size_of::<Layout>());
     let mut is_separate = pointer::separate(&[block, gift]).is_ok();
@@ -53,7 +53,7 @@ fn check_gift(server: &mut Server<'static, App>, gift: Extent) -> Outcome {
         is_separate &=
             server.extents().iter().all(|&held| pointer::separate(&[held, gift]).is_ok());
     }
-    Ok(require(is_separate, MCPLINE_BAD_POINTER)?)
+    require(is_separate, MCPLINE_BAD_POINTER)
 }
 
 /// Offers `count` tools. The table, and all that it points to, is kept. It may be replaced at any
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn mcpline_server_check(
     server: *mut mcpline_server,
     entry: *mut mcpline_str,
 ) -> mcpline_status {
-    fn check<T: Entry>(table: &Table<T>) -> Result<(), (&'static str, Failure)> {
+    fn check_table<T: Entry>(table: &Table<T>) -> Result<(), (&'static str, Failure)> {
         table
             .0
             .iter()
@@ -121,9 +121,9 @@ pub unsafe extern "C" fn mcpline_server_check(
     }
     with(server, |server| {
         let (entry, layout) = (Out::optional(entry)?, server.state().layout);
-        check(&(*layout).tools)
-            .and_then(|()| check(&(*layout).resources))
-            .and_then(|()| check(&(*layout).prompts))
+        check_table(&(*layout).tools)
+            .and_then(|()| check_table(&(*layout).resources))
+            .and_then(|()| check_table(&(*layout).prompts))
             .and_then(|()| (*layout).service.check().map_err(|(name, error)| (name, error.into())))
             .map_err(|(name, failure)| {
                 entry.map(|entry| entry.set::<()>(name.into()));
@@ -223,7 +223,7 @@ pub unsafe extern "C" fn mcpline_server_fallback(
 /// `mcpline_feed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_serial_line(server: *mut mcpline_server) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         require(!server.state().has_started, MCPLINE_MISUSE)?;
         server.start_serial_line();
         Ok(())
@@ -270,7 +270,7 @@ pub unsafe extern "C" fn mcpline_server_slots(
     slots: *mut mcpline_server_slot,
     size: usize,
 ) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         check_gift(server, extent(slots, size))?;
         server.set_slots(pointer::rooms(slots, size, ServerSlot::default)?);
         Ok(())

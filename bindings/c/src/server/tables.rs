@@ -9,7 +9,7 @@ use mcpline::{Error, Result};
 
 use super::App;
 use super::call::{mcpline_handler, run, run_with_arguments};
-use super::params::{MISDECLARED, mcpline_param};
+use super::params::mcpline_param;
 use crate::pointer::{self, Checked};
 use crate::status::*;
 
@@ -139,22 +139,14 @@ impl Signature {
         unsafe { &*core::ptr::from_ref(entry).byte_add(offset).cast() }
     }
 
-    pub(super) fn params(&self) -> Checked<&'static [mcpline_param]> {
+    #[cfg_attr(feature = "small", inline(never))]
+    pub(super) fn params(&self) -> Option<&'static [mcpline_param]> {
         // SAFETY: the pointer and the count are from a table, which is kept.
-        unsafe { pointer::slice(self.0, self.1) }
-    }
-
-    /// Puts the arguments, which have passed their checks, into their fields.
-    #[inline(never)]
-    pub(super) fn store(&self, call: &Call<'_, App>, args: &mut [u8]) -> Result {
-        for param in self.params().or(Err(MISDECLARED))? {
-            param.store(call, args)?;
-        }
-        Ok(())
+        unsafe { pointer::slice(self.0, self.1) }.ok()
     }
 
     fn check(&self) -> Checked<()> {
-        self.params()?.iter().try_for_each(|param| {
+        self.params().ok_or(MCPLINE_BAD_POINTER)?.iter().try_for_each(|param| {
             let is_inside =
                 u32::from(param.offset) + u32::from(param.size) <= param.args_size.into();
             let fits = is_inside && usize::from(param.args_size) <= super::MCPLINE_ARGS_MAX;
@@ -170,7 +162,7 @@ impl Signature {
 
 impl Params for Signature {
     fn param(&self, index: usize) -> Option<Param<'_>> {
-        self.params().ok()?.get(index).map(mcpline_param::declaration)
+        self.params()?.get(index).map(mcpline_param::declaration)
     }
 }
 
