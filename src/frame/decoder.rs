@@ -49,6 +49,7 @@ pub struct Decoder<'b> {
 impl<'b> Decoder<'b> {
     /// A decoder at the start of a line. To report the id of a line that is too long, the buffer
     /// needs room for the id and a key; 128 bytes are enough.
+    #[cfg_attr(feature = "small", inline(never))]
     pub fn new(buffer: &'b mut [u8]) -> Self {
         Self {
             line: Line::new(buffer),

@@ -21,8 +21,7 @@ pub(super) struct Line<'b> {
 
 impl<'b> Line<'b> {
     pub(super) fn new(buffer: &'b mut [u8]) -> Self {
-        let (mut scanner, envelope) = (Scanner::new(), Envelope::default());
-        scanner.start_line();
+        let (scanner, envelope) = (Scanner::at_line_start(), Envelope::default());
         Self { buffer, length: 0, size: 0, valid: 0, scanner, envelope, invalid: None }
     }
 

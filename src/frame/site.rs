@@ -22,7 +22,7 @@ pub(super) struct Trail {
     /// how many items have begun.
     steps: [usize; LEVELS],
     /// A bit for each level that is an array.
-    arrays: u16,
+    arrays: usize,
 }
 
 impl Trail {
@@ -45,7 +45,7 @@ impl Trail {
         }
         if let Some(step) = self.steps.get_mut(level) {
             *step = 0;
-            self.arrays = self.arrays & !(1 << level) | u16::from(kind == Kind::Array) << level;
+            self.arrays = self.arrays & !(1 << level) | usize::from(kind == Kind::Array) << level;
         }
     }
 }

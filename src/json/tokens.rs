@@ -74,10 +74,8 @@ impl Default for Tokenizer {
 impl Tokenizer {
     /// A tokenizer at the start of a line.
     pub fn new() -> Self {
-        let mut scanner = Scanner::new();
-        scanner.start_line();
         Self {
-            scanner,
+            scanner: Scanner::at_line_start(),
             unescaper: Unescaper::default(),
             open: None,
             scanned: 0,

@@ -287,8 +287,7 @@ impl Envelope {
 
     /// Scans and judges a whole text, in which line feeds are white space.
     pub(super) fn parse(text: &[u8]) -> Result<Message<'_>, Fault<'_>> {
-        let (mut scanner, mut envelope) = (Scanner::new(), Self::default());
-        scanner.start_line();
+        let (mut scanner, mut envelope) = (Scanner::at_line_start(), Self::default());
         match scanner.run_to_end(text, &mut envelope) {
             Ok(()) => envelope.message(text),
             Err((syntax, at)) => Err(envelope.fault(FaultKind::InvalidJson(syntax), at, text)),

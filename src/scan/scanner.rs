@@ -95,13 +95,19 @@ impl Scanner {
         }
     }
 
+    /// A scanner that accepts a byte-order mark as the first thing.
+    #[inline]
+    pub(crate) fn at_line_start() -> Self {
+        Self { state: State::LineStart, ..Self::new() }
+    }
+
     /// A scanner that has passed the opening quote of a string.
     #[cfg(feature = "foreign")]
     pub(crate) fn inside_string() -> Self {
         Self { state: State::InString, ..Self::new() }
     }
 
-    /// Starts afresh, and accepts a byte-order mark as the first thing.
+    /// Starts afresh, [at the start of a line](Self::at_line_start).
     #[inline]
     pub(crate) fn start_line(&mut self) {
         self.depth = 0;

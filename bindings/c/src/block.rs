@@ -76,7 +76,7 @@ pub(crate) unsafe fn vacancy_with<H: Handle>(
 
 /// Puts a new state in a block that [`vacancy`] has passed.
 #[inline(always)]
-pub(crate) unsafe fn occupy<H: Handle>(handle: *mut H, state: H::State) -> Outcome {
+pub(crate) unsafe fn occupy<H: Handle>(handle: *mut H, state: H::State) -> Checked<()> {
     Block::fill(locate(handle)?.as_ptr(), handle, state);
     Ok(())
 }
@@ -135,22 +135,20 @@ pub(crate) unsafe fn with<H: Handle>(
     handle: *const H,
     body: impl FnOnce(&mut H::State) -> Outcome,
 ) -> mcpline_status {
-    relay(handle, |state| Ok(body(state).map_err(Error::from)))
+    relay(handle, |state| body(state).map_err(Error::from))
 }
 
-/// [`with`] in less code, for a body that makes its own checks and ends with a result of the core's.
+/// [`with`], for a body that ends with one of the core's results, which is then not copied.
 #[inline(always)]
 pub(crate) unsafe fn relay<H: Handle>(
     handle: *const H,
-    body: impl FnOnce(&mut H::State) -> Checked<Result>,
+    body: impl FnOnce(&mut H::State) -> Result,
 ) -> mcpline_status {
-    let block = match lock(handle) {
-        Ok(block) => block.as_ptr(),
-        Err(status) => return status,
-    };
-    match &body((*block).state.assume_init_mut()) {
-        Ok(outcome) => unlock(block.cast(), outcome),
-        Err(status) => release(block.cast(), *status),
+    match lock(handle) {
+        Ok(block) => {
+            unlock(block.as_ptr().cast(), &body((*block.as_ptr()).state.assume_init_mut()))
+        }
+        Err(status) => status,
     }
 }
 
@@ -160,11 +158,13 @@ pub(crate) unsafe fn check<H: Handle>(
     handle: *const H,
     body: impl FnOnce(&mut H::State) -> Checked<()>,
 ) -> mcpline_status {
-    let block = match lock(handle) {
-        Ok(block) => block.as_ptr(),
-        Err(status) => return status,
-    };
-    release(block.cast(), body((*block).state.assume_init_mut()).err().unwrap_or(MCPLINE_OK))
+    match lock(handle) {
+        Ok(block) => {
+            let checked = body((*block.as_ptr()).state.assume_init_mut());
+            release(block.as_ptr().cast(), checked.err().unwrap_or(MCPLINE_OK))
+        }
+        Err(status) => status,
+    }
 }
 
 /// [`check`], for a function that returns no status, and gives zero in place of one.

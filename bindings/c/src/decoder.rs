@@ -63,7 +63,7 @@ pub unsafe extern "C" fn mcpline_decoder_init(
     attempt(|| {
         let inner = Decoder::new(block::vacancy_with(decoder, size, buffer, buffer_size)?);
         let buffer = extent(buffer, buffer_size);
-        block::occupy(decoder, Decoding { decoder: inner, spill: Spilling::default(), buffer })
+        Ok(block::occupy(decoder, Decoding { decoder: inner, spill: Spilling::default(), buffer })?)
     })
 }
 

@@ -51,7 +51,7 @@ pub unsafe extern "C" fn mcpline_encoder_init(
     attempt(|| {
         block::vacancy::<_, Layout>(encoder, size)?;
         let inner = Encoder::new(block::vacancy_with(encoder, size, buffer, buffer_size)?);
-        block::occupy(encoder, Encoding { encoder: inner, stream: None })
+        Ok(block::occupy(encoder, Encoding { encoder: inner, stream: None })?)
     })
 }
 

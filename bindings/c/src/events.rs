@@ -46,7 +46,7 @@ pub unsafe extern "C" fn mcpline_event_decoder_init(
         pointer::separate(&[extent(decoder, size), buffer, extent(ids, ids_size)])?;
         let data = block::vacancy_with(decoder, size, data, data_size)?;
         let inner = EventDecoder::new(data, pointer::buffer(ids.cast(), ids_size)?);
-        block::occupy(decoder, Decoding { decoder: inner, spill: Spilling::default(), buffer })
+        Ok(block::occupy(decoder, Decoding { decoder: inner, spill: Spilling::default(), buffer })?)
     })
 }
 
@@ -146,10 +146,8 @@ pub unsafe extern "C" fn mcpline_event_encoder_init(
     buffer_size: usize,
 ) -> mcpline_status {
     attempt(|| {
-        block::occupy(
-            encoder,
-            EventEncoder::new(block::vacancy_with(encoder, size, buffer, buffer_size)?),
-        )
+        let buffer = block::vacancy_with(encoder, size, buffer, buffer_size)?;
+        Ok(block::occupy(encoder, EventEncoder::new(buffer))?)
     })
 }
 

@@ -5,7 +5,7 @@ use core::ffi::c_char;
 use mcpline::foreign;
 use mcpline::json::{Str, Value};
 
-use crate::pointer::{self, Checked, Out, slice, utf8};
+use crate::pointer::{self, Out, slice, utf8};
 use crate::status::*;
 
 /// Text that need not end with a NUL, and that it does not own.
@@ -32,15 +32,10 @@ pub struct mcpline_json {
 }
 
 impl mcpline_str {
+    #[cfg_attr(feature = "small", inline(always))]
     pub(crate) unsafe fn read<'a>(self) -> Outcome<Str<'a>> {
-        Ok(self.view()??)
-    }
-
-    /// [`read`](Self::read), with this library's checks apart from the core's.
-    #[inline(always)]
-    pub(crate) unsafe fn view<'a>(self) -> Checked<mcpline::Result<Str<'a>>> {
         let bytes = slice(self.data.cast(), self.size)?;
-        Ok(if self.is_escaped == 0 { Ok(utf8(bytes)?.into()) } else { foreign::escaped(bytes) })
+        Ok(if self.is_escaped == 0 { utf8(bytes)?.into() } else { foreign::escaped(bytes)? })
     }
 }
 

@@ -78,7 +78,10 @@ pub unsafe extern "C" fn mcpline_writer_init(
 ) -> mcpline_status {
     attempt(|| {
         let json = Some(Writer::new(block::vacancy_with(writer, size, buffer, buffer_size)?));
-        block::occupy(writer, Writing { json, buffer: extent(buffer, buffer_size), refused: None })
+        Ok(block::occupy(
+            writer,
+            Writing { json, buffer: extent(buffer, buffer_size), refused: None },
+        )?)
     })
 }
 

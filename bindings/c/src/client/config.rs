@@ -141,6 +141,6 @@ pub unsafe extern "C" fn mcpline_client_init(
             sending,
             unsent,
         };
-        block::occupy(client, state)
+        Ok(block::occupy(client, state)?)
     })
 }

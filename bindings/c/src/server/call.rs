@@ -5,7 +5,7 @@
 
 use core::ffi::{c_char, c_void};
 
-use mcpline::json::Value;
+use mcpline::json::{Str, Value};
 use mcpline::rpc::Message;
 use mcpline::server::Call;
 use mcpline::{Error, Result, foreign};
@@ -15,7 +15,7 @@ use super::params::{MCPLINE_ARGS_MAX, MISDECLARED, mcpline_param};
 use super::tables::Signature;
 use crate::block::{self, Block, Handle, get, relay, with};
 use crate::message::mcpline_message;
-use crate::pointer::{self, Checked, Out, extent};
+use crate::pointer::{self, Out, extent};
 use crate::protocol::{mcpline_capabilities, mcpline_revision};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
@@ -53,13 +53,13 @@ pub(super) unsafe fn during(
     with(call, |current| body(&mut *current.call, &mut *current.app))
 }
 
-/// [`during`], in the way of [`relay`].
+/// [`during`], for a function that ends by adding text.
 #[inline(always)]
-pub(super) unsafe fn relay_call(
+pub(super) unsafe fn add_text<'t>(
     call: *mut mcpline_call,
-    body: impl FnOnce(&mut Call<'static, App>, &mut App) -> Checked<Result>,
+    text: impl FnOnce() -> Outcome<Str<'t>>,
 ) -> mcpline_status {
-    relay(call, |current| body(&mut *current.call, &mut *current.app))
+    relay(call, |current| (*current.call).text(text()?))
 }
 
 /// Lends `call` to C for as long as `body` runs.

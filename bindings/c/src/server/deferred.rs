@@ -4,10 +4,10 @@ use core::ffi::{c_char, c_void};
 
 use mcpline::server::{Progress, Ticket};
 
-use super::call::{during, lend, mcpline_call, mcpline_handler, relay_call};
+use super::call::{during, lend, mcpline_call, mcpline_handler};
 use super::mcpline_server;
 use super::reply::{mcpline_fail, mcpline_reply_int, mcpline_reply_text};
-use crate::block::{get, relay, with};
+use crate::block::{get, with};
 use crate::pointer::{self, Checked, Out};
 use crate::status::*;
 
@@ -22,10 +22,7 @@ pub unsafe extern "C" fn mcpline_defer(
     call: *mut mcpline_call,
     ticket: *mut mcpline_ticket,
 ) -> mcpline_status {
-    relay_call(call, |call, _| {
-        let ticket = Out::new(ticket)?;
-        Ok(call.defer().and_then(|deferred| ticket.set(deferred.to_bits())))
-    })
+    during(call, |call, _| Out::new(ticket)?.set(call.defer()?.to_bits()))
 }
 
 unsafe fn finish(
@@ -33,15 +30,15 @@ unsafe fn finish(
     ticket: mcpline_ticket,
     reply: &dyn Fn(*mut mcpline_call) -> mcpline_status,
 ) -> mcpline_status {
-    relay(server, |server| {
+    with(server, |server| {
         let mut status = MCPLINE_OK;
-        let finished = server.finish(Ticket::from_bits(ticket), |app, call| {
+        server.finish(Ticket::from_bits(ticket), |app, call| {
             lend(app, call, |call| {
                 status = reply(call);
                 status
             })
-        });
-        require(status == MCPLINE_OK, status).map(|()| finished)
+        })?;
+        Ok(require(status == MCPLINE_OK, status)?)
     })
 }
 
@@ -119,8 +116,8 @@ pub unsafe extern "C" fn mcpline_progress(
     total: u32,
     message: *const c_char,
 ) -> mcpline_status {
-    relay(server, |server| {
-        Ok(server.progress(Ticket::from_bits(ticket), saying(steps(done, total), message)?))
+    with(server, |server| {
+        Ok(server.progress(Ticket::from_bits(ticket), saying(steps(done, total), message)?)?)
     })
 }
 

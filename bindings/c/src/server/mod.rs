@@ -81,7 +81,7 @@ pub unsafe extern "C" fn mcpline_server_init(
     output: *mut c_void,
     output_size: usize,
 ) -> mcpline_status {
-    attempt(|| {
+    let init = || {
         block::vacancy::<_, Layout>(server, size)?;
         pointer::separate(&[
             extent(server, size),
@@ -110,7 +110,8 @@ pub unsafe extern "C" fn mcpline_server_init(
             has_started: false,
         };
         block::occupy(server, Server::new(&(*layout).service, app, line, output))
-    })
+    };
+    init().err().unwrap_or(MCPLINE_OK)
 }
 
 /// Takes input, and returns how many bytes it took. It stops after a request until that has been

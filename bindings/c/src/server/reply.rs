@@ -2,14 +2,14 @@
 
 use core::ffi::{c_char, c_void};
 
+use mcpline::foreign;
 use mcpline::json::{Object, ToJson, Writer};
 use mcpline::mcp::Method;
 use mcpline::server::{Call, Reader};
-use mcpline::{Result, foreign};
 
 use super::App;
-use super::call::{during, mcpline_call, relay_call};
-use crate::pointer::{self, Checked, text};
+use super::call::{add_text, during, mcpline_call};
+use crate::pointer::{self, text};
 use crate::protocol::{capabilities, mcpline_capabilities};
 use crate::reader::{Reading, mcpline_reader};
 use crate::span::{mcpline_json, mcpline_str};
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn mcpline_reply_text(
     call: *mut mcpline_call,
     text: *const c_char,
 ) -> mcpline_status {
-    relay_call(call, |call, _| Ok(call.text(pointer::text(text)?)))
+    add_text(call, || Ok(pointer::text(text)?.into()))
 }
 
 /// Adds text that has a size. Text from the request itself may be of any length: it streams from
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn mcpline_reply_str(
     call: *mut mcpline_call,
     text: mcpline_str,
 ) -> mcpline_status {
-    relay_call(call, |call, _| Ok(text.view()?.and_then(|text| call.text(text))))
+    add_text(call, || text.read())
 }
 
 /// Adds an integer, as text.
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn mcpline_reply_str(
 pub unsafe extern "C" fn mcpline_reply_int(call: *mut mcpline_call, number: i64) -> mcpline_status {
     let mut digits = [0; 20];
     let text = foreign::decimal(number, &mut digits);
-    relay_call(call, |call, _| Ok(call.text(text)))
+    add_text(call, || Ok(text.into()))
 }
 
 /// Adds any finite number, as text.
@@ -71,12 +71,13 @@ pub unsafe extern "C" fn mcpline_reply_blob(
 unsafe fn stream(
     call: *mut mcpline_call,
     reading: Reading,
-    add: impl FnOnce(&mut Call<'static, App>, Reader<App>) -> Checked<Result>,
+    add: impl FnOnce(&mut Call<'static, App>, Reader<App>) -> Outcome,
 ) -> mcpline_status {
-    relay_call(call, |call, app| {
+    during(call, |call, app| {
         require(reading.read.is_some(), MCPLINE_BAD_POINTER)?;
-        let added = add(call, |app, offset, buffer| app.reading.pull(offset, buffer))?;
-        Ok(added.inspect(|()| app.reading = reading))
+        add(call, |app, offset, buffer| app.reading.pull(offset, buffer))?;
+        app.reading = reading;
+        Ok(())
     })
 }
 
@@ -89,7 +90,7 @@ pub unsafe extern "C" fn mcpline_reply_stream(
     read: mcpline_reader,
     context: *mut c_void,
 ) -> mcpline_status {
-    stream(call, Reading { read, context }, |call, read| Ok(call.stream_text(read)))
+    stream(call, Reading { read, context }, |call, read| Ok(call.stream_text(read)?))
 }
 
 /// Adds bytes of any length. `mime_type` is kept until the stream ends, as `context` is.
@@ -101,7 +102,7 @@ pub unsafe extern "C" fn mcpline_reply_stream_blob(
     context: *mut c_void,
 ) -> mcpline_status {
     stream(call, Reading { read, context }, |call, read| {
-        Ok(call.stream_blob(pointer::text_or_empty(mime_type)?, read))
+        Ok(call.stream_blob(pointer::text_or_empty(mime_type)?, read)?)
     })
 }
 
