@@ -49,7 +49,6 @@ pub struct Decoder<'b> {
 impl<'b> Decoder<'b> {
     /// A decoder at the start of a line. To report the id of a line that is too long, the buffer
     /// needs room for the id and a key; 128 bytes are enough.
-    #[cfg_attr(feature = "small", inline(never))]
     pub fn new(buffer: &'b mut [u8]) -> Self {
         Self {
             line: Line::new(buffer),
@@ -186,10 +185,9 @@ impl<'b> Decoder<'b> {
 
     /// Takes a byte that is not a line feed.
     fn take(&mut self, byte: u8, spill: Option<&mut dyn Spill>) {
-        if self
-            .with_skeleton(spill, |skeleton, line, spill| skeleton.take(line, byte, spill))
-            .is_none()
-        {
+        let taken =
+            self.with_skeleton(spill, |skeleton, line, spill| skeleton.take(line, byte, spill));
+        if taken.is_none() {
             self.line.take(byte);
         }
     }

@@ -37,7 +37,7 @@ impl<'b> Line<'b> {
         self.buffer.head(self.length)
     }
 
-    pub(super) fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.buffer.len().saturating_sub(self.length)
     }
 
@@ -99,6 +99,13 @@ impl Line<'_> {
         self.length = self.scanner.run(self.buffer.head(end), start, &mut self.envelope).0;
         self.size = self.size.saturating_add(self.length - start);
         self.length - start
+    }
+
+    /// Takes as much of `bytes` as fits and [`Scanner::skip`] passes, and says how much.
+    pub(super) fn append_inside(&mut self, floor: u8, bytes: &[u8]) -> usize {
+        let count = self.scanner.skip(bytes.head(self.room()), floor);
+        self.keep(bytes.head(count));
+        count
     }
 
     /// [`append`](Self::append) in one pass, for as much of `bytes` as plainly continues a string.

@@ -116,17 +116,15 @@ impl Skeleton {
         bytes: &[u8],
         spill: &mut dyn Spill,
     ) -> usize {
-        let floor = if self.has_candidate() { self.depth } else { MAX_DEPTH };
-        if !(self.has_candidate() && self.has_left) {
+        if !self.has_candidate() {
+            return line.append_inside(MAX_DEPTH, bytes);
+        }
+        if !self.has_left {
             // The byte that makes the candidate too long is left to `take`.
             let allowed = self.start.saturating_add(self.plan.longer_than);
-            let most =
-                if self.has_candidate() { allowed.saturating_sub(line.length) } else { usize::MAX };
-            let count = line.scanner.skip(bytes.head(line.room().min(most)), floor);
-            line.keep(bytes.head(count));
-            return count;
+            return line.append_inside(self.depth, bytes.head(allowed.saturating_sub(line.length)));
         }
-        let count = line.scanner.skip(bytes, floor);
+        let count = line.scanner.skip(bytes, self.depth);
         line.size = line.size.saturating_add(count);
         if self.plan.hand_over.is_some() {
             self.transcoder.hand_over(bytes.head(count), false, spill);

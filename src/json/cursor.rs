@@ -90,8 +90,12 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     #[inline]
-    pub(super) fn is_at_end(mut self) -> bool {
-        if cfg!(feature = "small") { self.next().is_none() } else { self.rest.iter().all(is_gap) }
+    pub(super) fn is_at_end(&self) -> bool {
+        if cfg!(feature = "small") {
+            self.clone().next().is_none()
+        } else {
+            self.rest.iter().all(is_gap)
+        }
     }
 
     /// Takes the next key or value, with the punctuation before it.

@@ -1,5 +1,5 @@
-//! The grammar as a table, which takes a third of the flash that its code would. The compiler
-//! derives it from [`State::on`].
+//! The grammar as a table, which takes less flash than its code would. The compiler derives it
+//! from [`State::on`].
 
 use super::grammar::{Move, State};
 use super::syntax::Syntax;
@@ -20,6 +20,7 @@ struct Table<const RULES: usize> {
     rules: [Rule; RULES],
 }
 
+#[allow(clippy::indexing_slicing, reason = "only the compiler runs this")]
 const RULES: usize = Table::<{ u8::MAX as usize }>::derive().starts[State::ALL.len()] as usize;
 
 static TABLE: Table<RULES> = Table::derive();

@@ -116,35 +116,35 @@ pub(super) fn run_with_arguments(
     #[repr(C)]
     struct Args<const SIZE: usize>([u128; 0], [u8; SIZE]);
 
+    type Work<'w, 'c> = (&'w mut App, &'w mut Call<'c, App>, mcpline_handler, &'w [mcpline_param]);
+
+    #[inline(always)]
+    fn in_room<const SIZE: usize>((app, call, handler, params): Work<'_, '_>) -> Result {
+        let mut args = Args([], [0; SIZE]);
+        store_arguments(params, call, &mut args.1)?;
+        run(app, call, handler, args.1.as_mut_ptr().cast())
+    }
+
     #[inline(never)]
-    fn in_most_room(work: &mut Work<'_, '_>) -> Result {
-        work.run(&mut Args([], [0; MCPLINE_ARGS_MAX]).1)
+    fn in_most_room(work: Work<'_, '_>) -> Result {
+        in_room::<MCPLINE_ARGS_MAX>(work)
     }
 
     let params = signature.params().ok_or(MISDECLARED)?;
-    let work = &mut Work { app, call, handler, params };
-    match params.iter().all(|param| usize::from(param.args_size) <= FEW) {
-        true => work.run(&mut Args([], [0; FEW]).1),
-        false => in_most_room(work),
+    if params.iter().all(|param| usize::from(param.args_size) <= FEW) {
+        in_room::<FEW>((app, call, handler, params))
+    } else {
+        in_most_room((app, call, handler, params))
     }
 }
 
-/// A handler that is about to get its arguments.
-struct Work<'w, 'c> {
-    app: &'w mut App,
-    call: &'w mut Call<'c, App>,
-    handler: mcpline_handler,
-    params: &'static [mcpline_param],
-}
-
-impl Work<'_, '_> {
-    #[inline(never)]
-    fn run(&mut self, args: &mut [u8]) -> Result {
-        for param in self.params {
-            param.store(self.call.arguments(), args)?;
-        }
-        run(self.app, self.call, self.handler, args.as_mut_ptr().cast())
+/// Puts the arguments, which have passed their checks, into their fields.
+#[inline(never)]
+fn store_arguments(params: &[mcpline_param], call: &Call<'_, App>, args: &mut [u8]) -> Result {
+    for param in params {
+        param.store(call.arguments(), args)?;
     }
+    Ok(())
 }
 
 /// What `mcpline_server_context` set, or null.

@@ -122,7 +122,6 @@ impl mcpline_param {
     }
 
     /// Puts the argument, which has passed its check, into its field.
-    #[inline(never)]
     pub(super) fn store(&self, arguments: Object<'_>, args: &mut [u8]) -> Result {
         let start = usize::from(self.offset);
         let field = args
