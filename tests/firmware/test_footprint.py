@@ -11,8 +11,8 @@ from tour import tour
 # there is a ceiling a little above what the images take now. Lower it when an image shrinks.
 FIGURES = {
     # name: (budget, ceiling)
-    "flash, c-m4": (16 * 1024, 40_800),
-    "flash, codec-m4": (5 * 1024, 9_950),
+    "flash, c-m4": (16 * 1024, 35_900),
+    "flash, codec-m4": (5 * 1024, 6_650),
     "RAM, c-m0": (3 * 1024, 3 * 1024),
 }
 
