@@ -31,7 +31,6 @@ impl<'a> Number<'a> {
 
     /// Whether it has no fractional part, however it is spelt and however large: `1.0` and
     /// `1e30` are integers.
-    #[inline]
     pub fn is_integer(self) -> bool {
         self.magnitude() != Magnitude::Fractional
     }

@@ -12,7 +12,8 @@ use crate::json::{Form, FromJson, Number, Str, ToJson, Value, Writer};
 pub struct Id<'a>(pub(super) Value<'a>);
 
 impl<'a> Id<'a> {
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline)]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
         let is_counter =
             || matches!(value.bytes(), digits @ [_, ..] if digits.iter().all(u8::is_ascii_digit));
