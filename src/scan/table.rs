@@ -87,5 +87,16 @@ fn the_table_is_the_grammar() {
         for byte in 0..=u8::MAX {
             assert_eq!(search(state, byte), state.on(byte), "{state:?} {byte:#x}");
         }
+        assert_eq!(objection(state, b'?'), state.objection(), "{state:?}");
+    }
+}
+
+#[test]
+fn no_two_rules_could_be_one() {
+    let table = Table::<RULES>::derive();
+    for row in table.starts.windows(2) {
+        for pair in table.rules[row[0].into()..row[1].into()].windows(2) {
+            assert!(pair[0].high + 1 < pair[1].low || pair[0].then != pair[1].then);
+        }
     }
 }
