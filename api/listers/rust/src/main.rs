@@ -11,7 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
     let (mut trait_impls, mut printed) = (HashSet::new(), HashSet::new());
     for item in api.items() {
-        let line = item.to_string();
+        // These only save flash: the layout of a Rust type is not promised.
+        let line = item.to_string().replace("#[repr(C)] ", "").replace("#[repr(usize)] ", "");
         let is_promised = match line.split_once(" for ").filter(|_| line.starts_with("impl")) {
             Some((head, _)) => {
                 trait_impls.insert(item.id());
