@@ -79,3 +79,19 @@ fn the_json_that_other_tests_spell_out_passes_every_oracle() {
         literals.iter().for_each(|input| check(input));
     }
 }
+
+/// A fuzzer is slow to find the numbers that are nearly right, and there are few enough to try all.
+#[test]
+fn every_short_spelling_of_a_number_gets_serde_jsons_verdict() {
+    let mut spellings = vec![String::new()];
+    for _ in 0..5 {
+        let longer = |start| "-+01.e".chars().map(move |last| format!("{start}{last}"));
+        spellings = spellings.into_iter().flat_map(longer).collect();
+        for number in &spellings {
+            differential::check(number.as_bytes());
+            differential::check(format!(r#"{{"id":{number},"params":{{}}}}"#).as_bytes());
+            // The padding brings it to the vector code.
+            differential::check(format!(r#"[[{number},"{:64}"]]"#, "").as_bytes());
+        }
+    }
+}
