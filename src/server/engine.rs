@@ -30,7 +30,7 @@ enum Input {
 /// What must be known of a line as soon as it has ended.
 struct Arrival {
     needs_wire: bool,
-    /// Whether it is an `initialize`.
+    /// Whether it is an `initialize` that will be accepted.
     restarts: bool,
 }
 
@@ -245,8 +245,8 @@ impl<S> Server<'_, S> {
             None => decoder.end_input(Some(&mut planner)),
         };
         let item = has_ended.then(|| decoder.item())?;
-        let restarts =
-            matches!(&item, Ok(Message::Request(it)) if it.calls(Method::Initialize.name()));
+        let restarts = matches!(&item, Ok(Message::Request(request))
+            if request.calls(Method::Initialize.name()) && desk.session.will_restart(request));
         Some(Arrival { needs_wire: desk.session.may_answer(&item), restarts })
     }
 

@@ -157,3 +157,22 @@ fn a_new_initialize_ends_the_stream_and_is_answered() {
     );
     assert_eq!(wire.text("text", json!({})).unwrap(), sample());
 }
+
+#[test]
+fn an_initialize_that_is_refused_waits_for_the_stream_like_any_request() {
+    let version = "io.modelcontextprotocol/protocolVersion";
+    let stateless = json!({version: STATELESS, "io.modelcontextprotocol/clientCapabilities": {}});
+    for (params, code) in [
+        (json!({}), -32602),
+        (json!({"protocolVersion": LEGACY, "capabilities": 1}), -32602),
+        (json!({"protocolVersion": LEGACY, "_meta": 1}), -32602),
+        (json!({"protocolVersion": LEGACY, "_meta": {version: "1999-01-01"}}), -32022),
+        (json!({"protocolVersion": LEGACY, "_meta": stateless}), -32601),
+    ] {
+        let (mut wire, mut output) = begun();
+        wire.push(wire.message(2, "initialize", params));
+        output.extend(wire.take(usize::MAX));
+        let whole = json!({"id": 1, "result": {"content": [{"text": sample()}]}});
+        assert_fits(messages(&output), json!([whole, {"id": 2, "error": {"code": code}}]));
+    }
+}

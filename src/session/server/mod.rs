@@ -210,6 +210,14 @@ impl<'a> ServerSession<'a> {
         }
     }
 
+    /// Whether `request` is an `initialize` that will be accepted. It is tried on a copy.
+    #[inline(never)]
+    pub(crate) fn will_restart(&self, request: &Request<'_>) -> bool {
+        let mut copy = ServerSession { calls: Calls::default(), ..*self };
+        let verdict = copy.admit(&mut Hearing::of(request), &mut Grant::bare(false));
+        matches!(verdict, Verdict::Handshake)
+    }
+
     fn receive_from<'m>(
         &mut self,
         item: Result<Message<'m>, Fault<'m>>,
