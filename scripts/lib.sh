@@ -31,18 +31,21 @@ has_shared() {
 
 # install_once FOLDER INSTALLER ARGUMENT...: runs `INSTALLER FOLDER ARGUMENT...` unless the folder
 # was completed with the same arguments, then prints the folder.
-install_once() {
+install_once() (
     local folder=$1 installer=$2
     shift 2
+    mkdir -p "${folder%/*}"
+    # Suites that run side by side may ask for the same tool.
+    exec 9>"$folder.lock"
+    ! type -P flock >/dev/null || flock 9
     if [[ ! -f $folder/.installed || $(<"$folder/.installed") != "$*" ]]; then
         step "installing $*"
         rm -rf "$folder"
-        mkdir -p "${folder%/*}"
         "$installer" "$folder" "$@" >&2 || fail "could not install $*"
         echo "$*" >"$folder/.installed"
     fi
     echo "$folder"
-}
+)
 
 # python_env NAME REQUIREMENT...: prints the folder of a virtual environment with these packages.
 python_env() { install_once "$TOOLS/python/$1" install_python "${@:2}"; }
