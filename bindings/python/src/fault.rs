@@ -7,7 +7,7 @@ use pyo3::types::PyBytes;
 use self_cell::self_cell;
 
 use crate::errors::instance;
-use crate::message::id_to_python;
+use crate::id::id_to_python;
 use crate::names::variant;
 
 struct Copies {

@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use mcpline::json::Value;
-use mcpline::rpc::{self, Fault, Id};
+use mcpline::rpc::{self, Fault};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
 use crate::fault::{self, KeptFault};
+use crate::id::id_to_python;
 use crate::load::{Surrogates, load};
 use crate::memory::frozen_text;
-use crate::raw::Raw;
+use crate::quote::abridged;
 use crate::strings::Strings;
 
 /// What a decoder gives for one line.
@@ -87,13 +88,6 @@ impl<'a, 'py> Keeper<'a, 'py> {
     }
 }
 
-/// An id that no Python value can stand for is given as `Raw`, so that it can still be answered.
-#[inline]
-pub fn id_to_python<'py>(py: Python<'py>, id: Id<'_>) -> PyResult<Bound<'py, PyAny>> {
-    load(py, id.as_value(), Surrogates::Refuse)
-        .or_else(|_| py.get_type::<Raw>().call1((id.as_value().as_json(),)))
-}
-
 /// The `Message` or the `Fault` for all of `text`.
 pub fn parse<'py>(text: &Bound<'py, PyBytes>) -> PyResult<Bound<'py, PyAny>> {
     Keeper::new(text).item(rpc::Message::parse(text.as_bytes()))
@@ -121,19 +115,6 @@ impl Item {
             Self::Fault(fault) => Err(fault.get().view()),
         }
     }
-}
-
-/// The start of a peer's text, fit for a terminal.
-pub fn abridged(text: &str) -> String {
-    let mut characters = text.chars();
-    let mut start = String::new();
-    for character in characters.by_ref().take(72) {
-        match character {
-            '"' | '\'' | '\\' => start.push(character),
-            _ => start.extend(character.escape_debug()),
-        }
-    }
-    start + if characters.next().is_some() { "..." } else { "" }
 }
 
 #[pymethods]

@@ -7,7 +7,7 @@ use self_cell::self_cell;
 
 use crate::errors::OrRaise;
 use crate::memory::frozen_text;
-use crate::message::abridged;
+use crate::quote::abridged;
 
 self_cell!(
     struct Validated {

@@ -10,8 +10,9 @@ use self_cell::{MutBorrow, self_cell};
 use crate::dump::Dumper;
 use crate::encode;
 use crate::errors::OrRaise;
+use crate::id::id_to_python;
 use crate::load::{Surrogates, load};
-use crate::message::{Item, id_to_python};
+use crate::message::Item;
 use crate::names;
 use crate::server::{SLOTS, report};
 

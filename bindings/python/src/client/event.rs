@@ -7,9 +7,10 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::from_failure;
+use super::failure::from_failure;
 use crate::load::{Surrogates, load};
 use crate::names::variant;
+use crate::quote::abridged;
 
 /// What ties a request to the one before it: pass it to `request` as `following`.
 #[pyclass(frozen, module = "mcpline")]
@@ -148,7 +149,7 @@ fn read_ask<'py>(
 fn describe(stray: Stray<'_>) -> String {
     match stray {
         Stray::Fault(fault) if !fault.text().is_empty() => {
-            format!("{stray}: {}", crate::message::abridged(&String::from_utf8_lossy(fault.text())))
+            format!("{stray}: {}", abridged(&String::from_utf8_lossy(fault.text())))
         }
         _ => stray.to_string(),
     }
@@ -160,7 +161,7 @@ impl ClientEvent {
         let mut text = format!("<ClientEvent {}", self.kind);
         text.extend(self.id.map(|id| format!(" id={id}")));
         if let Some(shown) = self.error.as_ref().or(self.value.as_ref()) {
-            text = format!("{text} {}", crate::message::abridged(shown.bind(py).repr()?.to_str()?));
+            text = format!("{text} {}", abridged(shown.bind(py).repr()?.to_str()?));
         }
         Ok(text + ">")
     }

@@ -1,6 +1,7 @@
 //! The client's state machine, with an encoder and the memory for both.
 
 mod event;
+mod failure;
 
 use mcpline::frame::{Encoder, Flow};
 use mcpline::json::{self, Object, Value};
