@@ -19,8 +19,6 @@ use crate::interrupt;
 use crate::link::Target;
 use crate::size::Size;
 
-pub use listen::TOKEN_VARIABLE;
-
 /// How often timers, and the request to end, are looked at.
 const TICK: Duration = Duration::from_millis(200);
 

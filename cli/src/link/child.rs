@@ -14,6 +14,9 @@ use super::{Guard, Link};
 use crate::exit::{Failure, Result};
 use crate::terminal;
 
+/// The environment variable that holds the bridge's bearer token. No child inherits it.
+pub const TOKEN_VARIABLE: &str = "MCPLINE_TOKEN";
+
 /// How long a server has to end after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(2);
 /// How long to wait for what should follow at once: an exit status, the last of standard error.
@@ -30,8 +33,7 @@ pub fn kill_children() {
 pub(super) fn open(program: &OsStr, arguments: &[OsString]) -> Result<Link> {
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-    // The bridge's secret is not its server's.
-    command.env_remove(crate::bridge::TOKEN_VARIABLE);
+    command.env_remove(TOKEN_VARIABLE);
     if io::stderr().is_terminal() {
         command.stderr(Stdio::piped());
     }

@@ -9,7 +9,7 @@ mod transport;
 use std::ffi::OsString;
 use std::io::{Read, Write};
 
-pub use child::kill_children;
+pub use child::{TOKEN_VARIABLE, kill_children};
 pub use transport::Transport;
 
 use crate::exit::{Failure, Result};

@@ -11,8 +11,7 @@ use subtle::ConstantTimeEq;
 use super::Options;
 use super::reply::Refused;
 use crate::exit::{self, Failure};
-
-pub const TOKEN_VARIABLE: &str = "MCPLINE_TOKEN";
+use crate::link::TOKEN_VARIABLE;
 
 pub struct Access {
     token: Option<String>,

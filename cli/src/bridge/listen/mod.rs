@@ -26,7 +26,6 @@ use crate::exit::{Failure, Result};
 use crate::size::Size;
 use crate::{interrupt, terminal};
 use access::Access;
-pub use access::TOKEN_VARIABLE;
 use endpoint::Endpoint;
 use impatient::Impatient;
 
