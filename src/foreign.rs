@@ -6,21 +6,21 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
-use crate::json::{Items, STUB, Str, Streamed, Stub, Unwatched, Value, Writer};
+use crate::json::{STUB, Str, Streamed, Stub, Unwatched, Value, Writer, take_span};
 use crate::rpc::{Fault, Message};
-use crate::scan::{self, Scanner, Step, Syntax};
+use crate::scan::{self, Scanner, Syntax};
 use crate::server::{Param, Type};
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
 pub fn text(bytes: &[u8]) -> Option<&str> {
-    scan::valid_prefix(bytes).filter(|text| text.len() == bytes.len())
+    scan::text(bytes)
 }
 
 /// Validates a piece of JSON text that need not be all of it.
 fn advance(scanner: &mut Scanner, piece: &[u8], before: usize) -> Result {
     match scanner.run_to_end(piece, &mut Unwatched) {
         Err((Syntax::Unfinished, at)) if at == piece.len() => Ok(()),
-        outcome => outcome.map_err(|(syntax, at)| syntax.at(before + at)),
+        outcome => outcome.map(drop).map_err(|(syntax, at)| syntax.at(before + at)),
     }
 }
 
@@ -29,7 +29,8 @@ pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
     let (mut scanner, mut at) = (Scanner::new(), 0);
     loop {
         match scanner.run_to_end(bytes.after(at), &mut Unwatched) {
-            Ok(()) => return Ok(Value::new(bytes.trim_ascii())),
+            Ok(text) if at == 0 => return Ok(Value::trimmed(text)),
+            Ok(_) => return Ok(Value::stored(bytes.trim_ascii())),
             Err((_, offset)) if bytes.get(at + offset) == Some(&STUB) => {
                 // The tabs make this invalid inside a string, or any other token.
                 advance(&mut scanner, b"\t0\t", at + offset)?;
@@ -42,33 +43,23 @@ pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
 
 /// Takes the next key or value from the inside of an object or an array, not yet validated.
 pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let mut items = Items::of(rest);
-    let next = items.next()?;
-    *rest = items.rest();
-    Some(next.bytes())
+    take_span(rest)
 }
 
 /// The string of which `content` is what stands between the quotes.
 pub fn escaped(content: &[u8]) -> Result<Str<'_>> {
-    let (mut scanner, mut at) = (Scanner::inside_string(), 0);
-    let syntax = loop {
-        if !cfg!(feature = "small") {
-            at += scanner.skip(content.after(at), 0);
-        }
-        match content.get(at).map(|&byte| scanner.step(byte)) {
-            Some(Step::Taken) => at += 1,
-            Some(Step::Invalid(syntax)) => break syntax,
-            Some(_) => break Syntax::TrailingData,
-            None if scanner.is_in_string() => return Ok(Str::escaped(content)),
-            None => break Syntax::Unfinished,
-        }
-    };
-    Err(syntax.at(at))
+    Str::parse_content(content)
+}
+
+/// A value's text, with none of the check that [`Value::as_json`] makes.
+#[inline(always)]
+pub fn bytes(value: Value<'_>) -> &[u8] {
+    value.bytes()
 }
 
 /// A string's bytes as they are stored, and whether they hold escapes.
 pub fn source(text: Str<'_>) -> (&[u8], bool) {
-    (text.source().0, text.as_plain().is_none())
+    (text.source().0, !text.is_plain())
 }
 
 /// [`Value::read`] with no error to make, which is less code.
@@ -122,7 +113,7 @@ pub fn decimal(number: i64, buffer: &mut [u8; 20]) -> &str {
     let mut json = Writer::new(buffer);
     json.put_signed(number);
     let length = json.length();
-    scan::as_text(buffer.head(length))
+    text(buffer.head(length)).unwrap_or_default()
 }
 
 /// An error that has no words, only a number that is not zero.

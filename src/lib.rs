@@ -42,7 +42,7 @@ mod bytes;
 mod error;
 #[cfg(feature = "std")]
 mod owned;
-#[allow(unsafe_code, reason = "vector loads, and viewing validated bytes as text")]
+#[allow(unsafe_code, reason = "vector code, and vouching for the bytes that have been validated")]
 mod scan;
 
 #[cfg(feature = "arbitrary")]

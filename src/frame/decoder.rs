@@ -3,9 +3,9 @@
 use super::Spill;
 use super::line::Line;
 use super::skeleton::Skeleton;
-use crate::bytes::{Clamped, find};
+use crate::bytes::Clamped;
 use crate::rpc::{Fault, FaultKind, Message};
-use crate::scan::{Stop, Syntax};
+use crate::scan::{Excerpt, Syntax};
 
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
 const REPLAY_STEP: usize = if cfg!(feature = "small") { 1 } else { 512 };
@@ -63,7 +63,7 @@ impl<'b> Decoder<'b> {
     #[doc(hidden)]
     #[must_use]
     pub fn with_backend(mut self, backend: crate::scan::Backend) -> Self {
-        self.line.scanner.backend = Some(backend);
+        self.line.set_backend(backend);
         self
     }
 
@@ -107,35 +107,14 @@ impl<'b> Decoder<'b> {
     /// The fast path: scans a new line where it lies. Anything unusual is left to
     /// [`advance`](Self::advance), which scans that line once more.
     #[inline]
-    fn take_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<&'c [u8]> {
+    fn take_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<Excerpt<'c>> {
         if cfg!(feature = "small") {
             return None;
         }
         self.release();
-        if self.line.size != 0 || chunk.is_empty() {
-            return None;
-        }
-        let limit = self.line.buffer.len();
-        let window = chunk.head(limit + 1);
-        let Line { scanner, envelope, .. } = &mut self.line;
-        let at = scanner.open_line(window, envelope);
-        let outcome = match window.get(at) {
-            Some(b'\n') => (at, Stop::LineFeed),
-            _ => scanner.run(window, at, envelope),
-        };
-        match outcome {
-            (end, Stop::LineFeed) if self.line.scanner.is_complete() => {
-                self.ending = Some(Ending::LineFeed);
-                *chunk = chunk.after(end + 1);
-                return Some(window.head(end));
-            }
-            (end, Stop::Exhausted) if end <= limit => {
-                self.line.keep(window);
-                *chunk = &[];
-            }
-            _ => self.line.reset(),
-        }
-        None
+        let line = self.line.take_in_place(chunk)?;
+        self.ending = Some(Ending::LineFeed);
+        Some(line)
     }
 
     /// Lets go of a line that has ended.
@@ -177,9 +156,7 @@ impl<'b> Decoder<'b> {
     /// [`end_input`](Self::end_input), for a line that must give no message however whole it looks.
     pub(super) fn break_off(&mut self, spill: Option<&mut dyn Spill>) -> bool {
         self.release();
-        if !self.line.scanner.is_blank() && self.line.invalid.is_none() {
-            (self.line.invalid, self.line.valid) = (Some(Syntax::Unfinished), self.line.size);
-        }
+        self.line.break_off();
         self.end_input(spill)
     }
 
@@ -232,13 +209,13 @@ impl<'b> Decoder<'b> {
         if self.keeping != Keeping::Everything {
             return;
         }
-        let length = self.line.length;
+        let length = self.line.length();
         self.line.reset();
         self.skeleton.start_line(is_crowded);
         self.keeping = Keeping::Skeleton;
-        while self.line.size < length {
+        while self.line.size() < length {
             let mut step = [0; REPLAY_STEP];
-            let count = step.fill_from(self.line.buffer.within(self.line.size..length));
+            let count = step.fill_from(self.line.buffer().within(self.line.size()..length));
             let mut part = step.head(count);
             while let Some((&byte, rest)) = part.split_first() {
                 self.take(byte, reborrow(&mut spill));
@@ -252,10 +229,8 @@ impl<'b> Decoder<'b> {
 
     /// A short cut for as much of `chunk` as calls for no decision. It stops before a line feed.
     fn take_many(&mut self, chunk: &mut &[u8], spill: Option<&mut dyn Spill>) {
-        let count = if self.line.invalid.is_some() {
-            let rest = chunk.head(find(b'\n', chunk).unwrap_or(usize::MAX));
-            self.line.keep(rest);
-            rest.len()
+        let count = if let Some(count) = self.line.append_invalid(chunk) {
+            count
         } else if self.keeping == Keeping::Skeleton {
             self.with_skeleton(spill, |skeleton, line, spill| skeleton.pass(line, chunk, spill))
                 .unwrap_or(0)
@@ -271,7 +246,7 @@ impl<'b> Decoder<'b> {
         loop {
             let plain = self.line.append_plain(chunk);
             // Little follows a blob but the end of its line.
-            let most = if plain >= COPY_STEP { COPY_STEP } else { self.line.size.max(COPY_STEP) };
+            let most = if plain >= COPY_STEP { COPY_STEP } else { self.line.size().max(COPY_STEP) };
             let step = chunk.after(plain).head(most);
             let count = if step.is_empty() { 0 } else { self.line.append(step) };
             *chunk = chunk.after(plain + count);
@@ -293,7 +268,7 @@ impl<'b> Decoder<'b> {
                 spill.settle(self.is_message());
             }
         }
-        self.line.invalid.is_some() || !self.line.scanner.is_blank()
+        self.line.error().is_some() || !self.line.scanner().is_blank()
     }
 
     #[inline(never)]
@@ -304,26 +279,26 @@ impl<'b> Decoder<'b> {
     /// The line that [`advance`](Self::advance) ended.
     #[cfg_attr(feature = "small", inline(never))]
     pub(crate) fn item(&self) -> Result<Message<'_>, Fault<'_>> {
-        let Line { scanner, envelope, size, .. } = &self.line;
+        let (scanner, envelope, size) = (self.line.scanner(), &self.line.envelope, self.size());
         let kept = self.line.kept();
         let text = if self.keeping == Keeping::Everything { kept } else { &[] };
-        let fault = match self.line.invalid {
-            Some(syntax) => Some((FaultKind::InvalidJson(syntax), self.line.valid)),
+        let fault = match self.line.error() {
+            Some((syntax, offset)) => Some((FaultKind::InvalidJson(syntax), offset)),
             None if !scanner.is_complete() => Some(match self.ending {
-                Some(Ending::EndOfInput) => (FaultKind::CutOff, *size),
-                _ if scanner.is_between_tokens() => (FaultKind::MultiLine, *size),
-                _ => (FaultKind::InvalidJson(Syntax::Unfinished), *size),
+                Some(Ending::EndOfInput) => (FaultKind::CutOff, size),
+                _ if scanner.is_between_tokens() => (FaultKind::MultiLine, size),
+                _ => (FaultKind::InvalidJson(Syntax::Unfinished), size),
             }),
             None if self.keeping == Keeping::OnlyId => Some((FaultKind::TooLong, self.limit())),
             None => None,
         };
         let mut item = match fault {
             Some((kind, offset)) => Err(envelope.fault(kind, offset, kept)),
-            None => envelope.message(kept),
+            None => envelope.message(self.text()),
         };
         if let Err(fault) = &mut item {
-            (fault.length, fault.text) = (*size, text);
-            fault.is_unexplained = self.line.invalid.is_some();
+            (fault.length, fault.text) = (size, text);
+            fault.is_unexplained = self.line.error().is_some();
         }
         item
     }
@@ -333,13 +308,20 @@ impl<'b> Decoder<'b> {
         self.line.kept()
     }
 
+    /// [`kept`](Self::kept) as text, to cut views from. It is free, unless values have spilled or
+    /// the line is invalid: then its UTF-8 is checked on each call.
+    #[inline]
+    pub(crate) fn text(&self) -> Excerpt<'_> {
+        self.line.text()
+    }
+
     /// The length of the current line, as it was on the wire.
     pub(crate) fn size(&self) -> usize {
-        self.line.size
+        self.line.size()
     }
 
     pub(crate) fn limit(&self) -> usize {
-        self.line.buffer.len()
+        self.line.buffer().len()
     }
 }
 

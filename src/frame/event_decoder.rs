@@ -136,7 +136,7 @@ impl<'b> EventDecoder<'b> {
     pub fn last_event_id(&self) -> Result<Option<&str>> {
         let unusable = error!(InvalidValue, "the event id is too long, or not printable ASCII");
         let id = self.last_id.head(self.last_id_length.ok_or(unusable)?);
-        Ok((!id.is_empty()).then(|| scan::as_text(id)))
+        Ok(scan::text(id).filter(|id| !id.is_empty()))
     }
 
     /// How many milliseconds the server has asked its client to wait before it reconnects.

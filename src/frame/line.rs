@@ -1,40 +1,95 @@
 //! The line being received: its bytes, as far as they are kept, and what scanning has found.
+//!
+//! The bytes and the scanner change only here, so that a line can vouch for being text.
 
-use crate::bytes::Clamped;
+use crate::bytes::{Clamped, find};
+use crate::json::STUB;
 use crate::rpc::Envelope;
-use crate::scan::{Best, Boundary, Scanner, Skip, Step, Syntax};
+use crate::scan::{Best, Boundary, Excerpt, Scanner, Skip, Step, Stop, Syntax};
 
 #[derive(Debug)]
 #[repr(C)]
 pub(super) struct Line<'b> {
     /// The first error. Nothing after it is scanned.
-    pub(super) invalid: Option<Syntax>,
-    pub(super) scanner: Scanner,
-    pub(super) buffer: &'b mut [u8],
+    invalid: Option<Syntax>,
+    /// Whether the bytes that are kept differ from those that were scanned, other than by ending
+    /// sooner.
+    is_edited: bool,
+    scanner: Scanner,
+    buffer: &'b mut [u8],
     /// How many bytes are in the buffer.
-    pub(super) length: usize,
+    length: usize,
     /// How many have come, and how many of those before the first error.
-    pub(super) size: usize,
-    pub(super) valid: usize,
+    size: usize,
+    valid: usize,
     pub(super) envelope: Envelope,
 }
 
 impl<'b> Line<'b> {
     pub(super) fn new(buffer: &'b mut [u8]) -> Self {
         let (scanner, envelope) = (Scanner::at_line_start(), Envelope::default());
-        Self { buffer, length: 0, size: 0, valid: 0, scanner, envelope, invalid: None }
+        let (invalid, is_edited) = (None, false);
+        Self { buffer, length: 0, size: 0, valid: 0, scanner, envelope, invalid, is_edited }
+    }
+
+    #[cfg(feature = "unstable")]
+    pub(super) fn set_backend(&mut self, backend: crate::scan::Backend) {
+        self.scanner.backend = Some(backend);
     }
 
     /// Starts afresh. The bytes in the buffer stay until they are written over.
     #[inline]
     pub(super) fn reset(&mut self) {
-        (self.length, self.size, self.invalid) = (0, 0, None);
+        (self.length, self.size, self.invalid, self.is_edited) = (0, 0, None, false);
         self.scanner.start_line();
         self.envelope.reset();
     }
 
+    #[inline(always)]
+    pub(super) fn scanner(&self) -> &Scanner {
+        &self.scanner
+    }
+
+    /// The whole buffer, with whatever lies behind the line.
+    #[inline(always)]
+    pub(super) fn buffer(&self) -> &[u8] {
+        self.buffer
+    }
+
+    /// How many bytes are in the buffer.
+    #[inline(always)]
+    pub(super) fn length(&self) -> usize {
+        self.length
+    }
+
+    /// How many bytes have come.
+    #[inline(always)]
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The first error, and its offset.
+    #[inline(always)]
+    pub(super) fn error(&self) -> Option<(Syntax, usize)> {
+        self.invalid.map(|syntax| (syntax, self.valid))
+    }
+
     pub(super) fn kept(&self) -> &[u8] {
         self.buffer.head(self.length)
+    }
+
+    /// [`kept`](Self::kept) as text. A line that is edited or invalid is checked again on each
+    /// call, and is empty if it is not UTF-8.
+    #[inline]
+    pub(super) fn text(&self) -> Excerpt<'_> {
+        let kept = self.kept();
+        if self.is_edited || self.invalid.is_some() {
+            return Excerpt::checked(kept);
+        }
+        // SAFETY: while the line is valid, each method that keeps bytes has the scanner accept
+        // them, and each that scans bytes without room for them leaves the buffer full. Any other
+        // change sets `is_edited`.
+        unsafe { Excerpt::scanned(kept) }
     }
 
     fn room(&self) -> usize {
@@ -44,6 +99,20 @@ impl<'b> Line<'b> {
     /// Whether the next byte is one to be scanned, and has no room.
     pub(super) fn is_crowded(&self) -> bool {
         self.length >= self.buffer.len() && self.invalid.is_none()
+    }
+
+    /// Makes a line that has begun invalid where it stands, unless it is already.
+    pub(super) fn break_off(&mut self) {
+        if !self.scanner.is_blank() && self.invalid.is_none() {
+            (self.invalid, self.valid) = (Some(Syntax::Unfinished), self.size);
+        }
+    }
+
+    /// Replaces all that is kept from `start` on with a stub, and says whether there was room.
+    pub(super) fn replace_with_stub(&mut self, start: usize) -> bool {
+        let Some(first) = self.buffer.get_mut(start) else { return false };
+        (*first, self.length, self.is_edited) = (STUB, start + 1, true);
+        true
     }
 
     /// Keeps a byte if it fits, and scans it unless the line is invalid already.
@@ -81,13 +150,52 @@ impl<'b> Line<'b> {
     /// until it is recognised.
     pub(super) fn salvage(&mut self) {
         self.length = self.envelope.keep_only_id(self.buffer.head_mut(self.length));
+        self.is_edited = true;
     }
 }
 
 /// Short cuts for many bytes at a time.
 impl Line<'_> {
+    /// Scans a line that has not begun where it lies, and gives it if it ends within `chunk` and is
+    /// valid. If it is valid so far and fits, all of `chunk` is taken into the buffer instead.
+    /// `chunk` is advanced past whatever was taken.
+    #[inline(always)]
+    pub(super) fn take_in_place<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<Excerpt<'c>> {
+        if self.size != 0 || chunk.is_empty() {
+            return None;
+        }
+        let limit = self.buffer.len();
+        match self.scanner.run_line(chunk.head(limit + 1), &mut self.envelope) {
+            (line, Stop::LineFeed) if self.scanner.is_complete() => {
+                *chunk = chunk.after(line.len() + 1);
+                return Some(line);
+            }
+            (part, Stop::Exhausted) if part.len() <= limit => {
+                self.keep(part.bytes());
+                *chunk = &[];
+            }
+            _ => self.reset(),
+        }
+        None
+    }
+
+    /// If the line is invalid, takes `bytes` up to a line feed, and says how many that was.
+    pub(super) fn append_invalid(&mut self, bytes: &[u8]) -> Option<usize> {
+        self.invalid?;
+        let rest = bytes.head(find(b'\n', bytes).unwrap_or(usize::MAX));
+        self.keep(rest);
+        Some(rest.len())
+    }
+
+    /// [`append_inside`](Self::append_inside), for bytes that are not to be kept.
+    pub(super) fn pass_inside(&mut self, floor: u8, bytes: &[u8]) -> usize {
+        let count = self.scanner.skip(bytes, floor);
+        (self.size, self.is_edited) = (self.size.saturating_add(count), true);
+        count
+    }
+
     /// Counts `bytes`, and keeps as many as fit.
-    pub(super) fn keep(&mut self, bytes: &[u8]) {
+    fn keep(&mut self, bytes: &[u8]) {
         self.length += self.buffer.after_mut(self.length).fill_from(bytes);
         self.size = self.size.saturating_add(bytes.len());
     }

@@ -24,6 +24,7 @@ mod decoder;
 mod encoder;
 mod event_decoder;
 mod event_encoder;
+#[allow(unsafe_code, reason = "the line vouches for the bytes that its scanner has accepted")]
 mod line;
 mod site;
 mod skeleton;

@@ -1,7 +1,7 @@
 //! Where in a message a value stands.
 
 use crate::bytes::Clamped;
-use crate::json::{Items, Kind, Str, Stub};
+use crate::json::{Kind, Str, Stub, Value};
 
 /// How many levels of a path are remembered. MCP's own strings lie at most nine deep.
 const LEVELS: usize = 10;
@@ -78,7 +78,7 @@ impl<'a> Site<'a> {
         if self.trail.arrays >> level & 1 != 0 {
             return Some(Segment::Index(step.saturating_sub(1)));
         }
-        Items::of(self.before.after(step)).next().and_then(Str::of).map(Segment::Key)
+        Value::take_stored(&mut self.before.after(step)).and_then(Str::of).map(Segment::Key)
     }
 
     /// Whether the path is `pattern`, in which `"*"` stands for any key or index.

@@ -5,7 +5,7 @@ use super::line::Line;
 use super::site::{Site, Trail};
 use super::spill::{Fate, Plan, Spill, Transcoder};
 use crate::bytes::Clamped;
-use crate::json::{Kind, STUB};
+use crate::json::Kind;
 use crate::scan::{Boundary, MAX_DEPTH, Step};
 
 #[derive(Debug, Default)]
@@ -41,18 +41,18 @@ impl Skeleton {
     }
 
     fn site<'a>(&'a self, line: &'a Line<'_>, kind: Kind) -> Site<'a> {
-        let (before, depth) = (line.buffer.head(self.start), self.depth);
+        let (before, depth) = (line.buffer().head(self.start), self.depth);
         Site { trail: &self.trail, before, depth, kind, is_crowded: self.is_crowded }
     }
 
     /// Takes a byte into the line.
     pub(super) fn take(&mut self, line: &mut Line<'_>, byte: u8, spill: &mut dyn Spill) {
-        let (depth, start) = (line.scanner.depth(), line.length);
+        let (depth, start) = (line.scanner().depth(), line.length());
         match line.take(byte) {
-            _ if line.invalid.is_some() => {}
+            _ if line.error().is_some() => {}
             step if self.has_candidate() => {
-                let is_last = step != Step::Taken && line.scanner.depth() == self.depth;
-                if self.has_left || line.length - self.start > self.plan.longer_than {
+                let is_last = step != Step::Taken && line.scanner().depth() == self.depth;
+                if self.has_left || line.length() - self.start > self.plan.longer_than {
                     self.evict(line, is_last, spill);
                 }
                 if is_last {
@@ -93,9 +93,7 @@ impl Skeleton {
         if let Some(hand_over) = self.plan.hand_over {
             hand_over(self, line, is_last, spill);
         }
-        if let Some(first) = line.buffer.get_mut(self.start) {
-            (*first, line.length, self.has_left) = (STUB, self.start + 1, true);
-        }
+        self.has_left |= line.replace_with_stub(self.start);
     }
 
     /// Gives the caller what the buffer holds of the candidate, without its quotes.
@@ -104,7 +102,7 @@ impl Skeleton {
             spill.begin(&self.site(line, Kind::String));
             (self.is_unsettled, self.transcoder) = (true, Transcoder::new(self.plan));
         }
-        let content = line.buffer.within(self.start + 1..line.length - usize::from(is_last));
+        let content = line.buffer().within(self.start + 1..line.length() - usize::from(is_last));
         self.transcoder.hand_over(content, is_last, spill);
     }
 
@@ -122,10 +120,10 @@ impl Skeleton {
         if !self.has_left {
             // The byte that makes the candidate too long is left to `take`.
             let allowed = self.start.saturating_add(self.plan.longer_than);
-            return line.append_inside(self.depth, bytes.head(allowed.saturating_sub(line.length)));
+            return line
+                .append_inside(self.depth, bytes.head(allowed.saturating_sub(line.length())));
         }
-        let count = line.scanner.skip(bytes, self.depth);
-        line.size = line.size.saturating_add(count);
+        let count = line.pass_inside(self.depth, bytes);
         if self.plan.hand_over.is_some() {
             self.transcoder.hand_over(bytes.head(count), false, spill);
         }

@@ -2,12 +2,10 @@
 
 use super::schema::mirrored;
 use super::{Format, Headers, Refusal, header, headers, media, value};
-use crate::bytes::Clamped;
 use crate::error::{Result, error};
 use crate::json::{Kind, Number, Object, Str, Value, Writer};
 use crate::mcp::{Method, Revision, meta_key};
 use crate::rpc::Message;
-use crate::scan;
 
 /// The largest integer that JavaScript holds exactly.
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -46,8 +44,8 @@ pub fn request_headers(
         value::bytes(suffix).for_each(|byte| output.put(&[byte]));
         let middle = output.length();
         render(&mut output);
-        let end = output.fitted()?;
-        emit(scan::as_text(scratch.head(middle)), scan::as_text(scratch.within(middle..end)));
+        let (name, value) = output.into_text()?.split_at_checked(middle).unwrap_or_default();
+        emit(name, value);
         Ok(())
     };
 

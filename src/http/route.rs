@@ -59,8 +59,8 @@ pub fn session_id(headers: &dyn Headers) -> Result<&str, Refusal> {
     if headers::get(headers, header::PROTOCOL_VERSION)?.is_some_and(|it| revision(it).is_none()) {
         return Err(Refusal::invalid(400, "MCP-Protocol-Version names no known revision"));
     }
-    match headers::get(headers, header::SESSION_ID)? {
-        Some(id @ [_, ..]) if id.iter().all(u8::is_ascii_graphic) => Ok(scan::as_text(id)),
+    match headers::get(headers, header::SESSION_ID)?.map(scan::text) {
+        Some(Some(id)) if !id.is_empty() && id.bytes().all(|it| it.is_ascii_graphic()) => Ok(id),
         Some(_) => Err(Refusal::invalid(400, "Mcp-Session-Id must be visible ASCII")),
         None => Err(Refusal::invalid(400, "Mcp-Session-Id is missing: initialize comes first")),
     }

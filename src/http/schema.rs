@@ -50,7 +50,7 @@ pub(super) fn mirrored<'s, 'a>(
     });
     strings
         .filter(|(string, is_key)| {
-            *is_key && Str::of(Value::new(string)).is_some_and(|it| it == KEY)
+            *is_key && Str::of(Value::stored(string)).is_some_and(|it| it == KEY)
         })
         .take(MAX_FINDS + 1)
         .enumerate()

@@ -21,8 +21,7 @@ const CLOSING: &[u8] = b"?=";
 pub fn encode_value<'b, 't>(text: impl Into<Str<'t>>, buffer: &'b mut [u8]) -> Result<&'b str> {
     let mut output = Writer::new(buffer);
     put_value(&mut output, text.into());
-    let length = output.fitted()?;
-    Ok(scan::as_text(buffer.head(length)))
+    output.into_text()
 }
 
 /// Writes the text that the value of an `Mcp-Name` or `Mcp-Param-*` header carries to the front
@@ -34,8 +33,7 @@ pub fn decode_value<'b>(value: &[u8], buffer: &'b mut [u8]) -> Result<&'b str> {
         length += 1;
     })?;
     let bytes = buffer.get(..length).ok_or(Error::overflow(length))?;
-    let text = scan::valid_prefix(bytes).filter(|text| text.len() == length);
-    text.ok_or(error!(InvalidValue, "the header's value is not UTF-8"))
+    scan::text(bytes).ok_or(error!(InvalidValue, "the header's value is not UTF-8"))
 }
 
 pub(super) fn put_value(output: &mut Writer<'_>, text: Str<'_>) {
@@ -76,7 +74,7 @@ pub(super) fn carries(value: &[u8], text: Str<'_>) -> bool {
 
 /// Whether the value of a header that has no base64 form is `text`.
 pub(super) fn spells(value: &[u8], text: Str<'_>) -> bool {
-    value.is_ascii() && text == scan::as_text(value)
+    value.is_ascii() && scan::text(value).is_some_and(|value| text == value)
 }
 
 fn decode(value: &[u8], emit: &mut dyn FnMut(u8)) -> Result {

@@ -5,6 +5,7 @@ use core::fmt;
 use super::cursor::{Cursor, Longest};
 use super::{FromJson, Str, Value};
 use crate::error::{Error, Result, error};
+use crate::scan::Excerpt;
 
 /// A JSON object. Keys compare after unescaping, and of a repeated key the last one wins.
 #[derive(Clone, Copy)]
@@ -12,7 +13,7 @@ pub struct Object<'a>(Value<'a>);
 
 impl<'a> Object<'a> {
     /// `{}`.
-    pub const EMPTY: Self = Self(Value::new(b"{}"));
+    pub const EMPTY: Self = Self(Value::constant("{}"));
 
     #[inline]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
@@ -104,14 +105,14 @@ pub(super) const fn missing() -> Error {
 pub struct Members<'a>(Cursor<'a>);
 
 impl<'a> Members<'a> {
-    /// `validated` is members, with commas between them.
-    pub(crate) fn of(validated: &'a [u8]) -> Self {
-        Self(Cursor { rest: validated, longest: Longest::UNKNOWN })
+    /// Members with commas between them, which the crate has put in memory. See [`Value::stored`].
+    pub(crate) fn stored(members: &'a [u8]) -> Self {
+        Self(Cursor { rest: Excerpt::checked(members), longest: Longest::UNKNOWN })
     }
 
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> &'a [u8] {
-        self.0.rest
+        self.0.rest.bytes()
     }
 }
 
@@ -131,7 +132,7 @@ pub struct Array<'a>(Value<'a>);
 
 impl<'a> Array<'a> {
     /// `[]`.
-    pub const EMPTY: Self = Self(Value::new(b"[]"));
+    pub const EMPTY: Self = Self(Value::constant("[]"));
 
     #[inline]
     pub(crate) fn of(value: Value<'a>) -> Option<Self> {
@@ -162,13 +163,13 @@ pub struct Items<'a>(pub(super) Cursor<'a>);
 
 impl<'a> Items<'a> {
     /// `validated` is values, with commas between them.
-    pub(crate) fn of(validated: &'a [u8]) -> Self {
+    pub(crate) fn of(validated: Excerpt<'a>) -> Self {
         Self(Cursor { rest: validated, longest: Longest::UNKNOWN })
     }
 
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> &'a [u8] {
-        self.0.rest
+        self.0.rest.bytes()
     }
 }
 

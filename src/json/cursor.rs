@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::Value;
 use crate::bytes::Clamped;
-use crate::scan::{Best, Skip};
+use crate::scan::{Best, Excerpt, Skip};
 
 /// The position after the closing quote of the string whose content starts at `at`.
 #[cfg_attr(not(feature = "small"), inline(always))]
@@ -84,7 +84,7 @@ fn low_bits(text: &[u8], at: usize) -> u32 {
 /// What is left of the inside of an object or array.
 #[derive(Clone, Debug)]
 pub(super) struct Cursor<'a> {
-    pub(super) rest: &'a [u8],
+    pub(super) rest: Excerpt<'a>,
     pub(super) longest: Longest,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Cursor<'a> {
         if cfg!(feature = "small") {
             self.clone().next().is_none()
         } else {
-            self.rest.iter().all(is_gap)
+            self.rest.bytes().iter().all(is_gap)
         }
     }
 
@@ -102,18 +102,26 @@ impl<'a> Cursor<'a> {
     #[cfg_attr(not(feature = "small"), inline(always))]
     pub(super) fn next(&mut self) -> Option<Value<'a>> {
         let mut rest = self.rest;
-        while is_gap(rest.first()?) {
+        while is_gap(rest.bytes().first()?) {
             rest = rest.after(1);
         }
-        let (end, longest) = match rest {
+        let (end, longest) = match rest.bytes() {
             [b'"', ..] if !cfg!(feature = "small") => {
-                (self.longest.string_end(rest, 0), Longest::UNKNOWN)
+                (self.longest.string_end(rest.bytes(), 0), Longest::UNKNOWN)
             }
-            _ => value_end(rest, self.longest),
+            _ => value_end(rest.bytes(), self.longest),
         };
-        (rest, self.rest) = rest.split_at_checked(end)?;
+        (rest, self.rest) = rest.split_at(end)?;
         Some(Value::with_longest(rest, longest))
     }
+}
+
+/// [`Cursor::next`] for bytes that may be anything, and that the caller goes on to validate.
+pub(crate) fn take_span<'a>(list: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let rest = list.after(list.iter().position(|byte| !is_gap(byte))?);
+    let span;
+    (span, *list) = rest.split_at_checked(value_end(rest, Longest::UNKNOWN).0)?;
+    Some(span)
 }
 
 /// The length of the value that `validated` starts with, and its longest string.

@@ -9,7 +9,7 @@ use super::cursor::{levels_opened, string_end};
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
 use crate::error::{Error, error};
-use crate::scan::{self, Best, Skip};
+use crate::scan::{self, Best, Excerpt, Skip};
 
 impl Writer<'_> {
     /// Writes `text` as string content, without quotes.
@@ -121,13 +121,13 @@ impl Writer<'_> {
 
     /// Writes validated JSON, whole values or members, without its white space, as if `depth`
     /// brackets were open.
-    pub(super) fn put_compact(&mut self, validated: &[u8], mut depth: u8) {
+    pub(super) fn put_compact(&mut self, validated: Excerpt<'_>, mut depth: u8) {
         let mut rest = validated;
-        while let Some(&byte) = rest.first() {
-            let length = if byte == b'"' { string_end(rest, 1) } else { 1 };
+        while let Some(&byte) = rest.bytes().first() {
+            let length = if byte == b'"' { string_end(rest.bytes(), 1) } else { 1 };
             match byte {
                 b'"' => self.put_quoted(Str::escaped(rest.within(1..length - 1))),
-                STUB => self.fail(Error::spilled(Stub::at(rest))),
+                STUB => self.fail(Error::spilled(Stub::at(rest.bytes()))),
                 ..=b' ' => {}
                 _ => self.put_byte(byte),
             }

@@ -25,6 +25,8 @@ mod serde;
 mod string;
 mod tokens;
 pub(crate) mod unescape;
+#[allow(unsafe_code, reason = "unescaped text is UTF-8 by the way that it is made")]
+mod unescaped;
 mod value;
 mod walk;
 mod writer;
@@ -35,6 +37,8 @@ pub use crate::scan::Syntax;
 pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
 pub(crate) use cursor::string_end;
+#[cfg(feature = "foreign")]
+pub(crate) use cursor::take_span;
 pub(crate) use encoding::Encoding;
 pub(crate) use fields::{Fields, Form};
 pub use number::Number;

@@ -4,9 +4,10 @@ use core::fmt::{self, Write};
 
 use super::Value;
 use super::unescape::{END, lone_surrogate, take_byte, take_escape, take_rest_of_escape};
-use crate::bytes::{Clamped, find};
-use crate::error::{Error, Result};
-use crate::scan::{self, Best, Skip};
+use super::unescaped::unescape;
+use crate::bytes::find;
+use crate::error::Result;
+use crate::scan::{self, Excerpt, Scanner};
 
 /// A string: the content of a JSON string as it came, or a plain `&str`.
 ///
@@ -15,7 +16,7 @@ use crate::scan::{self, Best, Skip};
 /// on one, and `Display` gives U+FFFD.
 #[derive(Clone, Copy)]
 pub struct Str<'a> {
-    bytes: &'a [u8],
+    text: Excerpt<'a>,
     spelling: Spelling,
 }
 
@@ -39,7 +40,7 @@ impl<'a> Str<'a> {
     /// Plain text.
     #[inline(always)]
     pub const fn new(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), spelling: Spelling::Plain }
+        Self { text: Excerpt::of(text), spelling: Spelling::Plain }
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -55,13 +56,18 @@ impl<'a> Str<'a> {
 
     /// `validated` is what stands between the quotes of a JSON string.
     #[inline(always)]
-    pub(crate) fn escaped(validated: &'a [u8]) -> Self {
+    pub(crate) fn escaped(validated: Excerpt<'a>) -> Self {
         // A build for size looks for them only where it must know.
-        let has_escapes = cfg!(feature = "small") || scan::has_backslash(validated);
+        let has_escapes = cfg!(feature = "small") || scan::has_backslash(validated.bytes());
         Self {
-            bytes: validated,
+            text: validated,
             spelling: if has_escapes { Spelling::Escaped } else { Spelling::Plain },
         }
+    }
+
+    /// Validates `content` as what stands between the quotes of a JSON string.
+    pub(crate) fn parse_content(content: &'a [u8]) -> Result<Self> {
+        Scanner::string_content(content).map(Self::escaped).map_err(|(syntax, at)| syntax.at(at))
     }
 
     #[inline(always)]
@@ -72,19 +78,23 @@ impl<'a> Str<'a> {
     /// The text itself, if it holds no escape.
     #[inline]
     pub fn as_plain(self) -> Option<&'a str> {
-        let is_plain =
-            !self.has_escapes() || cfg!(feature = "small") && !scan::has_backslash(self.bytes);
-        is_plain.then(|| scan::as_text(self.bytes))
+        self.is_plain().then(|| self.text.as_str())
+    }
+
+    /// Whether it holds no escape.
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        !self.has_escapes() || cfg!(feature = "small") && !scan::has_backslash(self.text.bytes())
     }
 
     /// Whether it has no characters.
     pub fn is_empty(self) -> bool {
-        self.bytes.is_empty()
+        self.text.bytes().is_empty()
     }
 
     /// A buffer size that is always enough for [`unescape_into`](Self::unescape_into).
     pub fn max_len(self) -> usize {
-        self.bytes.len()
+        self.text.bytes().len()
     }
 
     /// The characters.
@@ -93,27 +103,14 @@ impl<'a> Str<'a> {
     }
 
     /// Copies the text, unescaped, to the front of `buffer`. The rest of it may be written over.
-    pub fn unescape_into(self, buffer: &mut [u8]) -> Result<&str> {
-        let (mut rest, mut length, mut encoded) = (self.bytes, 0, [0; 4]);
-        while let Some(&first) = rest.first() {
-            let piece = if self.has_escapes() && first == b'\\' {
-                let character = char::from_u32(take_escape(&mut rest)).ok_or(lone_surrogate())?;
-                character.encode_utf8(&mut encoded).as_bytes()
-            } else if self.has_escapes()
-                && let (read @ 1.., written) = Best.copy_unescaping(rest, buffer.after_mut(length))
-            {
-                (rest, length) = (rest.after(read), length + written);
-                continue;
-            } else {
-                let escape = self.has_escapes().then(|| find(b'\\', rest)).flatten();
-                let run = rest.head(escape.unwrap_or(rest.len()));
-                rest = rest.after(run.len());
-                run
-            };
-            buffer.after_mut(length).fill_from(piece);
-            length += piece.len();
-        }
-        buffer.get(..length).map(scan::as_text).ok_or(Error::overflow(length))
+    pub fn unescape_into(self, mut buffer: &mut [u8]) -> Result<&str> {
+        self.unescape_off(&mut buffer)
+    }
+
+    /// [`unescape_into`](Self::unescape_into), which leaves in `buffer` what the text does not take.
+    #[inline]
+    pub(super) fn unescape_off<'b>(self, buffer: &mut &'b mut [u8]) -> Result<&'b str> {
+        unescape(self.text.as_str(), self.has_escapes(), buffer)
     }
 
     /// Passes the text to `take` in unescaped pieces, with `None` for a lone surrogate.
@@ -122,16 +119,17 @@ impl<'a> Str<'a> {
         self,
         mut take: impl FnMut(Option<&str>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut rest = self.bytes;
-        while let Some(run) = self.has_escapes().then(|| find(b'\\', rest)).flatten() {
+        let mut rest = self.text;
+        while let Some(run) = self.has_escapes().then(|| find(b'\\', rest.bytes())).flatten() {
             if run > 0 {
-                take(Some(scan::as_text(rest.head(run))))?;
+                take(Some(rest.head(run).as_str()))?;
             }
-            rest = rest.after(run);
-            let (character, mut buffer) = (char::from_u32(take_escape(&mut rest)), [0; 4]);
+            let mut bytes = rest.after(run).bytes();
+            let (character, mut buffer) = (char::from_u32(take_escape(&mut bytes)), [0; 4]);
+            rest = rest.after(rest.len() - bytes.len());
             take(character.map(|character| &*character.encode_utf8(&mut buffer)))?;
         }
-        if rest.is_empty() { Ok(()) } else { take(Some(scan::as_text(rest))) }
+        if rest.len() == 0 { Ok(()) } else { take(Some(rest.as_str())) }
     }
 
     /// How many characters it has, unless it holds a lone surrogate.
@@ -147,8 +145,8 @@ impl<'a> Str<'a> {
 
     /// The text up to where `rest`, which is the end of it, starts.
     pub(crate) fn before(self, rest: Str<'_>) -> Self {
-        let bytes = self.bytes.head(self.bytes.len().saturating_sub(rest.max_len()));
-        if self.has_escapes() { Self::escaped(bytes) } else { Self { bytes, ..self } }
+        let text = self.text.head(self.text.len().saturating_sub(rest.max_len()));
+        if self.has_escapes() { Self::escaped(text) } else { Self { text, ..self } }
     }
 
     /// The code points, lone surrogates among them.
@@ -166,7 +164,7 @@ impl<'a> Str<'a> {
     /// The bytes as they are stored, and whether backslashes in them start escapes.
     #[inline(always)]
     pub(crate) fn source(self) -> (&'a [u8], bool) {
-        (self.bytes, self.has_escapes())
+        (self.text.bytes(), self.has_escapes())
     }
 }
 
@@ -182,12 +180,12 @@ impl<'a> Codes<'a> {
     /// The next code point, or [`END`].
     #[cfg_attr(feature = "small", inline(never))]
     fn take_code(&mut self) -> u32 {
-        let Str { bytes, spelling } = &mut self.0;
+        let Str { text, spelling } = &mut self.0;
+        let bytes = &mut text.bytes();
         let mut code = take_byte(bytes);
         if code == u32::from(b'\\') && *spelling == Spelling::Escaped {
-            return take_rest_of_escape(bytes);
-        }
-        if code.cast_signed() >= 0xC0 {
+            code = take_rest_of_escape(bytes);
+        } else if code.cast_signed() >= 0xC0 {
             // The first byte has a set bit for each one that follows.
             let mut marker = 0x40;
             while code & marker != 0 {
@@ -195,6 +193,7 @@ impl<'a> Codes<'a> {
             }
             code &= marker - 1;
         }
+        *text = text.after(text.len() - bytes.len());
         code
     }
 }
@@ -240,7 +239,7 @@ impl PartialEq<Str<'_>> for Str<'_> {
         if self.has_escapes() || other.has_escapes() || cfg!(feature = "small") {
             unescaped_equal(self.codes(), other.codes())
         } else {
-            self.bytes == other.bytes
+            self.text.bytes() == other.text.bytes()
         }
     }
 }

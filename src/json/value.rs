@@ -2,10 +2,10 @@
 
 use core::fmt;
 
-use super::cursor::{Cursor, Longest};
+use super::cursor::{Cursor, Longest, take_span};
 use super::{FromJson, Items, Str};
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::scan::{self, Boundary, Scanner, Watch};
+use crate::scan::{Boundary, Excerpt, Scanner, Watch};
 
 /// The byte that stands for a spilled value. JSON has no place for it, so no peer can forge one.
 pub(crate) const STUB: u8 = 0x01;
@@ -65,32 +65,48 @@ impl Error {
 /// One JSON value, validated and still in its source text.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
-    bytes: &'a [u8],
+    text: Excerpt<'a>,
     longest: Longest,
 }
 
 impl<'a> Value<'a> {
     /// Stands for a member that is not there, and reads as `null`. It never leaves the crate.
-    pub(crate) const ABSENT: Self = Self::new(&[]);
+    pub(crate) const ABSENT: Self = Self::constant("");
 
     /// `validated` is exactly one value, with no white space around it.
     #[inline]
-    pub(crate) const fn new(validated: &'a [u8]) -> Self {
+    pub(crate) const fn new(validated: Excerpt<'a>) -> Self {
         Self::with_longest(validated, Longest::UNKNOWN)
     }
 
     #[inline]
-    pub(super) const fn with_longest(validated: &'a [u8], longest: Longest) -> Self {
-        Self { bytes: validated, longest }
+    pub(super) const fn with_longest(validated: Excerpt<'a>, longest: Longest) -> Self {
+        Self { text: validated, longest }
     }
 
     /// `validated` is one value, with perhaps a byte-order mark and white space around it.
     #[cfg_attr(feature = "small", inline(never))]
-    pub(crate) fn trimmed(mut validated: &'a [u8]) -> Self {
-        while let [..=b' ' | 0x80.., rest @ ..] | [rest @ .., ..=b' '] = validated {
-            validated = rest;
-        }
-        Self::new(validated)
+    pub(crate) fn trimmed(validated: Excerpt<'a>) -> Self {
+        Self::new(validated.trimmed())
+    }
+
+    /// `json` is exactly one value, with no white space around it.
+    #[inline(always)]
+    pub(crate) const fn constant(json: &'a str) -> Self {
+        Self::new(Excerpt::of(json))
+    }
+
+    /// A value that the crate has written or copied to memory. Only its UTF-8 is checked again,
+    /// and if that fails it is [`ABSENT`](Self::ABSENT).
+    #[inline]
+    pub(crate) fn stored(bytes: &'a [u8]) -> Self {
+        Self::new(Excerpt::checked(bytes))
+    }
+
+    /// Takes the first of the keys and values in `list`, as [`stored`](Self::stored) does. The
+    /// time does not depend on how many follow.
+    pub(crate) fn take_stored(list: &mut &'a [u8]) -> Option<Self> {
+        take_span(list).map(Self::stored)
     }
 
     /// Validates `text` as one JSON value. It may span lines.
@@ -99,8 +115,8 @@ impl<'a> Value<'a> {
     }
 
     fn validate(text: &'a [u8]) -> Result<Self> {
-        Scanner::new().run_to_end(text, &mut Unwatched).map_err(|(syntax, at)| syntax.at(at))?;
-        Ok(Self::trimmed(text))
+        let scanned = Scanner::new().run_to_end(text, &mut Unwatched);
+        scanned.map(Self::trimmed).map_err(|(syntax, at)| syntax.at(at))
     }
 
     /// The value's type.
@@ -124,24 +140,28 @@ impl<'a> Value<'a> {
     /// The source text. Where a value within was spilled, the byte 0x01 stands in its place.
     #[inline]
     pub fn as_json(self) -> &'a str {
-        scan::as_text(self.bytes)
+        self.text.as_str()
     }
 
     /// Which spilled value this stands for, if it is one.
     pub fn stub(self) -> Option<Stub> {
-        (self.first() == STUB).then(|| Stub::at(self.bytes))
+        (self.first() == STUB).then(|| Stub::at(self.bytes()))
     }
 
     #[inline]
     pub(crate) fn bytes(self) -> &'a [u8] {
-        self.bytes
+        self.text.bytes()
+    }
+
+    #[inline]
+    pub(crate) fn excerpt(self) -> Excerpt<'a> {
+        self.text
     }
 
     /// What lies between the first and the last byte.
     #[inline(always)]
     pub(super) fn inside(self) -> Cursor<'a> {
-        let rest = if let [_, rest @ .., _] = self.bytes { rest } else { self.bytes };
-        Cursor { rest, longest: self.longest }
+        Cursor { rest: self.text.inside(), longest: self.longest }
     }
 
     /// The items of an array, or the keys and values of an object in turn.
@@ -173,7 +193,7 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub(crate) fn is_present(self) -> bool {
-        !self.bytes.is_empty()
+        !self.bytes().is_empty()
     }
 
     /// Whether this is a string that says `text`.
@@ -185,7 +205,7 @@ impl<'a> Value<'a> {
 
     #[inline]
     pub(crate) fn first(self) -> u8 {
-        self.bytes.first().copied().unwrap_or(b'n')
+        self.bytes().first().copied().unwrap_or(b'n')
     }
 
     /// The error for a value of another type: `wrong_type`, unless the value was spilled.

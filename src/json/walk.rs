@@ -2,7 +2,7 @@
 
 use super::cursor::{is_gap, string_end};
 use super::{Kind, Value};
-use crate::bytes::Clamped;
+use crate::scan::Excerpt;
 
 /// One step of a [`Walk`].
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +18,13 @@ pub enum Visit<'a> {
 /// Everything in a [`Value`], in its order. Going down through [`members`](super::Object::members)
 /// and [`items`](super::Array::items) passes each byte once for each level; this passes it once.
 #[derive(Clone, Debug)]
-pub struct Walk<'a>(&'a [u8]);
+pub struct Walk<'a>(Excerpt<'a>);
 
 impl<'a> Value<'a> {
     /// Visits the value and all that it holds.
     #[inline]
     pub fn walk(self) -> Walk<'a> {
-        Walk(self.bytes())
+        Walk(self.excerpt())
     }
 }
 
@@ -33,8 +33,9 @@ impl<'a> Iterator for Walk<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Visit<'a>> {
-        let rest = self.0.after(self.0.iter().position(|byte| !is_gap(byte))?);
-        let leaf = |end| (Visit::Leaf(Value::new(rest.head(end))), end);
+        let text = self.0.after(self.0.bytes().iter().position(|byte| !is_gap(byte))?);
+        let rest = text.bytes();
+        let leaf = |end| (Visit::Leaf(Value::new(text.head(end))), end);
         let (visit, end) = match *rest.first()? {
             bracket @ (b'{' | b'[') => (Visit::Begin(Kind::starting_with(bracket)), 1),
             b'}' | b']' => (Visit::End, 1),
@@ -44,7 +45,7 @@ impl<'a> Iterator for Walk<'a> {
                 leaf(rest.iter().position(is_over).unwrap_or(rest.len()))
             }
         };
-        self.0 = rest.after(end);
+        self.0 = text.after(end);
         Some(visit)
     }
 }

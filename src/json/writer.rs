@@ -84,8 +84,7 @@ impl<'a> Writer<'a> {
         if self.skipped != 0 {
             self.misuse();
         }
-        let length = self.fitted()?;
-        Ok(scan::as_text(self.window.head(length)))
+        self.into_text()
     }
 
     /// Makes the whole output fail with `error`, unless an earlier one did.
@@ -245,7 +244,7 @@ impl Writer<'_> {
     pub(crate) fn scalar(&mut self, token: &str) -> &mut Self {
         self.before_value();
         self.put(token.as_bytes());
-        self.after_value(Value::new(token.as_bytes()).first())
+        self.after_value(Value::constant(token).first())
     }
 
     #[cfg_attr(not(feature = "small"), inline(always))]
@@ -273,7 +272,7 @@ impl Writer<'_> {
             return self;
         }
         self.before_value();
-        self.put_compact(value.bytes(), self.depth);
+        self.put_compact(value.excerpt(), self.depth);
         self.after_value(value.first())
     }
 
@@ -414,9 +413,21 @@ impl<'a> Writer<'a> {
     pub(crate) fn put_value(&mut self, value: &dyn ToJson, depth: u8) {
         let outer = (self.floor, self.depth, self.next);
         (self.floor, self.depth, self.next) = (depth, depth, Next::Value);
-        value.to_json(self);
+        self.lend(|json| value.to_json(json));
         self.expect_finished();
         (self.floor, self.depth, self.next) = outer;
+    }
+
+    /// Runs the application's code, which could put another writer in this one's place. That
+    /// one's length would count bytes that nobody wrote to this window, so it is made to fail.
+    #[inline(always)]
+    pub(crate) fn lend<T>(&mut self, borrower: impl FnOnce(&mut Self) -> T) -> T {
+        let window = &raw const *self.window;
+        let outcome = borrower(self);
+        if !core::ptr::eq(window, self.window) {
+            self.misuse();
+        }
+        outcome
     }
 
     /// Writes a value that must be of `kind`, or else fails naming `member`.
@@ -462,6 +473,13 @@ impl<'a> Writer<'a> {
     #[inline]
     pub(crate) fn error(&self) -> Option<&Error> {
         self.error.as_ref()
+    }
+
+    /// The output, if nothing failed and all of it is in the buffer.
+    #[inline]
+    pub(crate) fn into_text(self) -> Result<&'a str> {
+        let length = self.fitted()?;
+        scan::text(self.window.head(length)).ok_or(error!(Misuse, "the output is not UTF-8"))
     }
 
     /// The length of the output, if nothing failed and all of it is in the buffer.

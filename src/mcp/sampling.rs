@@ -125,7 +125,7 @@ impl<'a> FromJson<'a> for SamplingContent<'a> {
         let blocks = match is_list {
             true => value.read()?,
             // One value is also the inside of a list of one.
-            false => List(Items::of(value.read::<Object<'a>>()?.as_value().bytes()), PhantomData),
+            false => List(Items::of(value.read::<Object<'a>>()?.as_value().excerpt()), PhantomData),
         };
         Ok(Self { blocks, is_list })
     }

@@ -68,12 +68,12 @@ impl Rule {
     }
 
     pub(super) const fn default(self) -> Option<Value<'static>> {
-        Some(Value::new(match self.absence {
+        Some(Value::constant(match self.absence {
             Absence::Nothing | Absence::Session => return None,
-            Absence::Complete => b"\"complete\"",
-            Absence::Zero => b"0",
-            Absence::Private => b"\"private\"",
-            Absence::Empty => b"{}",
+            Absence::Complete => "\"complete\"",
+            Absence::Zero => "0",
+            Absence::Private => "\"private\"",
+            Absence::Empty => "{}",
         }))
     }
 }

@@ -7,7 +7,7 @@ use super::message::Parts;
 use super::{Fault, FaultKind, Id, Message, Request, Response, Shape};
 use crate::bytes::Clamped;
 use crate::json::{Object, Value};
-use crate::scan::{Boundary, Expect, Scanner, Watch};
+use crate::scan::{Boundary, Excerpt, Expect, Scanner, Watch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Member {
@@ -30,7 +30,7 @@ impl Member {
         let is_plainly = |name: &&str| matches!(key, [_, text @ .., _] if text == name.as_bytes());
         let plain =
             Self::NAMES.iter().position(|name| !cfg!(feature = "small") && is_plainly(name));
-        plain.map_or_else(|| Self::spelt(Value::new(key)), Self::at)
+        plain.map_or_else(|| Self::spelt(Value::stored(key)), Self::at)
     }
 
     #[cold]
@@ -80,7 +80,9 @@ impl Watch for Envelope {
 }
 
 impl Expect for Envelope {
-    const FIXED: &[u8] = br#""jsonrpc":"2.0","#;
+    const FIXED: &str = r#""jsonrpc":"2.0","#;
+    const KEYS: [&str; 5] =
+        [r#""id":"#, r#""method":"#, r#""params":"#, r#""result":"#, r#""jsonrpc":"#];
 
     #[inline(always)]
     fn fixed(&mut self, at: usize) {
@@ -89,15 +91,9 @@ impl Expect for Envelope {
     }
 
     #[inline(always)]
-    fn key(&mut self, input: &[u8; 10]) -> Option<usize> {
-        let mut expect = |member, spelling: &[u8]| {
-            input.starts_with(spelling).then(|| self.name(Some(member))).map(|()| spelling.len())
-        };
-        expect(Member::Id, br#""id":"#)
-            .or_else(|| expect(Member::Method, br#""method":"#))
-            .or_else(|| expect(Member::Params, br#""params":"#))
-            .or_else(|| expect(Member::Result, br#""result":"#))
-            .or_else(|| expect(Member::Jsonrpc, br#""jsonrpc":"#))
+    fn key(&mut self, index: usize) {
+        let members = [Member::Id, Member::Method, Member::Params, Member::Result, Member::Jsonrpc];
+        self.name(members.get(index).copied());
     }
 
     #[inline(always)]
@@ -191,7 +187,7 @@ impl Envelope {
 impl Envelope {
     /// The member, or [`Value::ABSENT`].
     #[inline]
-    pub(super) fn value<'a>(&self, member: Member, line: &'a [u8]) -> Value<'a> {
+    pub(super) fn value<'a>(&self, member: Member, line: Excerpt<'a>) -> Value<'a> {
         Value::new(line.within(self.span(member).unwrap_or_default()))
     }
 
@@ -219,20 +215,20 @@ impl Envelope {
             false if is_bare_response && !self.has(Member::Params) => Shape::Response,
             _ => Shape::Other,
         };
-        let id = Id::of(self.value(Member::Id, line));
+        let id = Id::of(Value::stored(line.within(self.span(Member::Id).unwrap_or_default())));
         Fault { kind, is_unexplained: false, shape, offset, length: line.len(), id, text: line }
     }
 
     /// A short cut for a request or a result with no quirk.
     #[inline(always)]
-    fn usual_message<'a>(&self, line: &'a [u8]) -> Option<Message<'a>> {
+    fn usual_message<'a>(&self, line: Excerpt<'a>) -> Option<Message<'a>> {
         const RESPONSE: u8 = Member::Jsonrpc.bit() | Member::Id.bit() | Member::Result.bit();
         const REQUEST: u8 =
             Member::Jsonrpc.bit() | Member::Id.bit() | Member::Method.bit() | Member::Params.bit();
         let value = |member| line.get(self.spans.get(member as usize)?.clone()).map(Value::new);
         if cfg!(feature = "small")
             || !matches!(
-                (self.named, self.repeated, line),
+                (self.named, self.repeated, line.bytes()),
                 (REQUEST | RESPONSE, 0, [b'{', .., b'}'])
             )
             || value(Member::Jsonrpc)?.bytes() != br#""2.0""#
@@ -253,7 +249,7 @@ impl Envelope {
 
     /// The message in `line`, which is valid JSON.
     #[cfg_attr(not(feature = "small"), inline(always))]
-    pub(crate) fn message<'a>(&self, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+    pub(crate) fn message<'a>(&self, line: Excerpt<'a>) -> Result<Message<'a>, Fault<'a>> {
         self.message_into(line, |item| item)
     }
 
@@ -261,7 +257,7 @@ impl Envelope {
     #[inline(always)]
     pub(crate) fn message_into<'a, T>(
         &self,
-        line: &'a [u8],
+        line: Excerpt<'a>,
         wrap: impl FnOnce(Result<Message<'a>, Fault<'a>>) -> T,
     ) -> T {
         match self.usual_message(line) {
@@ -282,14 +278,14 @@ impl Envelope {
             envelope.name(Member::spelt(key));
             envelope.end_value(line.place_of(member.bytes()));
         }
-        envelope.message(line)
+        envelope.message(item.excerpt())
     }
 
     /// Scans and judges a whole text, in which line feeds are white space.
     pub(super) fn parse(text: &[u8]) -> Result<Message<'_>, Fault<'_>> {
         let (mut scanner, mut envelope) = (Scanner::at_line_start(), Self::default());
         match scanner.run_to_end(text, &mut envelope) {
-            Ok(()) => envelope.message(text),
+            Ok(line) => envelope.message(line),
             Err((syntax, at)) => Err(envelope.fault(FaultKind::InvalidJson(syntax), at, text)),
         }
     }

@@ -23,9 +23,15 @@ impl<'a> Id<'a> {
         is_id.then_some(Self(value))
     }
 
-    /// `bytes` are those of an id, or none.
+    /// `value` is an id, or [`Value::ABSENT`].
+    #[inline]
+    pub(crate) fn known(value: Value<'a>) -> Option<Self> {
+        value.is_present().then_some(Self(value))
+    }
+
+    /// `bytes` are a copy of an id, or none. See [`Value::stored`].
     pub(crate) fn copied(bytes: &'a [u8]) -> Option<Self> {
-        (!bytes.is_empty()).then(|| Self(Value::new(bytes)))
+        Self::known(Value::stored(bytes))
     }
 
     /// The id as it was written.
@@ -37,17 +43,18 @@ impl<'a> Id<'a> {
     /// The number that the id spells, even inside a string: some peers answer `1` with `"1"`.
     pub fn as_counter(self) -> Option<u64> {
         let Some(text) = Str::of(self.0) else { return Number::of(self.0)?.as_u64() };
-        let digits = text.as_plain()?.as_bytes();
+        let text = text.as_plain()?;
+        let digits = text.as_bytes();
         let is_canonical = matches!(digits, [b'0'] | [b'1'..=b'9', ..]);
         (is_canonical && digits.iter().all(u8::is_ascii_digit))
-            .then(|| Number::of(Value::new(digits))?.as_u64())?
+            .then(|| Number::of(Value::constant(text))?.as_u64())?
     }
 }
 
 impl PartialEq<Id<'_>> for Id<'_> {
     fn eq(&self, other: &Id<'_>) -> bool {
         // As JSON text, a string keeps its quotes, and so differs from any number.
-        Str::escaped(self.0.bytes()) == Str::escaped(other.0.bytes())
+        Str::escaped(self.0.excerpt()) == Str::escaped(other.0.excerpt())
             || self.0.integer().is_some_and(|left| Some(left) == other.0.integer())
     }
 }

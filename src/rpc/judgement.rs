@@ -4,21 +4,22 @@ use super::envelope::{Envelope, Member};
 use super::message::Parts;
 use super::{Batch, ErrorResponse, Fault, FaultKind, Id, Message, Notification, Request, Response};
 use crate::json::{Array, Object, Value};
+use crate::scan::Excerpt;
 
 /// What is wrong, and in which member.
 type Blame = (FaultKind, Member);
 
 #[inline(never)]
-pub(super) fn judge<'a>(envelope: &Envelope, line: &'a [u8]) -> Result<Message<'a>, Fault<'a>> {
+pub(super) fn judge<'a>(envelope: &Envelope, line: Excerpt<'a>) -> Result<Message<'a>, Fault<'a>> {
     let mut judge = Judge { envelope, line, parts: Parts::of(Value::trimmed(line)) };
     judge.message().map_err(|(kind, member)| {
-        envelope.fault(kind, envelope.span(member).map_or(0, |span| span.start), line)
+        envelope.fault(kind, envelope.span(member).map_or(0, |span| span.start), line.bytes())
     })
 }
 
 struct Judge<'e, 'a> {
     envelope: &'e Envelope,
-    line: &'a [u8],
+    line: Excerpt<'a>,
     parts: Parts<'a>,
 }
 

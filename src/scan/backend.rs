@@ -40,6 +40,11 @@ pub(crate) trait Skip: Copy {
         find(b'"', validated.after(at)).map_or(validated.len(), |offset| at + offset)
     }
 
+    /// Passes whole characters of UTF-8, from the start of `input`.
+    fn characters(self, _input: &[u8]) -> usize {
+        0
+    }
+
     /// Passes bytes for which [`may_need_escape`] is false.
     fn verbatim(self, input: &[u8], at: usize) -> usize;
 
@@ -113,6 +118,11 @@ impl Skip for Best {
     }
 
     #[inline(always)]
+    fn characters(self, input: &[u8]) -> usize {
+        Native.characters(input)
+    }
+
+    #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         if cfg!(feature = "small") { at } else { Native.verbatim(input, at) }
     }
@@ -142,23 +152,24 @@ impl Skip for Best {
 type Copier = fn(&[u8], &mut [u8]) -> (usize, usize);
 
 /// One back end by name, so that tests can hold each against the others.
+///
+/// The scanner believes what a back end says, so its functions can be called but not replaced:
+///
+/// ```compile_fail,E0616
+/// let mut backend = mcpline::unstable::Backend::available().next().unwrap();
+/// backend.content = |input, _| input.len();
+/// ```
 #[cfg(feature = "unstable")]
 #[derive(Clone, Copy, Debug)]
 pub struct Backend {
     /// `plain`, `word`, `sse2`, `avx2` or `neon`.
     pub name: &'static str,
-    /// The position after the valid string content that starts at a position.
-    pub content: fn(&[u8], usize) -> usize,
-    /// The position of the first quote that may end a validated string.
-    pub quote: fn(&[u8], usize) -> usize,
-    /// The position after the bytes that certainly need no escape.
-    pub verbatim: fn(&[u8], usize) -> usize,
-    /// Copies the start of a text with escapes.
-    pub copy_escaping: Copier,
-    /// Copies the start of validated string content without its escapes.
-    pub copy_unescaping: Copier,
-    /// Copies printable ASCII, and says how much.
-    pub copy_plain: fn(&[u8], &mut [u8]) -> usize,
+    content: fn(&[u8], usize) -> usize,
+    quote: fn(&[u8], usize) -> usize,
+    verbatim: fn(&[u8], usize) -> usize,
+    copy_escaping: Copier,
+    copy_unescaping: Copier,
+    copy_plain: fn(&[u8], &mut [u8]) -> usize,
     structure: fn(&mut Scanner, u8, &[u8], usize) -> usize,
 }
 
@@ -202,6 +213,37 @@ impl Backend {
         ]
         .into_iter()
         .flatten()
+    }
+
+    /// The position of the first quote that may end a validated string.
+    pub fn quote(self, validated: &[u8], at: usize) -> usize {
+        (self.quote)(validated, at)
+    }
+
+    /// The position after the bytes that certainly need no escape.
+    pub fn verbatim(self, input: &[u8], at: usize) -> usize {
+        (self.verbatim)(input, at)
+    }
+
+    /// The position after the valid string content that starts at `at`.
+    pub fn content(self, input: &[u8], at: usize) -> usize {
+        (self.content)(input, at)
+    }
+
+    /// Copies the start of a text with escapes, and says how much it has read and written.
+    pub fn copy_escaping(self, text: &[u8], output: &mut [u8]) -> (usize, usize) {
+        (self.copy_escaping)(text, output)
+    }
+
+    /// Copies the start of validated string content without its escapes, and says how much it has
+    /// read and written.
+    pub fn copy_unescaping(self, validated: &[u8], output: &mut [u8]) -> (usize, usize) {
+        (self.copy_unescaping)(validated, output)
+    }
+
+    /// Copies printable ASCII, and says how much.
+    pub fn copy_plain(self, input: &[u8], output: &mut [u8]) -> usize {
+        (self.copy_plain)(input, output)
     }
 }
 

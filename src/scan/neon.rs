@@ -36,6 +36,10 @@ impl Skip for Neon {
         vector::quote(self, validated, at, |at| long(validated, at))
     }
 
+    fn characters(self, input: &[u8]) -> usize {
+        vector::characters(self, input)
+    }
+
     #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         escaping::verbatim(self, input, at)

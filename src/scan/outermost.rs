@@ -6,19 +6,23 @@
 use core::ops::Range;
 
 use super::backend::{Best, Skip};
+use super::excerpt::Excerpt;
 use super::grammar::State;
-use super::scanner::{Boundary, Scanner, Watch};
+use super::scanner::{Boundary, Scanner, Stop, Watch};
+use crate::bytes::Clamped;
 
 /// A watcher of the outermost members that never pauses, and knows which keys to expect.
 pub(crate) trait Expect: Watch {
     /// A valid member, with its comma, that nearly every line has.
-    const FIXED: &[u8];
+    const FIXED: &str;
+    /// Valid keys, each with its colon, of ten bytes at most.
+    const KEYS: [&str; 5];
 
     /// Hears of that member, in place of its boundaries.
     fn fixed(&mut self, at: usize);
 
-    /// If `input` starts with an expected key and its colon, takes note and gives their length.
-    fn key(&mut self, input: &[u8; 10]) -> Option<usize>;
+    /// Hears of one of [`KEYS`](Self::KEYS), in place of its boundaries.
+    fn key(&mut self, index: usize);
 
     /// Hears of that key's whole value, in place of its two boundaries.
     fn value(&mut self, span: Range<usize>);
@@ -33,9 +37,25 @@ enum Passed {
 }
 
 impl Scanner {
+    /// [`run`](Self::run) from the start of a line. Gives what was valid, and why it ended.
+    #[inline(always)]
+    pub(crate) fn run_line<'l>(
+        &mut self,
+        line: &'l [u8],
+        watch: &mut impl Expect,
+    ) -> (Excerpt<'l>, Stop) {
+        let at = self.open_line(line, watch);
+        let (end, stop) = match line.get(at) {
+            Some(b'\n') => (at, Stop::LineFeed),
+            _ => self.run(line, at, watch),
+        };
+        // SAFETY: the scanner has accepted the line up to there.
+        (unsafe { Excerpt::scanned(line.head(end)) }, stop)
+    }
+
     /// Scans some of a new line, and returns the position from which to [`run`](Self::run).
     #[inline(always)]
-    pub(crate) fn open_line<W: Expect>(&mut self, line: &[u8], watch: &mut W) -> usize {
+    fn open_line<W: Expect>(&mut self, line: &[u8], watch: &mut W) -> usize {
         #[cfg(feature = "unstable")]
         if self.backend.is_some() {
             return 0;
@@ -45,12 +65,12 @@ impl Scanner {
         }
         let mut at = 1;
         let (depth, state) = loop {
-            if line.get(at..).is_some_and(|rest| rest.starts_with(W::FIXED)) {
+            if line.get(at..).is_some_and(|rest| rest.starts_with(W::FIXED.as_bytes())) {
                 watch.fixed(at);
                 at += W::FIXED.len();
             }
             let key = line.get(at..).and_then(<[u8]>::first_chunk);
-            let Some(length) = key.and_then(|key| watch.key(key)) else {
+            let Some(length) = key.and_then(|key| expected_key(key, watch)) else {
                 break (1, if at == 1 { State::KeyOrClose } else { State::Key });
             };
             let start = after_space(line, at + length);
@@ -114,6 +134,21 @@ impl Scanner {
             _ => Passed::Nothing,
         }
     }
+}
+
+/// If `input` starts with an expected key and its colon, tells `watch` and gives their length.
+#[inline(always)]
+fn expected_key<W: Expect>(input: &[u8; 10], watch: &mut W) -> Option<usize> {
+    // Spelt out, so that each comparison is with a constant.
+    let mut expect = |index: usize| {
+        let key = W::KEYS.get(index)?.as_bytes();
+        input.starts_with(key).then(|| watch.key(index)).map(|()| key.len())
+    };
+    expect(0)
+        .or_else(|| expect(1))
+        .or_else(|| expect(2))
+        .or_else(|| expect(3))
+        .or_else(|| expect(4))
 }
 
 #[inline(always)]

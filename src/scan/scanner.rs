@@ -1,9 +1,11 @@
 //! Follows the grammar through nested values, and can stop after any byte.
 
 use super::backend::{Best, Skip};
+use super::excerpt::Excerpt;
 use super::grammar::{Move, State};
 use super::syntax::Syntax;
 use super::table::{look_up, objection};
+use crate::bytes::Clamped;
 
 /// How many objects and arrays may be open at once.
 pub(crate) const MAX_DEPTH: u8 = 128;
@@ -99,12 +101,6 @@ impl Scanner {
     #[inline]
     pub(crate) fn at_line_start() -> Self {
         Self { state: State::LineStart, ..Self::new() }
-    }
-
-    /// A scanner that has passed the opening quote of a string.
-    #[cfg(feature = "foreign")]
-    pub(crate) fn inside_string() -> Self {
-        Self { state: State::InString, ..Self::new() }
     }
 
     /// Starts afresh, [at the start of a line](Self::at_line_start).
@@ -224,11 +220,11 @@ impl Scanner {
     /// Scans a whole text in which line feeds are white space, as they are outside the line
     /// protocol. `watch` must not pause.
     #[cfg_attr(feature = "small", inline(always))]
-    pub(crate) fn run_to_end(
+    pub(crate) fn run_to_end<'t>(
         &mut self,
-        text: &[u8],
+        text: &'t [u8],
         watch: &mut impl Watch,
-    ) -> Result<(), (Syntax, usize)> {
+    ) -> Result<Excerpt<'t>, (Syntax, usize)> {
         let mut at = 0;
         loop {
             let stop;
@@ -243,11 +239,33 @@ impl Scanner {
                     watch.boundary(Boundary::ValueEnd, self.depth, text, at);
                 }
                 Stop::LineFeed => {}
-                _ if self.is_complete() => return Ok(()),
+                Stop::Exhausted if self.is_complete() => {
+                    // SAFETY: all has been accepted but the line feeds, which stand between tokens.
+                    return Ok(unsafe { Excerpt::scanned(text) });
+                }
                 _ => return Err((Syntax::Unfinished, at)),
             }
             at += 1;
         }
+    }
+
+    /// Validates what stands between the quotes of a string.
+    pub(crate) fn string_content(content: &[u8]) -> Result<Excerpt<'_>, (Syntax, usize)> {
+        let (mut scanner, mut at) = (Self { state: State::InString, ..Self::new() }, 0);
+        let syntax = loop {
+            if !cfg!(feature = "small") {
+                at += scanner.skip(content.after(at), 0);
+            }
+            match content.get(at).map(|&byte| scanner.step(byte)) {
+                Some(Step::Taken) => at += 1,
+                Some(Step::Invalid(syntax)) => break syntax,
+                Some(_) => break Syntax::TrailingData,
+                // SAFETY: every byte has been accepted.
+                None if scanner.is_in_string() => return Ok(unsafe { Excerpt::scanned(content) }),
+                None => break Syntax::Unfinished,
+            }
+        };
+        Err((syntax, at))
     }
 
     /// Scans `input` from `at`. Returns the position reached, and why it went no further.

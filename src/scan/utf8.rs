@@ -1,6 +1,6 @@
-//! Text that may be cut in the middle of a character.
+//! Checks UTF-8, and finds where a character has been cut.
 
-use super::as_text;
+use super::backend::{Best, Skip};
 use super::grammar::{Move, State};
 use super::table::look_up;
 use crate::bytes::Clamped;
@@ -20,20 +20,33 @@ pub(crate) fn whole_characters(bytes: &[u8]) -> usize {
     bytes.len()
 }
 
-/// The text that `bytes` holds, without a last character that is cut short; `None` if it is not
-/// UTF-8.
-pub(crate) fn valid_prefix(bytes: &[u8]) -> Option<&str> {
-    let whole = bytes.head(whole_characters(bytes));
+#[inline]
+pub(super) fn is_utf8(bytes: &[u8]) -> bool {
     if !cfg!(feature = "small") {
-        return core::str::from_utf8(whole).ok();
+        let rest = if bytes.len() < 64 { bytes } else { bytes.after(Best.characters(bytes)) };
+        return rest.is_ascii() || core::str::from_utf8(rest).is_ok();
     }
     let mut state = State::InString;
-    for &byte in whole {
-        // Any ASCII may stand where a space can.
-        let Move::To(next) = look_up(state, if byte.is_ascii() { b' ' } else { byte })? else {
-            return None;
-        };
-        state = next;
+    for &byte in bytes {
+        if state != State::InString || !byte.is_ascii() {
+            let Some(Move::To(next)) = look_up(state, byte) else { return false };
+            state = next;
+        }
     }
-    (state == State::InString).then(|| as_text(whole))
+    state == State::InString
+}
+
+#[test]
+fn the_check_agrees_with_cores_wherever_a_sequence_stands() {
+    let edges =
+        [0, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC1, 0xC2, 0xE0, 0xED, 0xF0, 0xF4, 0xF5];
+    for number in 0..edges.len().pow(4) {
+        let sequence =
+            [0, 1, 2, 3].map(|place| edges[number / edges.len().pow(place) % edges.len()]);
+        for at in [0, 59 + number % 8, 136] {
+            let mut bytes = [b'"'; 140];
+            bytes[at..at + 4].copy_from_slice(&sequence);
+            assert_eq!(is_utf8(&bytes), core::str::from_utf8(&bytes).is_ok(), "{sequence:x?} {at}");
+        }
+    }
 }

@@ -123,6 +123,25 @@ fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
     length
 }
 
+/// [`Skip::characters`].
+#[inline(always)]
+pub(super) fn characters<V: Vector>(v: V, input: &[u8]) -> usize {
+    let mut at = 0;
+    while let Some(bytes) = input.get(at..).and_then(<[u8]>::first_chunk) {
+        let block = Block::of(v, bytes);
+        if v.mask(v.less(v.or(block.low, block.high), v.splat(0))) == 0 {
+            at += 64;
+            continue;
+        }
+        let survey = block.utf8(block.before(0x00));
+        at += survey.valid_length();
+        if survey.stops != 0 {
+            break;
+        }
+    }
+    at
+}
+
 /// Finds the quote after a short string in the caller's own code, and hands any other to `long`.
 #[inline(always)]
 pub(super) fn quote<V: Vector>(

@@ -56,6 +56,11 @@ impl Skip for Native {
     }
 
     #[inline(always)]
+    fn characters(self, input: &[u8]) -> usize {
+        detected!(characters(input))
+    }
+
+    #[inline(always)]
     fn verbatim(self, input: &[u8], at: usize) -> usize {
         match Avx2::ASSUMED {
             Some(avx2) => escaping::verbatim(avx2, input, at),
@@ -98,6 +103,10 @@ impl Skip for Sse2 {
     #[inline(always)]
     fn quote(self, validated: &[u8], at: usize) -> usize {
         vector::long_quote(self, validated, at)
+    }
+
+    fn characters(self, input: &[u8]) -> usize {
+        vector::characters(self, input)
     }
 
     #[inline(always)]
@@ -202,6 +211,7 @@ impl Skip for Avx2 {
     with_avx2!(structure(scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize = structure);
     with_avx2!(content(input: &[u8], at: usize) -> usize = vector::long_content);
     with_avx2!(quote(validated: &[u8], at: usize) -> usize = vector::long_quote);
+    with_avx2!(characters(input: &[u8]) -> usize = vector::characters);
     with_avx2!(verbatim(input: &[u8], at: usize) -> usize = escaping::verbatim);
     with_avx2!(copy_escaping(text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) = escaping::copy_escaping);
     with_avx2!(copy_unescaping(validated: &[u8], output: &mut [u8]) -> (usize, usize) = copying::copy_unescaping);

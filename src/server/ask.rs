@@ -46,7 +46,7 @@ impl<'c, S> Call<'c, S> {
         }
         let is_repeated = |draft: &[u8]| {
             let requests = draft.after(before.requests_at as usize);
-            Members::of(requests).any(|(earlier, _)| earlier == key)
+            Members::stored(requests).any(|(earlier, _)| earlier == key)
         };
         if is_open && is_repeated(self.draft_and_room().0) {
             return Err(error!(Misuse, "two requests of one round have the same key"));
@@ -68,7 +68,7 @@ impl<'c, S> Call<'c, S> {
             json.put_byte(b'}');
         })?;
         let draft = self.draft_and_room().0;
-        let written = Value::new(draft.within(before.length + start.get()..draft.len() - 1));
+        let written = Value::stored(draft.within(before.length + start.get()..draft.len() - 1));
         let needed = written.read().and_then(|params| needed_for(method, params));
         if let Err(error) = needed.and_then(|needed| self.require(needed)) {
             self.job.draft.length = self.job.draft.length.min(before.length);

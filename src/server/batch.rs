@@ -1,7 +1,7 @@
 //! A server's place in a batch, whose replies make one array on one line.
 
 use crate::bytes::Clamped;
-use crate::json::{Items, Value};
+use crate::json::Value;
 use crate::rpc::Batch;
 
 /// Offsets in the batch's line.
@@ -28,9 +28,9 @@ impl Place {
     }
 
     pub(super) fn next<'l>(&mut self, line: &'l [u8]) -> Option<Value<'l>> {
-        let mut items = Items::of(line.within(self.next..self.end));
-        let item = items.next()?;
-        self.next = self.end - items.rest().len();
+        let mut items = line.within(self.next..self.end);
+        let item = Value::take_stored(&mut items)?;
+        self.next = self.end - items.len();
         Some(item)
     }
 

@@ -99,7 +99,9 @@ impl<'c, S> Call<'c, S> {
             .find(|it| it.name == name);
         match param.map_or(given, |param| param.resolve(given)) {
             // Only a type that takes `null`, such as an `Option`, can stand for nothing.
-            None => crate::json::Value::new(b"null").read().or(Object::read_required(None, name)),
+            None => {
+                crate::json::Value::constant("null").read().or(Object::read_required(None, name))
+            }
             value => Object::read_required(value, name),
         }
     }

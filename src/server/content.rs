@@ -113,7 +113,7 @@ impl<'c, S> Call<'c, S> {
         self.append(&|json| json.put_value(value, 2))?;
         let taken = self.taken();
         let (draft, room) = self.draft_and_room();
-        let written = Value::new(draft.after(before.length));
+        let written = Value::stored(draft.after(before.length));
         let has_place = revision.is_stateless()
             || revision >= Revision::V2025_06_18 && written.kind() == Kind::Object;
 
@@ -178,7 +178,7 @@ impl<'c, S> Call<'c, S> {
         self.restart_as_error();
         self.append(&|json| json.put_value(result, 1))?;
         let written = self.draft_and_room().0;
-        let members = Value::new(written).read::<Object<'_>>().map(Object::members);
+        let members = Value::stored(written).read::<Object<'_>>().map(Object::members);
         let given =
             members.map(|members| members.fold(0, |given, (key, _)| given | extra_named(key)));
         // The framing has the braces.

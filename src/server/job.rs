@@ -204,7 +204,7 @@ impl<'s, S> Scene<'s, '_, S> {
     }
 
     pub(super) fn quote(&self) -> Str<'s> {
-        Str::escaped(self.line.within(self.job().quote.clone()))
+        Str::escaped(crate::scan::Excerpt::checked(self.line.within(self.job().quote.clone())))
     }
 
     pub(super) fn put_result_head(&self, json: &mut Writer<'_>) {

@@ -86,7 +86,8 @@ const fn count_bounds(least: u32, most: u32) -> [i64; 2] {
 
 /// An integer that orders as `number` does, with both zeros alike.
 const fn rank(number: f64) -> i64 {
-    flip_negative((number + 0.0).to_bits().cast_signed())
+    let bits = number.to_bits().cast_signed();
+    if bits == i64::MIN { 0 } else { flip_negative(bits) }
 }
 
 const fn flip_negative(bits: i64) -> i64 {

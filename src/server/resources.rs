@@ -147,7 +147,8 @@ fn keep_uri<S>(call: &mut Call<'_, S>, ticket: Ticket) -> Result<Ticket> {
 fn recall_uri<'a, S>(service: &Service<'a, S>, slot: &ServerSlot, notes: &'a [u8]) -> Str<'a> {
     match service.resource(slot.entry) {
         Some(resource) if !resource.is_template => resource.uri.into(),
-        _ => Str::escaped(notes.head(slot.note.length as usize)),
+        // The application may have replaced the notes since.
+        _ => Str::parse_content(notes.head(slot.note.length as usize)).unwrap_or_default(),
     }
 }
 

@@ -135,7 +135,7 @@ pub(super) fn park<S>(call: &mut Call<'_, S>) -> Result {
     let mut json = Writer::new(core::mem::take(&mut call.notes).get_mut(range).unwrap_or_default());
 
     let asked =
-        |key| Members::of(call.draft()).find(|(name, _)| *name == key).map(|(_, value)| value);
+        |key| Members::stored(call.draft()).find(|(name, _)| *name == key).map(|(_, value)| value);
     let requests =
         asked("inputRequests").map_or(&[][..], |it| it.bytes().within(1..it.bytes().len() - 1));
     json.put(requests);
@@ -239,7 +239,7 @@ fn render_request<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     json.put(br#"{"jsonrpc":"2.0","id":"#);
     json.put_unsigned(job.count as u64);
     json.put_byte(b',');
-    if let Some((_, request)) = Members::of(note.after(job.draft.requests_at as usize)).next() {
+    if let Some((_, request)) = Members::stored(note.after(job.draft.requests_at as usize)).next() {
         json.put(request.bytes().after(1));
     }
 }
@@ -278,7 +278,8 @@ fn append_answer(
     result: Value<'_>,
 ) -> Result<(), &'static &'static str> {
     let (written, room) = bytes.halves_mut(note.length as usize);
-    let mut requests = Members::of(written.within(note.next as usize..note.requests_end as usize));
+    let mut requests =
+        Members::stored(written.within(note.next as usize..note.requests_end as usize));
     let mut json = Writer::new(room);
     if let Some((key, _)) = requests.next() {
         json.put(if note.next > 0 { b"," } else { b"" });

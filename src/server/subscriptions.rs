@@ -67,7 +67,7 @@ impl Subscription {
     }
 
     fn uris<'u>(&self, share: &'u [u8]) -> Items<'u> {
-        Items::of(share.head(self.length as usize))
+        Items::of(crate::scan::Excerpt::checked(share.head(self.length as usize)))
     }
 
     fn place_of(&self, share: &[u8], uri: Str<'_>) -> Option<usize> {

@@ -82,5 +82,5 @@ pub(super) fn decode<'b>(value: Str<'_>, buffer: &'b mut [u8]) -> Result<&'b str
         written += buffer.after_mut(written).fill_from(&[byte]);
         read += width;
     }
-    scan::valid_prefix(buffer.head(written)).filter(|text| text.len() == written).ok_or(invalid)
+    scan::text(buffer.head(written)).ok_or(invalid)
 }

@@ -165,7 +165,7 @@ fn verdict(line: &[u8], split: usize, backend: Option<Backend>) -> (FaultKind, u
 
 /// Panics unless the back end stops at a quote, having passed only escaped ones.
 fn check_quote(line: &[u8], backend: Backend) {
-    let stop = (backend.quote)(line, 3);
+    let stop = backend.quote(line, 3);
     let is_escaped = |at: usize| line[at - 1] == b'\\' && line[at - 2] != b'\\';
     let is_right = line.get(stop).is_none_or(|&byte| byte == b'"')
         && (3..stop).all(|at| line[at] != b'"' || is_escaped(at));
@@ -183,7 +183,7 @@ pub fn check(line: &[u8]) {
     for backend in Backend::available().skip(1) {
         let (name, shown) = (backend.name, line.escape_ascii());
         assert_eq!(verdict(line, 0, Some(backend)), expected, "{name}: {shown}");
-        assert_eq!((backend.verbatim)(line, 2), (plain.verbatim)(line, 2), "{name}: {shown}");
+        assert_eq!(backend.verbatim(line, 2), plain.verbatim(line, 2), "{name}: {shown}");
     }
     let line = line.split(|&byte| byte == b'\n').next().unwrap();
     let parsed = Value::parse(line);
@@ -216,11 +216,11 @@ fn check_copies(backend: Backend, content: &[u8], text: &str) {
         plain.next().is_none()
     }
     let (name, mut output) = (backend.name, [0; 2 * LONGEST + 128]);
-    let (read, written) = (backend.copy_escaping)(text.as_bytes(), &mut output);
+    let (read, written) = backend.copy_escaping(text.as_bytes(), &mut output);
     assert!(spells(&output[..written], &text.as_bytes()[..read]), "{name}: {text:?}");
-    let (read, written) = (backend.copy_unescaping)(content, &mut output);
+    let (read, written) = backend.copy_unescaping(content, &mut output);
     assert!(spells(&content[..read], &output[..written]), "{name}: {text:?}");
-    let length = (backend.copy_plain)(content, &mut output);
+    let length = backend.copy_plain(content, &mut output);
     assert!(spells(&content[..length], &output[..length]) && output[..length].is_ascii(), "{name}");
 }
 

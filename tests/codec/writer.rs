@@ -147,3 +147,17 @@ fn a_writer_taken_from_a_stream_gives_no_unwritten_bytes_as_text() {
     assert!(stream.pump(&mut encoder).is_err());
     assert_eq!(taken.get(), 1);
 }
+
+#[test]
+fn a_value_that_replaces_its_writer_queues_nothing() {
+    let message = json::from_fn(|json| {
+        *json = Writer::new(vec![0; 64].leak());
+        json.value("elsewhere");
+    });
+    let (mut buffer, mut source) = ([0xFF; 64], |_: &mut [u8]| Ok(Pull::End));
+    let mut encoder = Encoder::new(&mut buffer);
+    assert_eq!(encoder.write(&message).unwrap_err().kind(), Misuse);
+    let mut stream = encoder.stream(&message, &mut source).unwrap();
+    assert_eq!(stream.pump(&mut encoder).unwrap_err().kind(), Misuse);
+    assert_eq!(encoder.pending(), b"");
+}

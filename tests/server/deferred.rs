@@ -165,3 +165,29 @@ fn a_call_that_could_not_be_deferred_can_still_be_answered() {
     let result = wire.result("resources/read", json!({"uri": "t:1"}));
     assert!(result["contents"][0]["text"] == "at once" && wire.server.is_idle());
 }
+
+#[test]
+fn notes_replaced_during_a_deferred_read_give_no_invalid_text() {
+    let mut wire = Wire::to(&SLOW, STATELESS, 256);
+    assert!(wire.request(1, "resources/read", json!({"uri": "s:name"})).is_empty());
+    let ticket = wire.app().tickets[0];
+    let mut server = wire.server.with_notes(crate::support::memory(64, 0xF0));
+    let mut subject = None;
+    let finished = server.finish(ticket, |_, call| {
+        subject = call.subject().as_plain().map(|text| text.as_bytes().to_vec());
+        call.not_found()
+    });
+    assert_eq!((finished, subject), (Ok(()), Some(vec![])));
+}
+
+#[test]
+fn a_result_that_replaces_its_writer_is_an_error() {
+    const SWAPS: Offer = service().tools(&[Tool::new("swap", "", |_, call| {
+        call.structured(&mcpline::json::from_fn(|json| {
+            *json = mcpline::json::Writer::new(crate::support::memory(64, 0));
+            json.value("elsewhere");
+        }))
+    })]);
+    let mut wire = Wire::to(&SWAPS, STATELESS, 256);
+    assert_eq!(wire.error("tools/call", json!({"name": "swap"})).0, -32603);
+}

@@ -88,7 +88,7 @@ impl From<&[u8]> for mcpline_json {
 
 impl From<Value<'_>> for mcpline_json {
     fn from(value: Value<'_>) -> Self {
-        value.as_json().as_bytes().into()
+        foreign::bytes(value).into()
     }
 }
 

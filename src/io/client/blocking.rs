@@ -111,7 +111,7 @@ impl<'a, H: ClientHandler> ClientBuilder<'a, H> {
 
 /// Views the copy of an object that was valid.
 fn copied_object(json: &str) -> Object<'_> {
-    Object::of(Value::new(json.as_bytes())).unwrap_or(Object::EMPTY)
+    Object::of(Value::constant(json)).unwrap_or(Object::EMPTY)
 }
 
 /// A blocking client. It makes one call at a time, completes its `input_required` rounds, and

@@ -138,8 +138,8 @@ impl<'b> Engine<'b> {
 
     /// The result of the last call, until the next goal.
     pub(super) fn result(&self) -> Object<'_> {
-        let bytes = self.result.clone().map(|span| self.decoder.kept().within(span));
-        bytes.map(Value::new).and_then(Object::of).unwrap_or(Object::EMPTY)
+        let text = self.result.clone().map(|span| self.decoder.text().within(span));
+        text.map(Value::new).and_then(Object::of).unwrap_or(Object::EMPTY)
     }
 
     pub(super) fn has_more_pages(&self) -> bool {

@@ -49,7 +49,7 @@ impl<'b> Carried<'b> {
             let mut json = Writer::new(self.buffer.after_mut(self.token));
             json.set_revision(crate::mcp::Revision::NEWEST).begin_object();
             for (key, ask) in required.asks() {
-                handler.answer(ask, json.key(key))?;
+                json.key(key).lend(|json| handler.answer(ask, json))?;
             }
             json.end();
             self.responses = json.finish()?.len();
@@ -66,7 +66,7 @@ impl<'b> Carried<'b> {
     }
 
     fn value(&self, span: Range<usize>) -> Option<Value<'_>> {
-        (!span.is_empty()).then(|| Value::new(self.buffer.within(span)))
+        (!span.is_empty()).then(|| Value::stored(self.buffer.within(span)))
     }
 }
 
@@ -93,7 +93,7 @@ impl<'b> Answers<'b> {
         let (header, body) = self.buffer.after_mut(self.length).halves_mut(HEADER);
         let mut json = Writer::new(body);
         json.dialect = dialect;
-        handler.answer(ask, &mut json)?;
+        json.lend(|json| handler.answer(ask, json))?;
         let length = json.finish()?.len();
         let count = header.fill_from(&id.get().to_ne_bytes());
         header.after_mut(count).fill_from(&length.to_ne_bytes());
@@ -106,7 +106,7 @@ impl<'b> Answers<'b> {
         let (id, rest) = self.buffer.within(offset..self.length).split_first_chunk()?;
         let (length, rest) = rest.split_first_chunk()?;
         let (id, length) = (AskId::new(u32::from_ne_bytes(*id)), usize::from_ne_bytes(*length));
-        Some((id, Value::new(rest.head(length)), offset..offset + HEADER + length))
+        Some((id, Value::stored(rest.head(length)), offset..offset + HEADER + length))
     }
 
     pub(super) fn remove(&mut self, entry: Range<usize>) {

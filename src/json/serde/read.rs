@@ -9,7 +9,6 @@ use super::{STACK_TEXT, wrong_length};
 use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::json::{Array, FromJson, Items, Kind, Members, Number, Object, Str, Value, base64};
-use crate::scan;
 
 /// The part of the caller's buffer that nothing borrows yet.
 type Scratch<'s, 'de> = &'s mut &'de mut [u8];
@@ -89,30 +88,23 @@ impl<'s, 'de> Input<'s, 'de> {
         text.max_len() > self.scratch.len().max(STACK_TEXT)
     }
 
-    /// Gives the first `length` bytes of the scratch buffer away for good.
-    fn lend(self, length: usize) -> &'de [u8] {
-        let (lent, rest) = core::mem::take(self.scratch).halves_mut(length);
-        *self.scratch = rest;
-        lent
-    }
-
-    /// `decode` fills the front of a buffer. What fits in the scratch buffer can be borrowed;
+    /// `decode` takes the front off a buffer. What fits in the scratch buffer can be borrowed;
     /// failing that, what fits on the stack can be copied.
-    fn decoded<V: Visitor<'de>>(
+    fn decoded<V: Visitor<'de>, T: ?Sized + 'static>(
         self,
         visitor: V,
-        decode: impl Fn(&mut [u8]) -> Result<usize>,
-        borrow: impl FnOnce(V, &'de [u8]) -> Result<V::Value>,
-        copy: impl FnOnce(V, &[u8]) -> Result<V::Value>,
+        decode: impl for<'b> Fn(Scratch<'_, 'b>) -> Result<&'b T>,
+        borrow: impl FnOnce(V, &'de T) -> Result<V::Value>,
+        copy: impl FnOnce(V, &T) -> Result<V::Value>,
     ) -> Result<V::Value> {
         let too_small = error!(Overflow, "the scratch buffer is too small; bytes needed: ");
         match decode(self.scratch) {
-            Ok(length) => borrow(visitor, self.lend(length)),
+            Ok(decoded) => borrow(visitor, decoded),
             Err(error) if error.needed().is_some_and(|needed| needed <= STACK_TEXT) => {
                 let mut stack = [0; STACK_TEXT];
-                let length = decode(&mut stack)?;
+                let decoded = decode(&mut stack.as_mut_slice())?;
                 // A visitor that can only borrow calls a copy the wrong type.
-                copy(visitor, stack.head(length)).map_err(|error| match error.kind() {
+                copy(visitor, decoded).map_err(|error| match error.kind() {
                     ErrorKind::WrongType => too_small,
                     _ => error,
                 })
@@ -123,7 +115,7 @@ impl<'s, 'de> Input<'s, 'de> {
     }
 }
 
-fn decode_base64(text: Str<'_>, buffer: &mut [u8]) -> Result<usize> {
+fn decode_base64<'b>(text: Str<'_>, buffer: Scratch<'_, 'b>) -> Result<&'b [u8]> {
     let (mut decoder, mut length) = (base64::Decoder::default(), 0);
     for code in text.codes() {
         if let Some(byte) = decoder.push(u8::try_from(code).map_err(|_| base64::invalid())?)? {
@@ -132,7 +124,12 @@ fn decode_base64(text: Str<'_>, buffer: &mut [u8]) -> Result<usize> {
         }
     }
     decoder.finish()?;
-    if length > buffer.len() { Err(Error::overflow(length)) } else { Ok(length) }
+    if length > buffer.len() {
+        return Err(Error::overflow(length));
+    }
+    let bytes;
+    (bytes, *buffer) = core::mem::take(buffer).halves_mut(length);
+    Ok(bytes)
 }
 
 macro_rules! scalars {
@@ -200,9 +197,9 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
             Some(plain) => visitor.visit_borrowed_str(plain),
             None => self.decoded(
                 visitor,
-                |buffer| text.unescape_into(buffer).map(str::len),
-                |visitor, bytes| visitor.visit_borrowed_str(scan::as_text(bytes)),
-                |visitor, bytes| visitor.visit_str(scan::as_text(bytes)),
+                |buffer| text.unescape_off(buffer),
+                V::visit_borrowed_str,
+                V::visit_str,
             ),
         }
     }
@@ -221,7 +218,7 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         #[cfg(feature = "std")]
         if let Some(text) = self.text().ok().filter(|text| self.needs_heap(*text)) {
             let mut bytes = std::vec![0; text.max_len()];
-            let length = decode_base64(text, &mut bytes)?;
+            let length = decode_base64(text, &mut bytes.as_mut_slice())?.len();
             bytes.truncate(length);
             return visitor.visit_byte_buf(bytes);
         }
@@ -233,8 +230,12 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
             return self.deserialize_seq(visitor);
         }
         let text = self.text()?;
-        let decode = |buffer: &mut [u8]| decode_base64(text, buffer);
-        self.decoded(visitor, decode, V::visit_borrowed_bytes, V::visit_bytes)
+        self.decoded(
+            visitor,
+            |buffer| decode_base64(text, buffer),
+            V::visit_borrowed_bytes,
+            V::visit_bytes,
+        )
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -290,7 +291,7 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
                 _ => return Err(error!(InvalidValue, "expected an object with one member")),
             }
         } else {
-            (self.text()?, Value::new(b"null"))
+            (self.text()?, Value::constant("null"))
         };
         visitor.visit_enum(Variant { name, content: Input::value(content, self.scratch) })
     }

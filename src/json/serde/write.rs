@@ -25,9 +25,9 @@ impl<'w, 'b> Output<'w, 'b> {
     fn scalar(self, scalar: impl Serialize) -> Result {
         // The longest is a negative `f64`, at 24 bytes.
         let mut buffer = [0; 24];
-        let length = serde_json_core::to_slice(&scalar, &mut buffer)
-            .map_err(|_| error!(InvalidValue, "the number could not be written"))?;
-        self.token(scan::as_text(buffer.head(length)))
+        let length = serde_json_core::to_slice(&scalar, &mut buffer).ok();
+        let token = length.and_then(|length| scan::text(buffer.head(length)));
+        self.token(token.ok_or(error!(InvalidValue, "the number could not be written"))?)
     }
 
     /// JSON's keys are strings, so a number or a boolean that is a key gains quotes.

@@ -58,7 +58,7 @@ impl Writer<'_> {
     /// Validates and writes JSON text, as if `depth` brackets were open.
     pub(crate) fn put_raw(&mut self, json: &str, depth: u8) {
         match Value::parse(json) {
-            Ok(value) => self.put_compact(value.bytes(), depth),
+            Ok(value) => self.put_compact(value.excerpt(), depth),
             Err(error) => self.fail(error),
         }
     }

@@ -81,7 +81,7 @@ impl<'m> Grant<'m> {
         let token = params.read(PROGRESS_TOKEN, &Form::ID);
         // An open array holds the wire, so no progress can be sent from inside one.
         if !self.is_batched {
-            self.progress_token = Id::copied(token.bytes());
+            self.progress_token = Id::known(token);
         }
         // To a server that has no stateless revision, these are keys like any others.
         let asked = if has_stateless {

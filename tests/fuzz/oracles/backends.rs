@@ -21,6 +21,6 @@ pub fn check(input: &[u8]) {
             assert_eq!(decode_chunks(chunks, input.len(), Some(backend)), expected, "{backend:?}");
         }
         let at = first.len();
-        assert_eq!((backend.verbatim)(&input, at), (plain.verbatim)(&input, at), "{backend:?}");
+        assert_eq!(backend.verbatim(&input, at), plain.verbatim(&input, at), "{backend:?}");
     }
 }
