@@ -124,3 +124,16 @@ cargo_cross() {
             cargo "$subcommand" -Zbuild-std=core "${targets[@]}" "$@"
     fi
 }
+
+# cross_archive TARGET FILE OPTION...: builds the C library, for the least flash, for a target without
+# an operating system. The options are those of bindings/c/cmake/archive.cmake.
+cross_archive() (
+    local options=(-DRUST_TARGET="$1" -DOUTPUT="$2" -DSMALL=ON "${@:3}") prefix
+    [[ $1 != thumb* ]] || options+=(-DOBJCOPY=arm-none-eabi-objcopy)
+    if [[ ! -d $(rustc --print target-libdir --target "$1") ]]; then
+        prefix=$(cross_rust)
+        export PATH=$prefix/bin:$PATH CARGO_BUILD_BUILD_DIR=$ROOT/target/cross
+        options+=(-DBUILD_STD=ON)
+    fi
+    CARGO_TERM_QUIET=true cmake "${options[@]}" -P "$ROOT/bindings/c/cmake/archive.cmake"
+)

@@ -15,48 +15,39 @@ if(MSVC)
   set(has_shared_libraries OFF)
 endif()
 
-find_program(MCPLINE_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_program(MCPLINE_CARGO cargo PATHS ENV PATH "$ENV{HOME}/.cargo/bin"
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 set(MCPLINE_RUST_TARGET "" CACHE STRING "Rust's name for the target, such as thumbv7em-none-eabi")
 set(MCPLINE_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+set(MCPLINE_FUNCTIONS "" CACHE STRING "The only functions to build, or nothing for all of them")
 option(MCPLINE_SMALL "Build for the least flash, and not for speed" OFF)
 option(MCPLINE_BUILD_STD "Build Rust's core from source, for a target that is not installed" OFF)
 option(MCPLINE_SHARED "Build the shared library too" ${has_shared_libraries})
 option(MCPLINE_EXAMPLES "Build the examples, which need POSIX" OFF)
 option(MCPLINE_INSTALL "Install the library" ${PROJECT_IS_TOP_LEVEL})
 
-if(CMAKE_CROSSCOMPILING AND NOT MCPLINE_RUST_TARGET)
-  message(FATAL_ERROR "To cross-compile mcpline, set MCPLINE_RUST_TARGET: for a Cortex-M0 "
-    "thumbv6m-none-eabi, for a Cortex-M4 thumbv7em-none-eabi, or with its FPU thumbv7em-none-eabihf")
+set(rust_target "${MCPLINE_RUST_TARGET}")
+if(CMAKE_CROSSCOMPILING AND NOT rust_target)
+  include(cmake/target.cmake)
+  mcpline_find_target(rust_target)
+  if(NOT rust_target)
+    message(FATAL_ERROR "mcpline cannot tell the target from the compiler's flags. Set "
+      "MCPLINE_RUST_TARGET to one of `rustc --print target-list`, such as thumbv7em-none-eabihf "
+      "for a Cortex-M4 with hard floats.")
+  endif()
 endif()
 
-set(profile c)
-set(features panic-trap)
-set(environment "")
-set(options "")
-if(MCPLINE_SMALL)
-  set(profile small)
-  string(APPEND features ",small")
-endif()
-if(MCPLINE_RUST_TARGET)
-  list(APPEND options --target ${MCPLINE_RUST_TARGET})
-endif()
-if(MCPLINE_BUILD_STD)
-  list(APPEND environment RUSTC_BOOTSTRAP=1)
-  list(APPEND options -Zbuild-std=core)
-endif()
-
-set(prefix "${CMAKE_STATIC_LIBRARY_PREFIX}")
-set(suffix "${CMAKE_STATIC_LIBRARY_SUFFIX}")
-set(archive_name "${prefix}mcpline${suffix}")
+set(archive_name "${CMAKE_STATIC_LIBRARY_PREFIX}mcpline${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(archive "${CMAKE_CURRENT_BINARY_DIR}/${archive_name}")
+string(REGEX REPLACE "[ \t\r\n;]+" "," functions "${MCPLINE_FUNCTIONS}")
 
 # This always runs, because cargo knows best what is out of date.
 add_custom_target(mcpline_cargo ALL
-  COMMAND ${CMAKE_COMMAND} -E env ${environment}
-    "${MCPLINE_CARGO}" rustc --locked --package mcpline-c --crate-type staticlib
-    --profile ${profile} --features ${features} --target-dir "${MCPLINE_CARGO_DIR}" ${options}
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different
-    "${MCPLINE_CARGO_DIR}/${MCPLINE_RUST_TARGET}/${profile}/${prefix}mcpline_c${suffix}" "${archive}"
+  COMMAND ${CMAKE_COMMAND} "-DOUTPUT=${archive}" "-DAR=${CMAKE_AR}" "-DOBJCOPY=${CMAKE_OBJCOPY}"
+    "-DCARGO=${MCPLINE_CARGO}" "-DCARGO_DIR=${MCPLINE_CARGO_DIR}"
+    "-DRUST_TARGET=${rust_target}" "-DSMALL=${MCPLINE_SMALL}"
+    "-DBUILD_STD=${MCPLINE_BUILD_STD}" "-DFUNCTIONS=${functions}"
+    -P "${CMAKE_CURRENT_LIST_DIR}/cmake/archive.cmake"
   BYPRODUCTS "${archive}"
   WORKING_DIRECTORY "${root}"
   USES_TERMINAL VERBATIM)
@@ -118,7 +109,7 @@ if(MCPLINE_INSTALL)
     "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
   configure_file(cmake/mcpline.pc.in mcpline.pc @ONLY)
 
-  install(FILES "${root}/include/mcpline.h" "${root}/include/mcpline_macros.h" TYPE INCLUDE)
+  install(DIRECTORY "${root}/include/" TYPE INCLUDE)
   install(FILES "${archive}" TYPE LIB)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/mcpline.pc"
     DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -11,7 +11,7 @@ from tour import tour
 # there is a ceiling a little above what the images take now. Lower it when an image shrinks.
 FIGURES = {
     # name: (budget, ceiling)
-    "flash, c-m4": (16 * 1024, 35_900),
+    "flash, c-m4": (16 * 1024, 33_900),
     "flash, codec-m4": (5 * 1024, 6_650),
     "RAM, c-m0": (3 * 1024, 3 * 1024),
 }
@@ -85,7 +85,7 @@ def test_the_image_links_none_of(kind, image):
 
 def test_each_kind_of_unwanted_code_is_recognised():
     """The library as a whole has float code, which can panic, so there the patterns must match."""
-    archive = elf("c-m0").parents[1] / "thumbv6m-none-eabi/small/libmcpline_c.a"
+    archive = elf("c-m0").with_suffix(".a")
     names = output_of("arm-none-eabi-nm", "-C", "--format=just-symbols", "--quiet", archive)
     for kind in ["panic", "float"]:
         assert any(re.search(UNWANTED[kind], name) for name in names.splitlines())

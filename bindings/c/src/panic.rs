@@ -1,4 +1,9 @@
 //! What a panic does in a program that has no Rust runtime. None is known to be reachable.
+//!
+//! A build that unwinds has `std`, and so a handler already. That is the case when an editor checks
+//! the whole workspace with every feature.
+
+#![cfg(panic = "abort")]
 
 #[cfg(feature = "panic-unlinkable")]
 #[panic_handler]

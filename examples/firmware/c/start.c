@@ -7,8 +7,6 @@ extern uint8_t stack_top[], data_image[], data_start[], data_end[], bss_start[],
 
 int main(void);
 
-// These also keep out Rust's own, which are several times the size. Its code calls them by the
-// names of Arm's ABI.
 void *memcpy(void *target, const void *source, size_t size) {
     while (size--) ((uint8_t *)target)[size] = ((const uint8_t *)source)[size];
     return target;
@@ -19,13 +17,18 @@ void *memset(void *target, int byte, size_t size) {
     return target;
 }
 
-void __aeabi_memclr(void *target, size_t size) { memset(target, 0, size); }
+void *memmove(void *target, const void *source, size_t size) {
+    // This memcpy works downwards, which is right when the target is the higher.
+    if ((uintptr_t)target > (uintptr_t)source) return memcpy(target, source, size);
+    for (size_t i = 0; i < size; i++) ((uint8_t *)target)[i] = ((const uint8_t *)source)[i];
+    return target;
+}
 
-void __aeabi_memclr4(void *, size_t) __attribute__((alias("__aeabi_memclr")));
-void __aeabi_memclr8(void *, size_t) __attribute__((alias("__aeabi_memclr")));
-void *__aeabi_memcpy(void *, const void *, size_t) __attribute__((alias("memcpy")));
-void *__aeabi_memcpy4(void *, const void *, size_t) __attribute__((alias("memcpy")));
-void *__aeabi_memcpy8(void *, const void *, size_t) __attribute__((alias("memcpy")));
+int memcmp(const void *left, const void *right, size_t size) {
+    for (const uint8_t *a = left, *b = right; size--; a++, b++)
+        if (*a != *b) return *a - *b;
+    return 0;
+}
 
 static void halt(void) {
     for (;;) {}

@@ -1,7 +1,9 @@
 //! The decoder and the encoder alone, to measure them: every request gets an empty result.
 
-#![no_std]
 #![no_main]
+// The crate is empty on a host, for which editors check the whole workspace.
+#![cfg(target_os = "none")]
+#![no_std]
 
 #[allow(dead_code, unused_imports, reason = "it needs only the UART")]
 mod board;

@@ -1,7 +1,9 @@
 //! An MCP server on a microcontroller's UART: four tools, both eras, no heap and no blocking.
 
-#![no_std]
 #![no_main]
+// The crate is empty on a host, for which editors check the whole workspace.
+#![cfg(target_os = "none")]
+#![no_std]
 
 mod board;
 mod tools;
