@@ -1046,6 +1046,14 @@ mcpline_status mcpline_json_uint(struct mcpline_json value, uint64_t *result);
 // Reads any number, to the nearest `double`.
 mcpline_status mcpline_json_number(struct mcpline_json value, double *result);
 
+// Reads any number, to the nearest `float`.
+mcpline_status mcpline_json_float(struct mcpline_json value, float *result);
+
+// Reads a number times ten to the power of `decimals`: `21.3` with two decimals is 2130. Nothing
+// is rounded: a number that needs more decimals, or then overflows, is `MCPLINE_INVALID_VALUE`. It
+// links no float code.
+mcpline_status mcpline_json_fixed(struct mcpline_json value, uint8_t decimals, int64_t *scaled);
+
 // Reads a string, which is borrowed from `value` and still escaped.
 mcpline_status mcpline_json_str(struct mcpline_json value, struct mcpline_str *result);
 
@@ -1116,6 +1124,15 @@ mcpline_status mcpline_write_uint(struct mcpline_writer *writer, uint64_t number
 
 // Writes a number. NaN and the infinities are an error. It links float code.
 mcpline_status mcpline_write_number(struct mcpline_writer *writer, double number);
+
+// Writes a `float` with the fewest digits that read back as it: `21.3`, where
+// `mcpline_write_number` would widen it and give `21.299999237060547`. NaN and the infinities are
+// an error. It links float code.
+mcpline_status mcpline_write_float(struct mcpline_writer *writer, float number);
+
+// Writes `scaled` with its last `decimals` digits after the point: 2130 with two decimals is
+// `21.30`. It links no float code.
+mcpline_status mcpline_write_fixed(struct mcpline_writer *writer, int64_t scaled, uint8_t decimals);
 
 // Writes a string.
 mcpline_status mcpline_write_text(struct mcpline_writer *writer, const char *text);

@@ -77,32 +77,6 @@ macro_rules! integers {
 integers!(as_i64, signed as i64: i8, i16, i32, i64, isize);
 integers!(as_u64, unsigned as u64: u8, u16, u32, u64, usize);
 
-macro_rules! floats {
-    ($($float:ty),+) => {$(
-        impl FromJson<'_> for $float {
-            fn from_json(value: Value<'_>) -> Result<Self> {
-                let parsed = value.read::<Number<'_>>()?.as_value().as_json().parse().ok();
-                parsed
-                    .filter(|number: &Self| number.is_finite())
-                    .ok_or(error!(InvalidValue, "the number is out of range"))
-            }
-        }
-
-        /// NaN and the infinities are an error.
-        impl ToJson for $float {
-            fn to_json(&self, writer: &mut Writer<'_>) {
-                if self.is_finite() {
-                    writer.scalar(ryu::Buffer::new().format_finite(*self));
-                } else {
-                    writer.fail(error!(InvalidValue, "JSON has no NaN or infinity"));
-                }
-            }
-        }
-    )+};
-}
-
-floats!(f32, f64);
-
 /// Implements [`ToJson`] with one expression for each type.
 macro_rules! written_as {
     ($($(#[$attribute:meta])* $type:ty => |$self:ident, $writer:ident| $write:expr;)+) => {$(

@@ -19,6 +19,8 @@ mod cursor;
 mod encoding;
 mod escape;
 mod fields;
+mod fixed;
+mod float;
 mod number;
 #[cfg(feature = "serde")]
 mod serde;
@@ -41,6 +43,7 @@ pub(crate) use cursor::string_end;
 pub(crate) use cursor::take_span;
 pub(crate) use encoding::Encoding;
 pub(crate) use fields::{Fields, Form};
+pub use fixed::Fixed;
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};

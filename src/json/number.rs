@@ -32,12 +32,24 @@ impl<'a> Number<'a> {
     /// Whether it has no fractional part, however it is spelt and however large: `1.0` and
     /// `1e30` are integers.
     pub fn is_integer(self) -> bool {
-        self.magnitude() != Magnitude::Fractional
+        self.fits_decimals(0)
+    }
+
+    /// Whether so many decimals are enough to write it.
+    #[inline(always)]
+    pub(super) fn fits_decimals(self, decimals: u8) -> bool {
+        self.magnitude(decimals) != Magnitude::Fractional
     }
 
     /// The value, if it is an integer that fits.
+    #[inline]
     pub fn as_i64(self) -> Option<i64> {
-        let Magnitude::Whole(magnitude) = self.magnitude() else { return None };
+        self.scaled(0)
+    }
+
+    /// The value times `10^decimals`, if that is an integer that fits.
+    pub(crate) fn scaled(self, decimals: u8) -> Option<i64> {
+        let Magnitude::Whole(magnitude) = self.magnitude(decimals) else { return None };
         let is_negative = self.is_negative();
         let value = if is_negative { magnitude.wrapping_neg() } else { magnitude };
         (magnitude <= i64::MAX as u64 + u64::from(is_negative)).then_some(value.cast_signed())
@@ -45,13 +57,8 @@ impl<'a> Number<'a> {
 
     /// The value, if it is an integer that fits.
     pub fn as_u64(self) -> Option<u64> {
-        let Magnitude::Whole(magnitude) = self.magnitude() else { return None };
+        let Magnitude::Whole(magnitude) = self.magnitude(0) else { return None };
         (!self.is_negative() || magnitude == 0).then_some(magnitude)
-    }
-
-    /// The nearest `f64`, unless the number is too large for one.
-    pub fn as_f64(self) -> Option<f64> {
-        self.0.as_json().parse().ok().filter(|number: &f64| number.is_finite())
     }
 
     /// Reads an integer of any width, with an error that tells a fraction from an overflow.
@@ -62,18 +69,18 @@ impl<'a> Number<'a> {
         })
     }
 
-    fn is_negative(self) -> bool {
+    pub(super) fn is_negative(self) -> bool {
         self.0.first() == b'-'
     }
 
-    fn magnitude(self) -> Magnitude {
-        let (mantissa, mut places) = self.mantissa();
-        let (mut digits, mut whole) = (mantissa.iter(), 0_u64);
+    /// The size of the number times `10^decimals`.
+    fn magnitude(self, decimals: u8) -> Magnitude {
+        let (mut digits, places) = self.digits();
+        let (mut places, mut whole) = (places.saturating_add(decimals.into()), 0_u64);
         let mut is_too_large = false;
         loop {
             let digit = match digits.next() {
-                Some(b'-' | b'.') => continue,
-                Some(digit) => digit & 0xF,
+                Some(digit) => digit,
                 // The exponent's zeros soon overflow anything but zero.
                 None if places > 0 && whole != 0 && !is_too_large => 0,
                 None if is_too_large => return Magnitude::TooLarge,
@@ -89,8 +96,8 @@ impl<'a> Number<'a> {
         }
     }
 
-    /// The text before the exponent, and how many digits the exponent leaves before the point.
-    fn mantissa(self) -> (&'a [u8], isize) {
+    /// The digits before the exponent, and how many of them the exponent leaves before the point.
+    pub(super) fn digits(self) -> (Digits<'a>, isize) {
         let text = self.0.bytes();
         let (mut end, mut places, mut step) = (0, 0_isize, 1);
         while let Some(&byte @ ..=b'9') = text.get(end) {
@@ -111,7 +118,19 @@ impl<'a> Number<'a> {
                 _ => {}
             }
         }
-        (text.head(end), places.saturating_add(sign * exponent))
+        (Digits(text.head(end).iter()), places.saturating_add(sign * exponent))
+    }
+}
+
+/// The values of a number's digits, without its sign and its point.
+pub(super) struct Digits<'a>(core::slice::Iter<'a, u8>);
+
+impl Iterator for Digits<'_> {
+    type Item = u8;
+
+    #[inline]
+    fn next(&mut self) -> Option<u8> {
+        self.0.find_map(|byte| byte.checked_sub(b'0'))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Revision;
 use crate::error::error;
-use crate::json::{self, Base64, Kind, Str, Streamed, ToJson, Writer};
+use crate::json::{self, Base64, Fixed, Kind, Str, Streamed, ToJson, Writer};
 use crate::rpc;
 
 /// Where a scalar needs much code, it brings its own, so that only its users link it.
@@ -14,7 +14,8 @@ enum Scalar<'a> {
     OtherString(&'a dyn ToJson),
     Signed(i64),
     Unsigned(u64),
-    Float(f64, fn(&f64, &mut Writer<'_>)),
+    /// The bits of a float, or the two parts of a fixed-point number, with the code that writes them.
+    Fraction(u64, u8, fn(u64, u8, &mut Writer<'_>)),
     Number(json::Number<'a>),
     Id(rpc::Id<'a>),
 }
@@ -28,7 +29,7 @@ impl ToJson for Scalar<'_> {
             Self::OtherString(text) => writer.of_kind(Kind::String, text, ""),
             Self::Signed(number) => number.to_json(writer),
             Self::Unsigned(number) => number.to_json(writer),
-            Self::Float(number, write) => write(&number, writer),
+            Self::Fraction(bits, decimals, write) => write(bits, decimals, writer),
             Self::Number(number) => number.to_json(writer),
             Self::Id(id) => id.to_json(writer),
         }
@@ -74,13 +75,21 @@ scalars! {
         Base64<'a> => |bytes| Scalar::Base64(bytes.0);
     }
 
-    /// A number for a builder: an integer, an `f64` or a [`json::Number`]. Only an `f64` links the code
-    /// that prints one.
+    /// A number for a builder: an integer, a float, a [`Fixed`] or a [`json::Number`]. Only a float
+    /// links the code that prints one.
     Number {
         i8, i16, i32, i64 => |number| Scalar::Signed(number.into());
         u8, u16, u32, u64 => |number| Scalar::Unsigned(number.into());
         usize => |number| Scalar::Unsigned(number as u64);
-        f64 => |number| Scalar::Float(number, f64::to_json);
+        f32 => |number| Scalar::Fraction(number.to_bits().into(), 0, |bits, _, json| {
+            f32::from_bits(bits as u32).to_json(json);
+        });
+        f64 => |number| Scalar::Fraction(number.to_bits(), 0, |bits, _, json| {
+            f64::from_bits(bits).to_json(json);
+        });
+        Fixed => |number| Scalar::Fraction(number.scaled() as u64, number.decimals(), |bits, decimals, json| {
+            Fixed::new(bits as i64, decimals).to_json(json);
+        });
         json::Number<'a> => |number| Scalar::Number(number);
     }
 

@@ -11,6 +11,7 @@ mod envelope;
 mod framing;
 mod generate;
 mod limits;
+mod numbers;
 mod recorder;
 #[path = "../support/shared.rs"]
 mod shared;

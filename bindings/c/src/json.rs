@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 
 use mcpline::foreign;
-use mcpline::json::{FromJson, Kind, Object, Str};
+use mcpline::json::{FromJson, Kind, Number, Object, Str};
 
 use crate::pointer::{self, Out};
 use crate::span::{mcpline_json, mcpline_str};
@@ -110,6 +110,29 @@ pub unsafe extern "C" fn mcpline_json_number(
     result: *mut f64,
 ) -> mcpline_status {
     read(value, result, |it| it)
+}
+
+/// Reads any number, to the nearest `float`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_float(
+    value: mcpline_json,
+    result: *mut f32,
+) -> mcpline_status {
+    read(value, result, |it| it)
+}
+
+/// Reads a number times ten to the power of `decimals`: `21.3` with two decimals is 2130. Nothing
+/// is rounded: a number that needs more decimals, or then overflows, is `MCPLINE_INVALID_VALUE`. It
+/// links no float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_json_fixed(
+    value: mcpline_json,
+    decimals: u8,
+    scaled: *mut i64,
+) -> mcpline_status {
+    attempt(|| {
+        Out::new(scaled)?.set(value.read()?.read::<Number<'_>>()?.to_fixed(decimals)?.scaled())
+    })
 }
 
 /// Reads a string, which is borrowed from `value` and still escaped.

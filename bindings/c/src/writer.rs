@@ -3,7 +3,7 @@
 use core::ffi::{c_char, c_void};
 
 use mcpline::foreign;
-use mcpline::json::{Base64, ToJson, Writer};
+use mcpline::json::{Base64, Fixed, ToJson, Writer};
 
 use crate::block::{self, Handle, MCPLINE_WORD, with};
 use crate::outgoing::mcpline_outgoing;
@@ -186,6 +186,28 @@ pub unsafe extern "C" fn mcpline_write_number(
     number: f64,
 ) -> mcpline_status {
     step(writer, |json| _ = json.value(number))
+}
+
+/// Writes a `float` with the fewest digits that read back as it: `21.3`, where
+/// `mcpline_write_number` would widen it and give `21.299999237060547`. NaN and the infinities are
+/// an error. It links float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_float(
+    writer: *mut mcpline_writer,
+    number: f32,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(number))
+}
+
+/// Writes `scaled` with its last `decimals` digits after the point: 2130 with two decimals is
+/// `21.30`. It links no float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_write_fixed(
+    writer: *mut mcpline_writer,
+    scaled: i64,
+    decimals: u8,
+) -> mcpline_status {
+    step(writer, |json| _ = json.value(Fixed::new(scaled, decimals)))
 }
 
 /// Writes a string.

@@ -26,6 +26,28 @@ static void json_is_read_without_coercion(void) {
     IS(MCPLINE_INVALID_VALUE, mcpline_json_base64(mcpline_json_get(point, "s"), bytes, 3, &length));
 }
 
+static void numbers_are_read_and_written_as_firmware_has_them(void) {
+    float single;
+    int64_t scaled;
+    OK(mcpline_json_float(MCPLINE_LITERAL(21.3), &single));
+    OK(mcpline_json_fixed(MCPLINE_LITERAL(-21.3), 2, &scaled));
+    CHECK(single == 21.3f && scaled == -2130);
+    IS(MCPLINE_INVALID_VALUE, mcpline_json_float(MCPLINE_LITERAL(1e39), &single));
+    IS(MCPLINE_INVALID_VALUE, mcpline_json_fixed(MCPLINE_LITERAL(21.35), 1, &scaled));
+    IS(MCPLINE_WRONG_TYPE, mcpline_json_fixed(MCPLINE_LITERAL("1"), 1, &scaled));
+
+    char buffer[32];
+    mcpline_writer writer = {0};
+    mcpline_json json;
+    OK(mcpline_writer_init(&writer, sizeof writer, buffer, sizeof buffer));
+    mcpline_write_array(&writer);
+    mcpline_write_float(&writer, 21.3f);
+    mcpline_write_fixed(&writer, -2130, 2);
+    mcpline_write_end(&writer);
+    OK(mcpline_writer_finish(&writer, &json, NULL));
+    SAME(json, "[21.3,-21.30]");
+}
+
 static void a_string_is_compared_and_copied_unescaped(void) {
     mcpline_str text;
     char copy[6];
@@ -276,6 +298,7 @@ static void each_status_has_a_text_of_its_own(void) {
 
 int main(void) {
     RUN(json_is_read_without_coercion);
+    RUN(numbers_are_read_and_written_as_firmware_has_them);
     RUN(a_string_is_compared_and_copied_unescaped);
     RUN(objects_and_arrays_are_walked_in_order);
     RUN(a_span_that_is_made_up_or_has_changed_is_refused);

@@ -4,6 +4,7 @@
 //! time, which the scanner has passed or which is known to be finite. Structure and strings go
 //! through this crate's views and [`Writer`]: there serde-json-core 0.7 mishandles escapes, panics
 //! on some shapes, forgets which field failed, and needs its whole output in one buffer.
+//! A build for size does without it, as its float code is large and can panic.
 
 mod read;
 mod write;

@@ -64,11 +64,17 @@ impl<'s, 'de> Input<'s, 'de> {
     /// `1.0` or `1e3`, or an error that needs its cause named.
     fn exact<T: DeserializeOwned + FromJson<'de>>(&self) -> Result<T> {
         let value = self.json()?;
+        if cfg!(feature = "small") {
+            return value.read();
+        }
         serde_json_core::from_slice(value.bytes()).map_or_else(|_| value.read(), |(it, _)| Ok(it))
     }
 
     /// Only a number gets as far as serde-json-core, which would read `null` as NaN.
-    fn float<T: DeserializeOwned + Into<f64> + Copy>(&self) -> Result<T> {
+    fn float<T: DeserializeOwned + FromJson<'de> + Into<f64> + Copy>(&self) -> Result<T> {
+        if cfg!(feature = "small") {
+            return self.json()?.read();
+        }
         let number: Number<'de> = self.json()?.read()?;
         match serde_json_core::from_slice::<T>(number.as_value().bytes()) {
             Ok((float, _)) if float.into().is_finite() => Ok(float),

@@ -7,7 +7,8 @@ use serde::ser::{self, Serialize};
 use super::STACK_TEXT;
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
-use crate::json::{Base64, Writer};
+use crate::json::float::not_finite;
+use crate::json::{Base64, ToJson, Writer};
 use crate::scan;
 
 /// The place for one value, or for one key.
@@ -22,9 +23,12 @@ impl<'w, 'b> Output<'w, 'b> {
     }
 
     /// Has serde-json-core spell an integer, a finite float or a boolean.
-    fn scalar(self, scalar: impl Serialize) -> Result {
+    fn scalar(self, scalar: impl Serialize + ToJson) -> Result {
         // The longest is a negative `f64`, at 24 bytes.
         let mut buffer = [0; 24];
+        if cfg!(feature = "small") {
+            return self.token(Writer::to_slice(&scalar, &mut buffer)?);
+        }
         let length = serde_json_core::to_slice(&scalar, &mut buffer).ok();
         let token = length.and_then(|length| scan::text(buffer.head(length)));
         self.token(token.ok_or(error!(InvalidValue, "the number could not be written"))?)
@@ -58,8 +62,6 @@ impl<'w, 'b> Output<'w, 'b> {
     }
 }
 
-const NOT_FINITE: Error = error!(InvalidValue, "JSON has no NaN or infinity");
-
 macro_rules! scalars {
     ($(|$self:ident, $value:ident| $write:expr => $($method:ident $type:ty),+;)+) => {$($(
         fn $method($self, $value: $type) -> Result {
@@ -85,7 +87,11 @@ impl<'w, 'b> ser::Serializer for Output<'w, 'b> {
             serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64;
         |self, value| self.token(itoa::Buffer::new().format(value)) =>
             serialize_i128 i128, serialize_u128 u128;
-        |self, value| if value.is_finite() { self.scalar(value) } else { Err(NOT_FINITE) } =>
+        |self, value| if cfg!(feature = "small") || value.is_finite() {
+            self.scalar(value)
+        } else {
+            Err(not_finite())
+        } =>
             serialize_f32 f32, serialize_f64 f64;
         |self, value| self.serialize_str(value.encode_utf8(&mut [0; 4])) => serialize_char char;
     }
