@@ -104,7 +104,7 @@ pub(super) fn check_standard(headers: &dyn Headers, message: &Message<'_>) -> Re
     }
     let Some(name) = subject(message).and_then(Str::of) else { return Ok(()) };
     if !headers::get(headers, header::NAME)?.map_or(is_optional, |it| value::carries(it, name)) {
-        return Err(Refusal::mismatch("Mcp-Name is missing or differs from the name or URI"));
+        return Err(Refusal::mismatch("Mcp-Name is missing or differs from the name, URI or task"));
     }
     Ok(())
 }
@@ -126,6 +126,9 @@ fn subject<'a>(message: &Message<'a>) -> Option<Value<'a>> {
     params(message).get(match message.method()? {
         method if method == Method::CallTool || method == Method::GetPrompt => "name",
         method if method == Method::ReadResource => "uri",
+        // The Tasks extension asks for this, so that a proxy can reach the server that has the task.
+        method if method == Method::GetTask || method == Method::CancelTask => "taskId",
+        method if method == "tasks/update" => "taskId",
         _ => return None,
     })
 }

@@ -172,6 +172,7 @@ fn check_message<'a>(
     request: Option<Method>,
 ) -> Checked<'a> {
     let method = message.method().map_or(request, Method::named);
+    let method = method.filter(|method| !method.is_extension_in(revision));
     let is_probe = method == Some(Method::Discover) && !revision.is_stateless();
     let check = Check(if is_probe { Revision::V2026_07_28 } else { revision });
     match (message, method) {

@@ -104,6 +104,13 @@ impl Method {
         Self::ALL.iter().copied().find(|method| name == method.name())
     }
 
+    /// Whether an extension has taken this method over in `revision`, as the Tasks extension has
+    /// `tasks/get` and `tasks/cancel` from 2026-07-28 on. It is then treated like any method that
+    /// the revision does not define: passed on, with no check of its shape.
+    pub fn is_extension_in(self, revision: Revision) -> bool {
+        matches!(self, Self::GetTask | Self::CancelTask) && revision.is_stateless()
+    }
+
     /// Whether it is sent without an id.
     pub fn is_notification(self) -> bool {
         self.name().starts_with("notifications/")

@@ -8,6 +8,7 @@ mod client;
 mod server;
 
 pub use capabilities::Capabilities;
+pub use client::ClientSpill;
 pub use client::{
     Ask, AskId, AskSlot, CallId, Change, ClientConfig, ClientEvent, ClientRequest, ClientSlot,
 };

@@ -191,7 +191,8 @@ fn the_declaration_holds_only_what_the_revision_has() {
         .extensions(object(r#"{"com.example/y": {}}"#));
     let params = Rig::new(config.revision(Revision::V2025_03_26)).sent()[0]["params"].take();
     assert_eq!(params["clientInfo"], json!({"name": "test", "version": "1", "title": "Test"}));
-    let declared = json!({"roots": {"listChanged": true}, "experimental": {"x": {}}});
+    let declared = json!({"roots": {"listChanged": true}, "experimental": {"x": {}},
+        "extensions": {"com.example/y": {}}});
     assert_eq!(params["capabilities"], declared);
     assert_eq!(
         Rig::new(config).sent()[0]["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"],

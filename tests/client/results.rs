@@ -109,7 +109,7 @@ fn one_interest_gives_the_same_changes_in_both_eras() {
 }
 
 #[test]
-fn a_subscription_never_times_out_and_ends_once_by_result_or_cancellation() {
+fn an_acknowledged_subscription_never_times_out_and_ends_once_by_result_or_cancellation() {
     let tagged =
         json!({"_meta": {"io.modelcontextprotocol/subscriptionId": 2}, "notifications": {}});
     let endings = [result(2, json!({})), notification("cancelled", json!({"requestId": 2}))];
@@ -118,9 +118,10 @@ fn a_subscription_never_times_out_and_ends_once_by_result_or_cancellation() {
         let call = rig.session.listen(Interest::new().prompts()).unwrap().next().unwrap();
         rig.call(call).unwrap();
         assert_eq!(rig.sent()[0]["params"]["notifications"], json!({"promptsListChanged": true}));
-        assert_eq!(rig.session.deadline(), None);
+        assert_eq!(rig.session.deadline(), Some(10_000));
         let acknowledged = notification("subscriptions/acknowledged", tagged.clone());
         assert_eq!(rig.hear(acknowledged), ["2 listens to {}"]);
+        assert_eq!(rig.session.deadline(), None);
         assert_eq!(rig.hear(&endings[first]), ["2 gave {}"]);
         assert!(rig.hear(&endings[1 - first]).iter().all(|it| it.starts_with("stray")));
         let late = notification("prompts/list_changed", tagged.clone());
@@ -134,4 +135,42 @@ fn a_server_cannot_cancel_an_ordinary_call() {
     rig.echo();
     assert_eq!(rig.hear(notification("cancelled", json!({"requestId": 2}))), NOTHING);
     assert_eq!(rig.session.in_flight(), 1);
+}
+
+#[test]
+fn a_subscription_that_is_never_acknowledged_times_out() {
+    let mut rig = Rig::ready(STATELESS);
+    let call = rig.session.listen(Interest::new().prompts()).unwrap().next().unwrap();
+    rig.call(call).unwrap();
+    assert_eq!(rig.at(10_000), ["2 failed: the request timed out"]);
+    assert_eq!(rig.methods(), ["subscriptions/listen", "notifications/cancelled"]);
+}
+
+#[test]
+fn a_subscription_keeps_a_deadline_that_the_application_gave_it() {
+    let mut rig = Rig::ready(STATELESS);
+    let call = rig.session.listen(Interest::new().prompts()).unwrap().next().unwrap();
+    let (first, second) = (rig.call(call.timeout_ms(500)).unwrap(), rig.call(call).unwrap());
+    rig.session.set_deadline(second, 700);
+    for id in [first.get(), second.get()] {
+        let tagged = json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}});
+        rig.hear(notification("subscriptions/acknowledged", tagged));
+    }
+    assert_eq!(rig.at(500), ["2 failed: the request timed out"]);
+    assert_eq!(rig.at(700), ["3 failed: the request timed out"]);
+}
+
+#[test]
+fn the_methods_of_the_tasks_extension_pass_in_the_stateless_revision() {
+    let mut rig = Rig::ready(STATELESS);
+    let methods = ["tasks/get", "tasks/update", "tasks/cancel"];
+    for method in methods {
+        rig.call(ClientRequest::new(method)).unwrap();
+    }
+    assert_eq!(rig.methods(), methods);
+}
+
+#[test]
+fn ids_count_from_the_first_that_is_configured() {
+    assert_eq!(Rig::new(CONFIG.first_id(700)).sent()[0]["id"], 700);
 }

@@ -190,6 +190,34 @@ static void a_result_of_any_length_spills(void) {
     CHECK(total == 3 * LOG_LINES);
 }
 
+static mcpline_plan plan_to_drop_strings(void *context, mcpline_site *site) {
+    (void)context;
+    return site->kind == MCPLINE_KIND_STRING ? MCPLINE_PLAN_DROP : MCPLINE_PLAN_KEEP;
+}
+
+static void a_spill_never_gets_the_cursor(void) {
+    size_t total = 0;
+    char page[128];
+    connect();
+    const mcpline_spill spill = {.plan = plan_to_drop_strings, .take = count_bytes, .context = &total, .plans_every_line = 1};
+    OK(mcpline_client_spill(&client, &spill));
+    mcpline_call_id id = send((mcpline_request){.method = "tools/list"});
+    snprintf(page, sizeof page, "{\"jsonrpc\":\"2.0\",\"id\":%u,\"result\":{\"tools\":[],\"nextCursor\":\"two\"}}", (unsigned)id);
+    OK(mcpline_client_receive(&client, mcpline_json_of(page)));
+    OK(mcpline_client_poll(&client, now, &event));
+    CHECK(event.kind == MCPLINE_CLIENT_PAGE);
+    CHECK(event.sequel.token.size == 5 && !memcmp(event.sequel.token.data, "\"two\"", 5));
+}
+
+static void a_listen_that_is_not_acknowledged_times_out(void) {
+    mcpline_call_id id;
+    connect();
+    OK(mcpline_client_listen(&client, MCPLINE_CAN_TOOLS, "house:rules", now, &id));
+    now += 100;
+    OK(mcpline_client_poll(&client, now, &event));
+    CHECK(event.id == id && event.failure == MCPLINE_FAILURE_TIMED_OUT);
+}
+
 static void a_message_can_come_whole_and_on_several_lines(void) {
     connect();
     mcpline_json news = mcpline_json_of("{\"jsonrpc\": \"2.0\",\n \"method\": \"news\"\n}\n");
@@ -227,6 +255,8 @@ int main(void) {
         RUN(changes_arrive_until_the_client_stops_listening);
         RUN(a_request_of_any_length_streams);
         RUN(a_result_of_any_length_spills);
+        RUN(a_spill_never_gets_the_cursor);
+        RUN(a_listen_that_is_not_acknowledged_times_out);
         RUN(a_message_can_come_whole_and_on_several_lines);
         RUN(the_end_of_input_fails_the_calls_and_a_new_link_opens_again);
     }

@@ -6,9 +6,10 @@ use super::notes::{Answers, Carried};
 use super::{ClientHandler, Direction};
 use crate::bytes::Clamped;
 use crate::error::{ErrorKind, Result, error};
-use crate::frame::{Decoder, Encoder, Flow, Plan, Site, Source, Spill};
+use crate::frame::{Decoder, Encoder, Flow, Source, Spill};
 use crate::json::{Object, Str, ToJson, Value};
 use crate::rpc::code;
+use crate::session::ClientSpill;
 use crate::session::{CallId, ClientEvent, ClientRequest, ClientSession, Failure, Inbox, Outcome};
 
 /// How soon a source that said "not yet" is asked again, in milliseconds.
@@ -242,13 +243,7 @@ impl<'b> Engine<'b> {
         call = responses.as_ref().map_or(call, |responses| call.responses(responses));
         let id = match task.call {
             Some(id) => id,
-            None => {
-                let id = self.session.start(&call, now)?;
-                // A subscription has no end, but its acknowledgement must come in time.
-                let timeout = call.timeout.unwrap_or(self.session.timeout_ms());
-                self.session.set_deadline(id, now.saturating_add(timeout));
-                *task.call.insert(id)
-            }
+            None => *task.call.insert(self.session.start(&call, now)?),
         };
         let flow = self.session.send(id, &call, source, &mut self.encoder);
         task.is_sent = flow == Ok(Flow::Done);
@@ -295,6 +290,7 @@ impl Task<'_> {
                 return self.conclude(outcome, turn).map_err(|failure| turn.fail(failure)).ok()?;
             }
             (ClientEvent::Listening(id, filter), _) if self.call == Some(id) => {
+                // A request's own timeout limits the wait here, and not the subscription.
                 session.set_deadline(id, u64::MAX);
                 self.subscription = self.call.take();
                 turn.succeed(Step::Done);
@@ -377,43 +373,5 @@ fn with_spill<T>(
     handler: &mut dyn ClientHandler,
     decode: impl FnOnce(Option<&mut dyn Spill>) -> T,
 ) -> T {
-    decode(handler.spill().map(Guarded).as_mut().map(|spill| spill as _))
-}
-
-/// The application's spill, kept from the members that the session itself reads.
-struct Guarded<'s>(&'s mut dyn Spill);
-
-impl Spill for Guarded<'_> {
-    fn plan(&mut self, site: &Site<'_>) -> Plan {
-        const NEEDED: [&str; 6] = [
-            "resultType",
-            "nextCursor",
-            "requestState",
-            "inputRequests",
-            "protocolVersion",
-            "supportedVersions",
-        ];
-        let is_needed = NEEDED.iter().any(|key| site.is_within(&["result", key]));
-        if is_needed { Plan::KEEP } else { self.0.plan(site) }
-    }
-
-    fn plans_every_line(&self) -> bool {
-        self.0.plans_every_line()
-    }
-
-    fn begin(&mut self, site: &Site<'_>) {
-        self.0.begin(site);
-    }
-
-    fn fragment(&mut self, bytes: &[u8]) {
-        self.0.fragment(bytes);
-    }
-
-    fn end(&mut self, outcome: Result) {
-        self.0.end(outcome);
-    }
-
-    fn settle(&mut self, is_valid: bool) {
-        self.0.settle(is_valid);
-    }
+    decode(handler.spill().map(ClientSpill::new).as_mut().map(|spill| spill as _))
 }

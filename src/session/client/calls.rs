@@ -36,9 +36,18 @@ pub struct ClientSlot {
     /// Why the server is to be told to stop, until it has been.
     cancellation: Option<Ending>,
     pub(super) method: Option<Method>,
-    pub(super) wants_progress: bool,
+    pub(super) awaits: Awaits,
     /// How many pages or rounds came before.
     pub(super) count: u32,
+}
+
+/// What the server is to send for a call, ahead of its response.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Awaits {
+    Nothing,
+    Progress,
+    /// A subscription's acknowledgement. The deadline holds only until it comes.
+    Acknowledgement,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +75,7 @@ impl ClientSlot {
         state: State::Over,
         cancellation: None,
         method: None,
-        wants_progress: false,
+        awaits: Awaits::Nothing,
         count: 0,
     };
 
@@ -119,18 +128,23 @@ impl ClientSession<'_> {
 
     /// Gives a request its slot and starts its time. [`send`](Self::send) then writes it.
     pub fn start(&mut self, call: &ClientRequest<'_>, now: u64) -> Result<CallId> {
-        let method = Method::named(call.method);
-        rules::check_request(method, self.ready_revision()?, self.server)?;
-        let usual = if method == Some(Method::Listen) { u64::MAX } else { self.config.timeout };
+        let revision = self.ready_revision()?;
+        let method = Method::named(call.method).filter(|it| !it.is_extension_in(revision));
+        rules::check_request(method, revision, self.server)?;
+        let awaits = match call.timeout {
+            None if method == Some(Method::Listen) => Awaits::Acknowledgement,
+            _ if call.wants_progress => Awaits::Progress,
+            _ => Awaits::Nothing,
+        };
         let slot = self.calls.iter_mut().find(|slot| slot.is_free());
         let slot = slot.ok_or(error!(Full, "too many requests are in flight"))?;
         *slot = ClientSlot {
             id: CallId(self.last_id + 1),
-            deadline: now.saturating_add(call.timeout.unwrap_or(usual)),
+            deadline: now.saturating_add(call.timeout.unwrap_or(self.config.timeout)),
             state: State::Unsent,
             cancellation: None,
             method,
-            wants_progress: call.wants_progress,
+            awaits,
             count: call.sequel.map_or(0, |sequel| sequel.count),
         };
         Ok(CallId(self.next_id()))
@@ -179,6 +193,17 @@ impl ClientSession<'_> {
     pub fn set_deadline(&mut self, id: CallId, deadline: u64) {
         if let Some(slot) = self.slot(id) {
             slot.deadline = deadline;
+            if slot.awaits == Awaits::Acknowledgement {
+                slot.awaits = Awaits::Nothing;
+            }
+        }
+    }
+
+    /// Lets a subscription that the server has acknowledged go on without a deadline, unless the
+    /// application gave it one.
+    pub(super) fn acknowledge(&mut self, id: CallId) {
+        if self.live_call(id).is_some_and(|slot| slot.awaits == Awaits::Acknowledgement) {
+            self.set_deadline(id, u64::MAX);
         }
     }
 

@@ -20,6 +20,7 @@ pub struct ClientConfig<'a> {
     pub(crate) probe_timeout: u64,
     pub(crate) max_pages: u32,
     pub(crate) max_rounds: u32,
+    pub(crate) first_id: u32,
 }
 
 impl<'a> ClientConfig<'a> {
@@ -38,6 +39,7 @@ impl<'a> ClientConfig<'a> {
             probe_timeout: 2_000,
             max_pages: 1_000,
             max_rounds: 16,
+            first_id: 1,
         }
     }
 
@@ -51,7 +53,8 @@ impl<'a> ClientConfig<'a> {
         Self { capabilities, ..self }
     }
 
-    /// The `extensions` capability, declared from 2026-07-28 on.
+    /// The `extensions` capability, declared in every revision: the official SDKs also negotiate
+    /// extensions in `initialize`.
     pub const fn extensions(self, extensions: Object<'a>) -> Self {
         Self { extensions, ..self }
     }
@@ -92,6 +95,12 @@ impl<'a> ClientConfig<'a> {
         Self { max_rounds, ..self }
     }
 
+    /// The id of the first request: 1. A device on a serial line may still answer an earlier host,
+    /// so there a random number keeps those answers apart from this client's.
+    pub const fn first_id(self, first_id: u32) -> Self {
+        Self { first_id, ..self }
+    }
+
     /// The value of `clientInfo`.
     pub(super) fn info(&self) -> impl ToJson {
         from_fn(|json| {
@@ -108,11 +117,10 @@ impl<'a> ClientConfig<'a> {
     /// The value of `capabilities`, in the writer's revision.
     pub(super) fn declaration(&self) -> impl ToJson {
         from_fn(|json: &mut Writer<'_>| {
-            let has_extensions = json.revision().is_some_and(Revision::is_stateless);
             let filled = |object: Object<'a>| (!object.is_empty()).then_some(object);
             self.capabilities.write_members(json.begin_object());
             json.optional("experimental", filled(self.experimental));
-            json.optional("extensions", filled(self.extensions).filter(|_| has_extensions)).end();
+            json.optional("extensions", filled(self.extensions)).end();
         })
     }
 }

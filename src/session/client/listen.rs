@@ -89,9 +89,9 @@ impl ClientSession<'_> {
     /// The calls to make so that changes arrive as [`Changed`](super::ClientEvent::Changed).
     ///
     /// A stateless revision needs one, which is [`Listening`](super::ClientEvent::Listening) until
-    /// it is cancelled. The others need one for each URI, and announce changed lists unasked. A
-    /// list that the server does not announce is taken never to change, but watching a resource
-    /// needs the capability.
+    /// it is cancelled, and times out if the server does not acknowledge it. The others need one
+    /// for each URI, and announce changed lists unasked. A list that the server does not announce
+    /// is taken never to change, but watching a resource needs the capability.
     pub fn listen<'i>(
         &self,
         interest: Interest<'i>,

@@ -16,6 +16,7 @@ mod receive;
 mod request;
 mod results;
 mod rules;
+mod spill;
 
 pub use asks::{Ask, AskId, AskSlot};
 pub use calls::{CallId, ClientSlot};
@@ -25,6 +26,7 @@ pub use listen::{Change, Interest};
 pub use receive::Inbox;
 pub use request::ClientRequest;
 pub use results::{InputRequired, Outcome, Sequel};
+pub use spill::ClientSpill;
 
 use self::lifecycle::{Phase, Signal};
 use self::opening::Opening;
@@ -110,7 +112,7 @@ impl<'a> ClientSession<'a> {
             server: Capabilities::NONE,
             news: None,
             pen: Pen::default(),
-            last_id: 0,
+            last_id: config.first_id.saturating_sub(1).into(),
             last_serial: 0,
             open_batch: None,
         };

@@ -1,6 +1,7 @@
 //! Sorts what the server sends.
 
 use super::asks::Duty;
+use super::calls::Awaits;
 use super::lifecycle::{Phase, Signal};
 use super::opening::Answer;
 use super::{CallId, Change, ClientEvent, ClientSession, Failure, Outcome, Stray};
@@ -120,9 +121,12 @@ impl ClientSession<'_> {
             }
             Some(Method::Cancelled) => return self.withdraw(id_in(params, "requestId")?),
             Some(Method::Progress) => call_in(params, meta_key::PROGRESS_TOKEN)
-                .filter(|id| self.live_call(*id).is_some_and(|slot| slot.wants_progress))
+                .filter(|id| {
+                    self.live_call(*id).is_some_and(|slot| slot.awaits == Awaits::Progress)
+                })
                 .map(|id| ClientEvent::Progress(id, params)),
             Some(Method::SubscriptionsAcknowledged) => subscription().map(|id| {
+                self.acknowledge(id);
                 let filter = params.get("notifications").and_then(Object::of);
                 ClientEvent::Listening(id, filter.unwrap_or(Object::EMPTY))
             }),

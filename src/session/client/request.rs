@@ -14,7 +14,7 @@ use crate::mcp::{LogLevel, Method, meta_key};
 pub struct ClientRequest<'a> {
     pub(super) method: Str<'a>,
     params: Params<'a>,
-    pub(crate) timeout: Option<u64>,
+    pub(super) timeout: Option<u64>,
     pub(super) wants_progress: bool,
     pub(super) sequel: Option<Sequel<'a>>,
     responses: Option<&'a dyn ToJson>,

@@ -12,7 +12,7 @@ use core::ffi::c_void;
 
 use mcpline::foreign;
 use mcpline::frame::{Decoder, Encoder};
-use mcpline::session::{ClientSession, Inbox};
+use mcpline::session::{ClientSession, ClientSpill, Inbox};
 
 pub use self::{config::*, event::*, request::*};
 use crate::block::{self, Handle, MCPLINE_WORD, act, get, with};
@@ -55,7 +55,9 @@ impl Client {
     /// Reads up to the end of a line or, with no chunk, ends the last; unless one is still held.
     fn read_line(&mut self, chunk: Option<&mut &[u8]>) {
         if self.inbox.is_none() {
-            let item = foreign::decode_kept(&mut self.decoder, chunk, self.spill.get());
+            let mut spill = self.spill.get().map(ClientSpill::new);
+            let item =
+                foreign::decode_kept(&mut self.decoder, chunk, spill.as_mut().map(|it| it as _));
             // SAFETY: the item borrows C's buffer, which the decoder leaves alone until it is next
             // called; and that is only here, once the inbox has gone.
             self.inbox = unsafe {

@@ -10,7 +10,7 @@ use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::HeaderValue;
 use hyper::http::request::Parts;
 use mcpline::http::{self, Headers, Refusal, Route, header};
-use mcpline::mcp::Method;
+use mcpline::mcp::{Method, Revision};
 use mcpline::rpc::{Message, Request};
 use tokio::time;
 
@@ -205,7 +205,8 @@ impl Endpoint {
     async fn call(&self, headers: &dyn Headers, request: Request<'_>) -> Result<Reply, Refused> {
         let method = Method::named(request.method());
         // Passed on, `initialize` or `logging/setLevel` would act on a device's one session.
-        if method.is_some_and(|it| !it.is_in(mcpline::mcp::Revision::V2026_07_28)) {
+        let revision = Revision::V2026_07_28;
+        if method.is_some_and(|it| !it.is_in(revision) && !it.is_extension_in(revision)) {
             return Err(Refused::no_such_method());
         }
         if method == Some(Method::CallTool) {
