@@ -41,7 +41,9 @@ pub async fn serve(server: Server) -> Result {
         if let Some(failure) = output.failure.take() {
             return Err(failure);
         }
-        let is_done = |at: Instant| !upstream.relay().is_busy() || at.elapsed() > LAST_CALL;
+        let is_done = |at: Instant| {
+            !upstream.relay().is_busy() || at.elapsed() > LAST_CALL || mcpline::io::host_has_gone()
+        };
         if interrupt::is_requested() || ended_at.is_some_and(is_done) {
             upstream.relay().end_session("the bridge is shutting down");
             return Ok(());

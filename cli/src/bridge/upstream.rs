@@ -101,7 +101,6 @@ impl Shared {
         self.relay.borrow_mut().link_opened(LineWriter::new(link.writer));
         let mut ticks = time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut has_ended = false;
         loop {
             tokio::select! {
                 line = lines.recv() => match line {
@@ -109,11 +108,6 @@ impl Shared {
                     None => break,
                 },
                 _ = ticks.tick() => {
-                    // What a dead child had started may keep its output open.
-                    if has_ended && lines.is_empty() {
-                        break;
-                    }
-                    has_ended = guard.0.as_mut().is_some_and(|guard| guard.has_ended());
                     let mut relay = self.relay.borrow_mut();
                     relay.tick();
                     if idle.is_some_and(|idle| relay.has_idled(idle)) {

@@ -9,7 +9,9 @@ mod transport;
 use std::ffi::OsString;
 use std::io::{Read, Write};
 
-pub use child::{TOKEN_VARIABLE, kill_children};
+pub use child::{Launch, TOKEN_VARIABLE, kill_children};
+#[allow(unused_imports, reason = "for the commands that send their own bytes")]
+pub use http::{Connector, Headers, Url};
 pub use transport::Transport;
 
 use crate::exit::{Failure, Result};
@@ -43,6 +45,9 @@ pub struct Target {
     /// Start this program, and speak to it over its standard input and output
     #[arg(last = true, value_name = "SERVER", group = "target")]
     pub command: Vec<OsString>,
+
+    #[arg(skip)]
+    pub launch: Launch,
 }
 
 impl Target {
@@ -54,7 +59,7 @@ impl Target {
         match (&self.tcp, &self.serial, self.command.split_first()) {
             (Some(address), ..) => tcp::open(address),
             (_, Some(port), _) => serial::open(port, self.baud.unwrap_or(115_200)),
-            (.., Some((program, arguments))) => child::open(program, arguments),
+            (.., Some((program, arguments))) => child::open(program, arguments, &self.launch),
             _ => Err(Failure::usage("no server was named")),
         }
     }
@@ -72,10 +77,9 @@ pub struct Link {
 
 /// Keeps a link open. Dropping that of a child may block for a few seconds, until it has ended.
 pub trait Guard: Send {
-    /// Whether the server is known to be gone, though its reader may not have ended.
-    fn has_ended(&mut self) -> bool {
-        false
-    }
+    /// Ends a child at once, so that dropping the guard does not wait for it.
+    #[allow(dead_code, reason = "for the commands that restart a server")]
+    fn kill(&mut self) {}
 
     /// Once the reader has ended: what became of the server, as in "exited with status 1".
     fn fate(&mut self) -> String {

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "std")]
 mod blocking;
+#[cfg(feature = "std")]
+mod child;
 #[cfg(any(feature = "embedded-io", feature = "embedded-io-async"))]
 mod embedded;
 mod engine;
@@ -26,6 +28,7 @@ pub use handler::{ClientHandler, Direction, FailureKind};
 #[cfg(feature = "std")]
 pub use {
     blocking::{Client, ClientBuilder},
+    child::ChildProcess,
     error::ClientError,
-    transport::{ChildProcess, Link, Transport},
+    transport::{Link, Transport},
 };

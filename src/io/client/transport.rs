@@ -1,12 +1,10 @@
 //! How the blocking client reaches a server.
 
 use std::boxed::Box;
+use std::fmt;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::process::{Child, Command, Stdio};
 use std::string::String;
-use std::time::{Duration, Instant};
-use std::{fmt, format, thread};
 
 /// A way to reach a server.
 pub trait Transport {
@@ -35,6 +33,11 @@ impl Link {
     pub fn new(reader: impl Read + Send + 'static, writer: impl Write + Send + 'static) -> Self {
         Self { reader: Box::new(reader), writer: Box::new(writer) }
     }
+
+    /// The reader and the writer, for a program that moves the bytes itself.
+    pub fn into_parts(self) -> (Box<dyn Read + Send>, Box<dyn Write + Send>) {
+        (self.reader, self.writer)
+    }
 }
 
 impl fmt::Debug for Link {
@@ -59,67 +62,5 @@ impl Transport for TcpStream {
     fn close(&mut self) {
         // It fails only if the peer has closed it first.
         _ = self.shutdown(Shutdown::Both);
-    }
-}
-
-/// A server that runs as a child process, on its standard input and output.
-///
-/// When the client is done the child's input closes, and two seconds later it is killed.
-#[derive(Debug)]
-pub struct ChildProcess {
-    command: Command,
-    child: Option<Child>,
-}
-
-impl ChildProcess {
-    const GRACE: Duration = Duration::from_secs(2);
-    /// How long an exit status may lag behind the end of the output.
-    const MOMENT: Duration = Duration::from_millis(500);
-
-    /// A server that `command` starts.
-    pub fn new(mut command: Command) -> Self {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        Self { command, child: None }
-    }
-
-    fn wait(&mut self, limit: Duration) -> Option<std::process::ExitStatus> {
-        let (child, start) = (self.child.as_mut()?, Instant::now());
-        loop {
-            match child.try_wait().ok()? {
-                None if start.elapsed() < limit => thread::sleep(Duration::from_millis(2)),
-                status => return status,
-            }
-        }
-    }
-}
-
-impl Transport for ChildProcess {
-    fn open(&mut self) -> io::Result<Link> {
-        let child = self.command.spawn().map_err(|error| {
-            let program = self.command.get_program().display();
-            io::Error::new(error.kind(), format!("cannot start `{program}`: {error}"))
-        })?;
-        let child = self.child.insert(child);
-        let pipes = child.stdout.take().zip(child.stdin.take());
-        pipes
-            .map(|(output, input)| Link::new(output, input))
-            .ok_or(io::ErrorKind::BrokenPipe.into())
-    }
-
-    fn close(&mut self) {
-        self.wait(Self::GRACE);
-        if let Some(mut child) = self.child.take() {
-            // Neither can fail but for a child that has ended already.
-            _ = child.kill();
-            _ = child.wait();
-        }
-    }
-
-    fn fate(&mut self) -> Option<String> {
-        let status = self.wait(Self::MOMENT)?;
-        Some(match status.code() {
-            Some(code) => format!("exited with status {code}"),
-            None => format!("exited on {status}"),
-        })
     }
 }

@@ -10,11 +10,29 @@ use crate::bytes::Clamped;
 use crate::server::Server;
 
 const CHUNK: usize = 1 << 16;
+/// How long the work in flight may go on once the host has gone.
+const ORPHANED: Duration = Duration::from_secs(2);
+
+/// Whether the program that started this one has closed both its standard input and its standard
+/// output, so that no reply can reach it. It is always false but on Unix.
+pub fn host_has_gone() -> bool {
+    #[cfg(unix)]
+    {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        let (input, output) = (io::stdin(), io::stdout());
+        let mut pipes = [PollFd::new(&input, PollFlags::IN), PollFd::new(&output, PollFlags::OUT)];
+        poll(&mut pipes, Some(&Timespec::default())).is_ok()
+            && pipes.iter().all(|pipe| pipe.revents().intersects(PollFlags::HUP | PollFlags::ERR))
+    }
+    #[cfg(not(unix))]
+    false
+}
 
 /// Runs `server` until its input has ended and its replies are out.
 ///
 /// The input is read on a thread of its own, so that a cancellation is seen while a reply streams.
-/// A mistake in the service's tables is an error at once.
+/// A mistake in the service's tables is an error at once. If the input has ended and the
+/// [host has gone](host_has_gone), what is still owed is given up after two seconds.
 pub fn serve<S>(
     server: &mut Server<'_, S>,
     input: impl Read + Send + 'static,
@@ -27,7 +45,8 @@ pub fn serve<S>(
 ///
 /// `work` is called at least every `interval`, and after each reply, with the wire free: the
 /// first [`finish`](Server::finish) or [`progress`](Server::progress) that it makes is never busy
-/// unless a reply is streaming. The loop ends only when no call is left deferred.
+/// unless a reply is streaming. The loop ends only when no call is left deferred, or the host has
+/// gone.
 pub fn serve_with<S>(
     server: &mut Server<'_, S>,
     input: impl Read + Send + 'static,
@@ -50,7 +69,9 @@ fn run<S>(
         |(name, error)| io::Error::new(ErrorKind::InvalidInput, format!("{name}: {error}"));
     server.service().check().map_err(mistake)?;
 
-    let mut input = Input { chunks: Some(read_in_background(input)?), chunk: Vec::new(), taken: 0 };
+    let (chunks, reader) = read_in_background(input)?;
+    let mut input = Input { chunks: Some(chunks), chunk: Vec::new(), taken: 0 };
+    let mut orphaned_at = None;
     let mut output = BufWriter::with_capacity(CHUNK, output);
     let start = Instant::now();
     loop {
@@ -75,6 +96,12 @@ fn run<S>(
         if input.chunks.is_none() && !is_sending && (work.is_none() || server.is_idle()) {
             return Ok(());
         }
+        if reader.is_finished()
+            && host_has_gone()
+            && orphaned_at.get_or_insert_with(Instant::now).elapsed() >= ORPHANED
+        {
+            return Ok(());
+        }
         // A reader that said "not yet" has no way to say when.
         let longest = if is_sending { Duration::from_millis(1) } else { Duration::from_secs(1) };
         input
@@ -82,9 +109,11 @@ fn run<S>(
     }
 }
 
+type Chunks = Receiver<io::Result<Vec<u8>>>;
+
 struct Input {
     /// `None` once the input has ended.
-    chunks: Option<Receiver<io::Result<Vec<u8>>>>,
+    chunks: Option<Chunks>,
     chunk: Vec<u8>,
     taken: usize,
 }
@@ -115,10 +144,10 @@ impl Input {
 
 fn read_in_background(
     mut input: impl Read + Send + 'static,
-) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
+) -> io::Result<(Chunks, thread::JoinHandle<()>)> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let mut buffer = vec![0; CHUNK];
-    thread::Builder::new().name("mcpline input".into()).spawn(move || {
+    let reader = thread::Builder::new().name("mcpline input".into()).spawn(move || {
         loop {
             let chunk = match input.read(&mut buffer) {
                 Ok(0) => return,
@@ -131,5 +160,5 @@ fn read_in_background(
             }
         }
     })?;
-    Ok(receiver)
+    Ok((receiver, reader))
 }

@@ -6,7 +6,7 @@ mod blocking;
 mod embedded;
 
 #[cfg(feature = "std")]
-pub use blocking::{serve, serve_with};
+pub use blocking::{host_has_gone, serve, serve_with};
 #[cfg(feature = "embedded-io")]
 pub use embedded::poll_embedded;
 #[cfg(feature = "embedded-io-async")]

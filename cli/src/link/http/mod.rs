@@ -19,8 +19,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use super::{Guard, Link};
 use crate::exit::{Failure, Result};
 use crate::size::Size;
-use connection::Connector;
-pub use connection::{Headers, Url};
+pub use connection::{Connector, Headers, Url};
 use exchange::Client;
 
 /// How long the last cancellation, and the end of the session, may take.
