@@ -93,7 +93,7 @@ if(RUST_TARGET MATCHES "^(thumb|riscv).*-none-")
   file(WRITE "${folder}/next.s" "${assembly}")
   file(COPY_FILE "${folder}/next.s" "$ENV{MCPLINE_ASSEMBLY}" ONLY_IF_DIFFERENT)
   run(${cargo} --manifest-path bindings/c/assembler/Cargo.toml --profile small
-    -- -Clinker-plugin-lto=no "--emit=obj=${object}")
+    -- -Clinker-plugin-lto=no -Cembed-bitcode=no "--emit=obj=${object}")
 else()
   run(${library} "--emit=obj=${object}")
 endif()

@@ -1,0 +1,3 @@
+dependencies:
+  mcpline:
+    path: ../../..

@@ -1,0 +1,6 @@
+name: mcpline
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
+samples:
+  - samples

@@ -1,0 +1,35 @@
+#include "Arduino.h"
+
+extern "C" {
+#include "board.h"
+}
+
+int HardwareSerial::peek() {
+    uint8_t byte;
+    if (next < 0 && board_read(&byte)) next = byte;
+    return next;
+}
+
+int HardwareSerial::read() {
+    int byte = peek();
+    next = -1;
+    return byte;
+}
+
+size_t HardwareSerial::write(uint8_t byte) {
+    board_write(byte);
+    return 1;
+}
+
+void pinMode(int, int) {}
+void digitalWrite(int, int) {}
+int analogRead(int pin) { return 100 * pin; }
+
+HardwareSerial *serial;
+
+int main() {
+    HardwareSerial port;
+    serial = &port;
+    setup();
+    for (;;) loop();
+}
