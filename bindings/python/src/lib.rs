@@ -16,9 +16,7 @@ mod message;
 mod names;
 mod quote;
 mod raw;
-mod reply;
 mod server;
-mod service;
 mod session;
 mod spool;
 mod strings;
@@ -26,7 +24,9 @@ mod strings;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::client::{ClientEvent, ClientSession, Sequel};
+    use crate::client::{ClientEvent, ClientSession, EventDecoder, Sequel};
+    #[pymodule_export]
+    use crate::client::{body_format, check_header_schema, request_headers};
     #[pymodule_export]
     use crate::decoder::Decoder;
     #[pymodule_export]
@@ -36,9 +36,7 @@ mod _native {
     #[pymodule_export]
     use crate::raw::Raw;
     #[pymodule_export]
-    use crate::server::Engine;
-    #[pymodule_export]
-    use crate::service::check_entry;
+    use crate::server::{Declaration, Engine};
     #[pymodule_export]
     use crate::session::{ServerEvent, ServerSession};
     #[pymodule_export]

@@ -4,6 +4,8 @@ import io
 import json
 import os
 import sys
+import textwrap
+import time
 from pathlib import Path
 
 import mcpline
@@ -38,6 +40,42 @@ def initialize(revision=LEGACY):
     return line(id="open", method="initialize", params=params)
 
 
+def stateless(id, method, capabilities=None, **params):
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": STATELESS,
+        "io.modelcontextprotocol/clientCapabilities": capabilities or {},
+    }
+    return line(id=id, method=method, params={**params, "_meta": meta})
+
+
+class Host:
+    """Speaks raw lines to a server in this process."""
+
+    def __init__(self, server):
+        self.link, self.decoder, self.received = server.open(), mcpline.Decoder(), []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.link.close()
+        while self.link.read():
+            pass
+
+    def send(self, *lines):
+        self.link.write(b"".join(lines))
+
+    def next(self):
+        while not self.received:
+            assert (data := self.link.read()), self.link.fate()
+            self.received += self.decoder.feed(data)
+        return self.received.pop(0).to_python()
+
+    def ask(self, *lines):
+        self.send(*lines)
+        return self.next()
+
+
 def exchange(server, *lines, revision=LEGACY):
     """Runs a server on these lines after a handshake, and gives what it writes for them."""
     output = io.BytesIO()
@@ -45,22 +83,40 @@ def exchange(server, *lines, revision=LEGACY):
     return [json.loads(reply) for reply in output.getvalue().splitlines()[1:]]
 
 
-def serving(function):
+def call(id, name="f", **arguments):
+    return line(id=id, method="tools/call", params={"name": name, "arguments": arguments})
+
+
+def serving(function, **options):
     server = mcpline.Server("test")
-    server.tool(name="f")(function)
+    server.tool(function, name="f", **options)
     return server
 
 
-def called(function, arguments=None, **options):
+def called(function, arguments=None, revision=LEGACY, **options):
     """The result of a call of `function` as a tool."""
     request = line(id=1, method="tools/call", params={"name": "f", "arguments": arguments})
-    [reply] = exchange(serving(function), request, **options)
+    [reply] = exchange(serving(function, **options), request, revision=revision)
     return mcpline.CallToolResult(reply["result"])
 
 
-def listed(function):
-    [reply] = exchange(serving(function), line(id=1, method="tools/list"))
+def listed(function, **options):
+    [reply] = exchange(serving(function, **options), line(id=1, method="tools/list"))
     return reply["result"]["tools"][0]
+
+
+def program(source):
+    """The command of a server. `source` declares things on `server`."""
+    start = "import asyncio, sys, threading, time\nfrom mcpline import *\nserver = Server('test')\n"
+    return [sys.executable, "-c", f"{start}{textwrap.dedent(source)}\nserver.run()"]
+
+
+def until(condition):
+    """Waits for something that has no event of its own."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
 
 
 def scripted(quirk):

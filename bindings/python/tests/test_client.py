@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import mcpline
 import pytest
 from mcpline import AsyncClient, Client, Progress, Spilled
-from support import ECHO, ERAS, PATIENCE, TEXT, WORKSHOP, scripted
+from support import ECHO, ERAS, PATIENCE, TEXT, WORKSHOP, scripted, serving, until
 
 
 @pytest.fixture(scope="module", params=ERAS)
@@ -241,3 +241,83 @@ def test_the_asyncio_client_restarts_a_server_that_exits_on_the_probe():
             return await client.call_tool("any")
 
     assert asyncio.run(main()).text == "done"
+
+
+INTERRUPTED = """
+import random, signal, sys, mcpline
+
+def interrupt(*_):
+    global is_armed
+    if is_armed:
+        is_armed = False
+        raise KeyboardInterrupt
+
+is_armed, interrupts = False, 0
+signal.signal(signal.SIGALRM, interrupt)
+with mcpline.Client(sys.argv[1:]) as client:
+    while interrupts < 2000:
+        try:
+            is_armed = True
+            signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-6, 2e-4))
+            client.call_tool("echo", {"text": "a"})
+            is_armed = False
+        except KeyboardInterrupt:
+            interrupts += 1
+            assert client.call_tool("echo", {"text": "b"}).text == "b"
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs an interval timer")
+def test_ctrl_c_at_any_moment_costs_only_its_own_call():
+    subprocess.run([sys.executable, "-c", INTERRUPTED, *ECHO], check=True, timeout=4 * PATIENCE)
+
+
+def test_the_end_of_a_call_does_not_wait_behind_its_progress():
+    stopped, flag, seen = threading.Semaphore(0), threading.Event(), []
+
+    def chatty(call: mcpline.Call):
+        for done in range(100):
+            call.progress(done)
+        call.cancelled.wait(PATIENCE)
+        stopped.release()
+
+    def slow(progress):
+        seen.append(progress)
+        assert stopped.acquire(timeout=PATIENCE)
+
+    async def main():
+        async with AsyncClient(serving(chatty)) as client:
+            await client.call_tool(
+                "f", timeout=1, on_progress=lambda it: asyncio.to_thread(slow, it)
+            )
+
+    with Client(serving(chatty)) as client:
+        with pytest.raises(mcpline.CancelledError):
+            client.call_tool(
+                "f", on_progress=lambda it: (seen.append(it), flag.set()), cancel_flag=flag
+            )
+        assert stopped.acquire(timeout=PATIENCE)
+        with pytest.raises(mcpline.TimedOutError):
+            client.call_tool("f", timeout=1, on_progress=slow)
+    with pytest.raises(mcpline.TimedOutError):
+        asyncio.run(main())
+    assert 1 <= len(seen) <= 3
+
+
+def test_calls_past_the_limit_wait_for_their_turn():
+    running, release, flag = [], threading.Event(), threading.Event()
+
+    async def hold():
+        running.append(None)
+        while not release.is_set():
+            await asyncio.sleep(0.05)
+        return "held"
+
+    with Client(serving(hold)) as client, ThreadPoolExecutor(300) as pool:
+        calls = [pool.submit(client.call_tool, "f") for _ in range(300)]
+        until(lambda: len(running) == 256)
+        flag.set()
+        with pytest.raises(mcpline.CancelledError):
+            client.call_tool("f", cancel_flag=flag)
+        release.set()
+        assert {it.result().text for it in calls} == {"held"} and len(running) == 300

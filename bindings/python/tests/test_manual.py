@@ -24,7 +24,9 @@ def test_the_readmes_server_echoes():
 
 
 @pytest.mark.parametrize(
-    "program", PROGRAMS, ids=lambda it: re.search(r"mcpline import (\w+)", it)[1]
+    "program",
+    PROGRAMS + samples("docs/python-porting.md"),
+    ids=lambda it: re.search(r"mcpline import (.+)", it)[1],
 )
 def test_a_sample_runs(program, tmp_path):
     (tmp_path / "server.py").write_text(SERVER, encoding="utf-8")

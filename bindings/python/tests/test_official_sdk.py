@@ -2,21 +2,35 @@
 
 import asyncio
 import io
+import subprocess
 import sys
 import threading
 
 import mcp
 import mcpline
 import pytest
-from support import ECHO, ERAS, HERE, LEGACY, PATIENCE, STATELESS, TEXT, WORKSHOP
+from support import ECHO, ERAS, HERE, LEGACY, PATIENCE, STATELESS, TEXT, WORKSHOP, program
 
 OFFICIAL = [sys.executable, HERE / "peers" / "official.py"]
 MODES = {"legacy": LEGACY, STATELESS: STATELESS, "auto": STATELESS}
 
 
-def official_client(command, mode):
-    program, *arguments = map(str, command)
-    return mcp.Client(mcp.StdioServerParameters(command=program, args=arguments), mode=mode)
+def official_client(command, mode, **options):
+    first, *arguments = map(str, command)
+    child = mcp.StdioServerParameters(command=first, args=arguments)
+    return mcp.Client(child, mode=mode, **options)
+
+
+@pytest.fixture(scope="module")
+def url():
+    with subprocess.Popen([*OFFICIAL, "http"], stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.kill()
+
+
+@pytest.fixture(params=["stdio", "http"])
+def official(request):
+    return OFFICIAL if request.param == "stdio" else request.getfixturevalue("url")
 
 
 def accept(method, params):
@@ -63,9 +77,9 @@ def test_its_client_uses_every_kind_of_function(mode):
 
 
 @pytest.mark.parametrize("revision", ERAS)
-def test_our_client_uses_its_server(revision):
+def test_our_client_uses_its_server(official, revision):
     options = {"revision": revision, "capabilities": {"elicitation": {}}, "on_ask": accept}
-    with mcpline.Client(OFFICIAL, line_limit=1 << 18, **options) as client:
+    with mcpline.Client(official, line_limit=1 << 18, **options) as client:
         assert client.revision == revision
         assert "repeat" in [tool["name"] for tool in client.list_tools()]
         assert client.call_tool("repeat", {"text": TEXT}).text == TEXT
@@ -93,15 +107,49 @@ def test_our_client_uses_its_server(revision):
 
 
 @pytest.mark.parametrize("pin, revision", [(LEGACY, LEGACY), (None, STATELESS)])
-def test_our_asyncio_client_uses_its_server(pin, revision):
+def test_our_asyncio_client_uses_its_server(official, pin, revision):
     async def on_ask(method, params):
         return accept(method, params)
 
     async def main():
         options = {"revision": pin, "capabilities": {"elicitation": {}}, "on_ask": on_ask}
-        async with mcpline.AsyncClient(OFFICIAL, probe_timeout=PATIENCE, **options) as client:
+        async with mcpline.AsyncClient(official, probe_timeout=PATIENCE, **options) as client:
             calls = client.call_tool("greet"), client.call_tool("repeat", {"text": TEXT})
             assert [result.text for result in await asyncio.gather(*calls)] == ["Hello, Ada", TEXT]
             assert client.revision == revision
+
+    asyncio.run(main())
+
+
+def test_our_client_listens_to_its_server(official):
+    with (
+        mcpline.Client(official, revision=STATELESS) as client,
+        client.listen(tools=True) as changes,
+    ):
+        client.call_tool("touch")
+        assert changes.get(PATIENCE) == ("tools", None)
+
+
+ASKING = """
+    from pydantic import BaseModel
+    class Name(BaseModel):
+        name: str
+    @server.tool
+    async def greet(call: Call) -> Name:
+        name = (await call.elicit("Who is there?", Name)).data
+        server.tool(lambda: "", name=name.name)
+        return name
+"""
+
+
+@pytest.mark.parametrize("mode", ["legacy", STATELESS])
+def test_its_client_answers_our_question_and_sees_a_new_tool(mode):
+    async def elicit(_, params):
+        return mcp.types.ElicitResult(**accept("elicitation/create", {"message": params.message}))
+
+    async def main():
+        async with official_client(program(ASKING), mode, elicitation_callback=elicit) as client:
+            assert (await client.call_tool("greet", {})).structured_content == {"name": "Ada"}
+            assert (await client.list_tools()).tools[1].name == "Ada"
 
     asyncio.run(main())

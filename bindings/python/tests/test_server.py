@@ -6,11 +6,7 @@ import threading
 
 import pytest
 from mcpline import Blob, Call, Content, NotFoundError, Server, ToolError
-from support import ECHO, PATIENCE, WORKSHOP, called, exchange, initialize, line, serving
-
-
-def call(id, name="f", **arguments):
-    return line(id=id, method="tools/call", params={"name": name, "arguments": arguments})
+from support import ECHO, PATIENCE, WORKSHOP, call, called, exchange, initialize, line, serving
 
 
 def returning(value):
@@ -35,6 +31,8 @@ def raising(error):
     [
         (ValueError("no \ud800"), "ValueError: no \ufffd"),
         (SystemExit(2), "SystemExit: 2"),
+        (GeneratorExit(), "GeneratorExit"),
+        (BaseException("odd"), "BaseException: odd"),
         (ToolError("foreseen"), "foreseen"),
     ],
 )
@@ -124,7 +122,7 @@ def test_a_batch_is_answered_with_one_array():
 
 
 def test_a_template_gives_its_variables_decoded():
-    server = Server("test")
+    server = Server("test", guard_paths=True)
 
     @server.resource("note://{day}/{+path}", mime_type="application/json")
     def note(day: int, path: str):
@@ -152,7 +150,7 @@ def test_a_mistake_shows_where_it_is_declared():
     with pytest.raises(TypeError, match="`a` must be both"):
         server.resource("x://{b}")(variable)
     with pytest.raises(ValueError, match="a template takes"):
-        server.resource("x://{a}{a}")(variable)
+        server.resource("x://{a}{a}", guard_paths=False)(variable)
     with pytest.raises(TypeError, match="the value is text"):
         server.prompt(nested)
     with pytest.raises(TypeError, match="name="):

@@ -8,15 +8,18 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from ._errors import (
+    AskError,
     CancelledError,
     ClosedError,
     Error,
     Fault,
+    HttpError,
     InvalidResultError,
     JsonError,
     MismatchError,
     NotFoundError,
     RejectedError,
+    RpcError,
     TimedOutError,
     ToolError,
     UnsupportedError,
@@ -38,24 +41,32 @@ from ._native import (
 )
 
 if TYPE_CHECKING:
-    from ._client.asynchronous import AsyncClient
-    from ._client.blocking import Client
+    from ._client.asynchronous import AsyncChanges, AsyncClient
+    from ._client.blocking import Changes, Client
+    from ._client.http.transport import Http
+    from ._client.listening import Change
     from ._client.results import CallToolResult, Progress, Spilled
     from ._client.transport import ChildProcess, Link, Serial, Tcp, Transport
-    from ._server.content import Assistant, Blob, Content
+    from ._server.asking import Question
+    from ._server.call import Call, Elicited
+    from ._server.content import Assistant, Blob, Content, Result
     from ._server.declare import Server
-    from ._server.hints import Length, Range
-    from ._server.serve import Call
+    from ._server.kinds import Completion
+    from ._server.typed.notes import Length, Range
 else:
     _HOMES = {
-        "_client.asynchronous": ["AsyncClient"],
-        "_client.blocking": ["Client"],
+        "_client.asynchronous": ["AsyncChanges", "AsyncClient"],
+        "_client.blocking": ["Changes", "Client"],
+        "_client.http.transport": ["Http"],
+        "_client.listening": ["Change"],
         "_client.results": ["CallToolResult", "Progress", "Spilled"],
         "_client.transport": ["ChildProcess", "Link", "Serial", "Tcp", "Transport"],
-        "_server.content": ["Assistant", "Blob", "Content"],
+        "_server.asking": ["Question"],
+        "_server.call": ["Call", "Elicited"],
+        "_server.content": ["Assistant", "Blob", "Content", "Result"],
         "_server.declare": ["Server"],
-        "_server.hints": ["Length", "Range"],
-        "_server.serve": ["Call"],
+        "_server.kinds": ["Completion"],
+        "_server.typed.notes": ["Length", "Range"],
     }
 
     def __getattr__(name: str) -> object:
@@ -72,21 +83,29 @@ else:
 __version__: str = _VERSION
 
 __all__ = [
+    "AskError",
     "Assistant",
+    "AsyncChanges",
     "AsyncClient",
     "Blob",
     "Call",
     "CallToolResult",
     "CancelledError",
+    "Change",
+    "Changes",
     "ChildProcess",
     "Client",
     "ClientEvent",
     "ClientSession",
     "ClosedError",
+    "Completion",
     "Content",
     "Decoder",
+    "Elicited",
     "Error",
     "Fault",
+    "Http",
+    "HttpError",
     "InvalidResultError",
     "JsonError",
     "Length",
@@ -95,9 +114,12 @@ __all__ = [
     "MismatchError",
     "NotFoundError",
     "Progress",
+    "Question",
     "Range",
     "Raw",
     "RejectedError",
+    "Result",
+    "RpcError",
     "Sequel",
     "Serial",
     "Server",

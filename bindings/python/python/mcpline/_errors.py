@@ -102,8 +102,34 @@ class ClosedError(Error, ConnectionError):
     """The link has ended, or could not be opened."""
 
 
+class HttpError(Error, ConnectionError):
+    """A request over HTTP got no answer of the protocol's. Other requests may still succeed."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
+        """The HTTP status, if the failure was one."""
+
+
 class ToolError(Error):
     """A failure that a tool foresaw: its text is the whole result, and no traceback is logged."""
+
+
+class AskError(ToolError):
+    """A server asked its client for input, and has no usable answer. The text says why."""
+
+
+class RpcError(Error):
+    """Raised by a server's function, answers the request with this JSON-RPC error."""
+
+    def __init__(self, code: int, message: str, data: Any = None) -> None:
+        super().__init__(code, message, data)
+        self.code = code
+        self.message = message
+        self.data = data
+
+    def __str__(self) -> str:
+        return f"error {self.code}: {self.message}"
 
 
 class NotFoundError(Error, LookupError):

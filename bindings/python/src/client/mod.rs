@@ -2,6 +2,7 @@
 
 mod event;
 mod failure;
+mod http;
 
 use mcpline::frame::{Encoder, Flow};
 use mcpline::json::{self, Object, Value};
@@ -13,6 +14,7 @@ use pyo3::types::PyBytes;
 use self_cell::{MutBorrow, self_cell};
 
 pub use self::event::{ClientEvent, Sequel};
+pub use self::http::{EventDecoder, body_format, check_header_schema, request_headers};
 use crate::dump::{self, Dumper};
 use crate::errors::OrRaise;
 use crate::load::Surrogates;
@@ -26,6 +28,8 @@ const SLOTS: usize = 256;
 struct Memory {
     name: String,
     version: String,
+    /// The JSON of the client's capabilities.
+    declared: String,
     output: Vec<u8>,
     calls: Vec<ClientSlot>,
     asks: Vec<AskSlot>,
@@ -104,7 +108,7 @@ impl ClientSession {
     #[new]
     #[pyo3(signature = (
         name, version, *, capabilities = None, revision = None, log_level = None, timeout = 60.0,
-        probe_timeout = 2.0, output_limit = LINE_LIMIT, lossy = false
+        probe_timeout = 2.0, output_limit = LINE_LIMIT, lossy = false, first_id = 1
     ))]
     #[allow(clippy::too_many_arguments, reason = "keyword arguments")]
     fn new(
@@ -118,26 +122,32 @@ impl ClientSession {
         probe_timeout: f64,
         output_limit: usize,
         lossy: bool,
+        first_id: u32,
     ) -> PyResult<Self> {
         let declared = capabilities.map_or(Ok("{}".into()), dump::to_string)?;
-        let declared: Object<'_> = Value::parse(&declared).and_then(Value::read).or_raise(py)?;
         let revision = revision.map(names::revision).transpose()?;
         let log_level = log_level.map(names::log_level).transpose()?;
         let (timeout, probe_timeout) = (milliseconds(timeout)?, milliseconds(probe_timeout)?);
         let (calls, asks) = (vec![ClientSlot::EMPTY; SLOTS], vec![AskSlot::EMPTY; SLOTS]);
-        let memory = Memory { name, version, output: memory::buffer(output_limit)?, calls, asks };
+        let output = memory::buffer(output_limit)?;
+        let memory = Memory { name, version, declared, output, calls, asks };
 
-        let parts = OwnedParts::new(MutBorrow::new(memory), |memory| {
-            let Memory { name, version, output, calls, asks } = memory.borrow_mut();
+        let parts = OwnedParts::try_new(MutBorrow::new(memory), |memory| {
+            let Memory { name, version, declared, output, calls, asks } = memory.borrow_mut();
+            let declared: Object<'_> = Value::parse(declared.as_str())?.read()?;
             let mut config = ClientConfig::new(name, version)
                 .capabilities(names::capabilities(declared))
+                .extensions(declared.optional("extensions")?.unwrap_or(Object::EMPTY))
+                .experimental(declared.optional("experimental")?.unwrap_or(Object::EMPTY))
+                .first_id(first_id)
                 .timeout_ms(timeout)
                 .probe_timeout_ms(probe_timeout);
             config = revision.map_or(config, |revision| config.revision(revision));
             config = log_level.map_or(config, |level| config.log_level(level));
             let session = session::ClientSession::new(config, calls, asks);
-            Parts { session, encoder: Encoder::new(output) }
+            Ok(Parts { session, encoder: Encoder::new(output) })
         });
+        let parts = parts.or_raise(py)?;
         let surrogates = Surrogates::lossy(lossy);
         Ok(Self { parts, output: Vec::new(), answers: Vec::new(), surrogates })
     }

@@ -1,8 +1,11 @@
-"""A server on the official SDK."""
+"""A server on the official SDK. With an argument it serves HTTP on loopback, and prints its URL."""
 
+import socket
+import sys
 from typing import Annotated
 
 import anyio
+import uvicorn
 from mcp.server.mcpserver import Context, Elicit, MCPServer, Resolve
 from pydantic import BaseModel
 
@@ -51,6 +54,12 @@ def greet(who: Annotated[Name, Resolve(ask_name)]) -> str:
     return f"Hello, {who.name}"
 
 
+@server.tool()
+async def touch(context: Context) -> str:
+    await context.notify_tools_changed()
+    return "touched"
+
+
 @server.resource("data://bytes")
 def some_bytes() -> bytes:
     return b"\x00\xff"
@@ -61,4 +70,10 @@ def review(code: str) -> str:
     return f"Review {code}"
 
 
-server.run()
+if sys.argv[1:]:
+    listener = socket.create_server(("127.0.0.1", 0))
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", flush=True)
+    config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
+    uvicorn.Server(config).run([listener])
+else:
+    server.run()

@@ -5,24 +5,50 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import inspect
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from .._errors import ClosedError, Error, TimedOutError
 from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
-from .connection import Deliver, Delivery, Request
+from .connection import Deliver, Pending, Request
+from .listening import Change, Watch
 from .results import CallToolResult, objects
 from .spool import Output
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-# Further calls wait for their turn. The session has room for twice as many.
-_MOST_IN_FLIGHT = 128
+_Inbox = asyncio.Queue[ClientEvent | Exception]
 
 
 async def _resolved(value: Any) -> Any:
     return await value if inspect.isawaitable(value) else value
+
+
+class AsyncChanges:
+    """The changes of one `AsyncClient.listen`, for `async for`, until the subscription ends."""
+
+    def __init__(self, watch: Watch, inbox: _Inbox) -> None:
+        self._watch, self._inbox = watch, inbox
+
+    async def __aiter__(self) -> AsyncIterator[Change]:
+        while not self._watch.is_over and (change := self._watch.take(await self._inbox.get())):
+            yield change
+
+    async def get(self, timeout: float | None = None) -> Change:
+        """The next change. Raises `TimedOutError` if none comes within `timeout` seconds."""
+        if not self._watch.is_over:
+            try:
+                # With no time at all, `wait_for` would not even look.
+                limit = timeout if self._inbox.empty() else None
+                outcome = await asyncio.wait_for(self._inbox.get(), limit)
+            except asyncio.TimeoutError:
+                raise TimedOutError("nothing has changed") from None
+            if change := self._watch.take(outcome):
+                return change
+        raise ClosedError("the subscription has ended")
 
 
 class AsyncClient(BaseClient):
@@ -38,7 +64,9 @@ class AsyncClient(BaseClient):
         if self._loop:
             raise RuntimeError("the client is open already")
         self._loop = asyncio.get_running_loop()
-        self._turns = asyncio.Semaphore(_MOST_IN_FLIGHT)
+        # A server in this process shares the event loop, and so the objects that are tied to it.
+        if on_loop := getattr(self._transport, "_on_loop", None):
+            self._connection.transport = on_loop(self._loop)
         self._handlers: dict[asyncio.Task[None], ClientEvent] = {}
         opening = None
         try:
@@ -46,7 +74,7 @@ class AsyncClient(BaseClient):
                 inbox, deliver = self._inbox()
                 opening = self._loop.run_in_executor(None, self._connection.open, deliver)
                 await asyncio.shield(opening)
-                if (await self._next(inbox)).kind == "ready":
+                if base.unwrap(await inbox.get()).kind == "ready":
                     return self
         except BaseException:
             # A thread cannot be cancelled, and the link that it opens must be closed.
@@ -114,6 +142,46 @@ class AsyncClient(BaseClient):
         """A prompt's `messages`, and perhaps its `description`."""
         return await self.request("prompts/get", base.named(name, arguments), timeout=timeout)
 
+    async def complete(
+        self,
+        argument: str,
+        value: str = "",
+        *,
+        prompt: str | None = None,
+        template: str | None = None,
+        context: dict[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> list[str]:
+        """The values that the server suggests for an argument of a prompt, or of a template."""
+        params = base.completion(prompt, template, argument, value, context)
+        return base.suggestions(await self.request("completion/complete", params, timeout=timeout))
+
+    @contextlib.asynccontextmanager
+    async def listen(
+        self,
+        *,
+        tools: bool = False,
+        prompts: bool = False,
+        resources: bool = False,
+        uris: Iterable[str] = (),
+    ) -> AsyncIterator[AsyncChanges]:
+        """Listens for changes to these lists, and to the resources at `uris`, in either era.
+
+        Inside the block the server has accepted the subscription. A list that it does not announce
+        never changes; a resource that it does not announce is an `UnsupportedError`.
+        """
+        inbox, deliver = self._inbox()
+        lists = {"tools": tools, "prompts": prompts, "resources": resources}
+        watch = Watch(self._connection, lists, uris, deliver)
+        try:
+            await self._run(watch.begin())
+            if watch.stream:
+                watch.accept(base.unwrap(await inbox.get()))
+            yield AsyncChanges(watch, inbox)
+        finally:
+            with contextlib.suppress(Error):
+                await self._run(watch.end())
+
     async def request(
         self,
         method: str,
@@ -138,48 +206,35 @@ class AsyncClient(BaseClient):
                 outcome = await self._call(step, on_progress)
 
     async def _call(self, request: Request, on_progress: OnProgress) -> ClientEvent:
-        async with self._turns if self._loop else contextlib.nullcontext():
-            inbox, deliver = self._inbox()
-            id = self._connection.start(request, on_progress is not None, deliver)
-            try:
-                while (event := await self._next(inbox)).kind != "ended":
-                    if on_progress and event.kind == "progress":
-                        await _resolved(on_progress(base.progress_of(event)))
-                return event
-            finally:
-                self._connection.cancel(id)
+        inbox, deliver = self._inbox()
+        call = Pending(request, on_progress is not None, deliver)
+        try:
+            self._connection.start(call)
+            while (event := base.unwrap(await inbox.get())).kind != "ended":
+                if on_progress and event.kind == "progress" and not call.is_overdue:
+                    await _resolved(on_progress(base.progress_of(event)))
+            return event
+        finally:
+            self._connection.cancel(call)
 
-    def _inbox(self) -> tuple[asyncio.Queue[Delivery | None], Deliver]:
-        inbox: asyncio.Queue[Delivery | None] = asyncio.Queue()
-        return inbox, lambda delivery: self._soon(inbox.put_nowait, delivery)
+    def _inbox(self) -> tuple[_Inbox, Deliver]:
+        inbox = _Inbox()
+        return inbox, lambda outcome: self._soon(inbox.put_nowait, outcome)
 
-    async def _next(self, inbox: asyncio.Queue[Delivery | None]) -> ClientEvent:
-        loop = asyncio.get_running_loop()
-        while True:
-            patience = self._connection.patience()
-            alarm = None if patience is None else loop.call_later(patience, inbox.put_nowait, None)
-            try:
-                if delivery := await inbox.get():
-                    return delivery.unwrap()
-            finally:
-                if alarm:
-                    alarm.cancel()
-            self._connection.poll()
-
-    def _soon(self, take: Deliver, delivery: Delivery) -> None:
+    def _soon(self, take: Callable[..., object], *given: object) -> None:
         # A loop that has closed has nobody left to tell.
         if loop := self._loop:
             with contextlib.suppress(RuntimeError):
-                loop.call_soon_threadsafe(take, delivery)
+                loop.call_soon_threadsafe(take, *given)
 
-    def _post(self, delivery: Delivery) -> None:
-        self._soon(self._start_handler, delivery)
+    def _post(self, event: ClientEvent, error: Exception | None) -> None:
+        self._soon(self._start_handler, event, error)
 
-    def _start_handler(self, delivery: Delivery) -> None:
-        if delivery.event.kind == "withdrawn":
-            self._withdraw(delivery.event.id)
-        task = asyncio.create_task(self._serve(delivery))
-        self._handlers[task] = delivery.event
+    def _start_handler(self, event: ClientEvent, error: Exception | None) -> None:
+        if event.kind == "withdrawn":
+            self._withdraw(event.id)
+        task = asyncio.create_task(self._serve(event, error))
+        self._handlers[task] = event
         task.add_done_callback(self._handlers.pop)
 
     def _withdraw(self, ask: int | None) -> None:
@@ -188,10 +243,10 @@ class AsyncClient(BaseClient):
             if event.kind == "asked" and ask in (None, event.id):
                 task.cancel()
 
-    async def _serve(self, delivery: Delivery) -> None:
+    async def _serve(self, event: ClientEvent, flaw: Exception | None) -> None:
         try:
-            result = await _resolved(self._handle(delivery))
+            result = await _resolved(self._handle(event, flaw))
         except Exception as error:
-            self._conclude(delivery.event, None, error)
+            self._conclude(event, None, error)
         else:
-            self._conclude(delivery.event, result, None)
+            self._conclude(event, result, None)

@@ -9,15 +9,16 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import random
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
-from .._errors import ClosedError, UnsupportedError
+from .._errors import ClosedError, InvalidResultError, UnsupportedError
 from .._native import VERSION, ClientEvent, ClientSession, Raw
-from .connection import Connection, Delivery, Request
+from .connection import Connection, Request
 from .results import Progress, objects
-from .transport import ChildProcess, Transport
+from .transport import ChildProcess, Serial, Transport
 
 Object: TypeAlias = dict[str, Any]
 Params: TypeAlias = Object | Raw | None
@@ -76,6 +77,42 @@ def progress_of(event: ClientEvent) -> Progress:
     )
 
 
+def completion(
+    prompt: str | None, template: str | None, argument: str, value: str, context: Object | None
+) -> Object:
+    """The parameters of `completion/complete`."""
+    if (prompt is None) == (template is None):
+        raise TypeError("give either a prompt or a template")
+    if template is None:
+        ref = {"type": "ref/prompt", "name": prompt}
+    else:
+        ref = {"type": "ref/resource", "uri": template}
+    params = {"ref": ref, "argument": {"name": argument, "value": value}}
+    return {**params, "context": {"arguments": context}} if context else params
+
+
+def suggestions(result: Object) -> list[str]:
+    completion = result.get("completion")
+    values = completion.get("values") if isinstance(completion, dict) else None
+    if not isinstance(values, list) or not all(isinstance(it, str) for it in values):
+        raise InvalidResultError("the server's result is unusable: `values` is no list of strings")
+    return values
+
+
+def unwrap(outcome: ClientEvent | Exception) -> ClientEvent:
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def _transport_for(given: Transport | Sequence[str | os.PathLike[str]]) -> Transport:
+    if isinstance(given, str) and given.lower().startswith(("http://", "https://")):
+        from .http.transport import Http
+
+        return Http(given)
+    return ChildProcess(given) if isinstance(given, Sequence) else given
+
+
 class BaseClient:
     def __init__(
         self,
@@ -96,14 +133,16 @@ class BaseClient:
         """Sets up a client. Entering it as a context manager opens the connection.
 
         Args:
-            transport: How to reach the server. A list is the command of a `ChildProcess`.
+            transport: How to reach the server. A list is the command of a `ChildProcess`, a string
+                the URL for `Http`, and a `Server` runs in this process.
             revision: The one revision to speak. By default, the newest that the server does.
             timeout: The seconds that a request may take unless it says otherwise.
             probe_timeout: How long to wait for `server/discover` before trying `initialize`.
             line_limit: The most bytes of a line that are held in memory.
             lossy: Whether half of a surrogate pair in a result is U+FFFD, and not an error.
             log_level: Asks for log messages of this level and above.
-            capabilities: What the server may ask for, such as `{"elicitation": {}}`.
+            capabilities: What the server may ask for, such as `{"elicitation": {}}`, and any
+                `extensions`.
             on_ask: Takes the method and the parameters of what it asks, and gives the result.
             on_event: Hears of log messages, changes, other notifications and stray lines.
         """
@@ -117,9 +156,15 @@ class BaseClient:
             probe_timeout=probe_timeout,
             output_limit=max(line_limit, 64 << 20),
             lossy=lossy,
+            # A device may still be answering a host that has died.
+            first_id=random.SystemRandom().randrange(10**8, 10**9)
+            if isinstance(transport, Serial)
+            else 1,
         )
-        self._transport = ChildProcess(transport) if isinstance(transport, Sequence) else transport
-        self._connection = Connection(self._transport, session, line_limit, lossy, self._post)
+        self._transport = _transport_for(transport)
+        self._connection = Connection(
+            self._transport, session, timeout, line_limit, lossy, self._post
+        )
         self._on_ask, self._on_event = on_ask, on_event
 
     @property
@@ -143,7 +188,7 @@ class BaseClient:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._transport!r}, {self.revision or 'not open'}>"
 
-    def _post(self, delivery: Delivery) -> None:
+    def _post(self, event: ClientEvent, error: Exception | None) -> None:
         """Passes on an event that belongs to no call."""
         raise NotImplementedError
 
@@ -152,12 +197,11 @@ class BaseClient:
             raise UnsupportedError(f"the server asks for {ask.method}, and there is no on_ask")
         return self._on_ask(*ask)
 
-    def _handle(self, delivery: Delivery) -> Any:
+    def _handle(self, event: ClientEvent, error: Exception | None) -> Any:
         """Runs the application's handler for an event that belongs to no call."""
-        event = delivery.event
         if event.kind == "asked":
-            if delivery.error:
-                raise delivery.error
+            if error:
+                raise error
             return self._ask(Ask(event.method or "", event.value))
         if event.kind == "stray":
             logger.info("stray line: %r", event.value)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import queue
 import threading
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from .._errors import ClosedError, Error, TimedOutError
 from .._native import ClientEvent
 from . import base
 from .base import Ask, BaseClient, Object, OnProgress, Operation, Params
-from .connection import Delivery, Request
+from .connection import Pending, Request
+from .listening import Change, Watch
 from .results import CallToolResult, objects
 from .spool import Output
 
@@ -19,7 +23,29 @@ if TYPE_CHECKING:
 # How often a call looks at its cancel flag.
 _HEARTBEAT = 0.025
 
-_Inbox = queue.SimpleQueue[Delivery]
+_Inbox = queue.SimpleQueue[ClientEvent | Exception]
+_Events = queue.SimpleQueue[tuple[ClientEvent, Exception | None] | None]
+
+
+class Changes:
+    """The changes of one `Client.listen`. Iterating waits for each, until the subscription ends."""
+
+    def __init__(self, watch: Watch, inbox: _Inbox) -> None:
+        self._watch, self._inbox = watch, inbox
+
+    def __iter__(self) -> Iterator[Change]:
+        while not self._watch.is_over and (change := self._watch.take(self._inbox.get())):
+            yield change
+
+    def get(self, timeout: float | None = None) -> Change:
+        """The next change. Raises `TimedOutError` if none comes within `timeout` seconds."""
+        try:
+            change = not self._watch.is_over and self._watch.take(self._inbox.get(timeout=timeout))
+        except queue.Empty:
+            raise TimedOutError("nothing has changed") from None
+        if not change:
+            raise ClosedError("the subscription has ended")
+        return change
 
 
 class Client(BaseClient):
@@ -30,7 +56,7 @@ class Client(BaseClient):
     anything is raised while it waits: by `on_progress`, or by Ctrl-C.
     """
 
-    _events: queue.SimpleQueue[Delivery | None] | None = None
+    _events: _Events | None = None
 
     def __enter__(self) -> Self:
         if self._events:
@@ -42,7 +68,7 @@ class Client(BaseClient):
             while True:
                 inbox = _Inbox()
                 self._connection.open(inbox.put)
-                if self._next(inbox).kind == "ready":
+                if base.unwrap(inbox.get()).kind == "ready":
                     return self
         except BaseException:
             self.close()
@@ -109,6 +135,45 @@ class Client(BaseClient):
         """A prompt's `messages`, and perhaps its `description`."""
         return self.request("prompts/get", base.named(name, arguments), timeout=timeout)
 
+    def complete(
+        self,
+        argument: str,
+        value: str = "",
+        *,
+        prompt: str | None = None,
+        template: str | None = None,
+        context: dict[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> list[str]:
+        """The values that the server suggests for an argument of a prompt, or of a template."""
+        params = base.completion(prompt, template, argument, value, context)
+        return base.suggestions(self.request("completion/complete", params, timeout=timeout))
+
+    @contextlib.contextmanager
+    def listen(
+        self,
+        *,
+        tools: bool = False,
+        prompts: bool = False,
+        resources: bool = False,
+        uris: Iterable[str] = (),
+    ) -> Iterator[Changes]:
+        """Listens for changes to these lists, and to the resources at `uris`, in either era.
+
+        Inside the block the server has accepted the subscription. A list that it does not announce
+        never changes; a resource that it does not announce is an `UnsupportedError`.
+        """
+        inbox, lists = _Inbox(), {"tools": tools, "prompts": prompts, "resources": resources}
+        watch = Watch(self._connection, lists, uris, inbox.put)
+        try:
+            self._run(watch.begin())
+            if watch.stream:
+                watch.accept(base.unwrap(inbox.get()))
+            yield Changes(watch, inbox)
+        finally:
+            with contextlib.suppress(Error):
+                self._run(watch.end())
+
     def request(
         self,
         method: str,
@@ -143,39 +208,34 @@ class Client(BaseClient):
         self, request: Request, on_progress: OnProgress, cancel_flag: threading.Event | None
     ) -> ClientEvent:
         inbox = _Inbox()
-        id = self._connection.start(request, on_progress is not None, inbox.put)
+        call = Pending(request, on_progress is not None, inbox.put)
         try:
-            while (event := self._next(inbox, id, cancel_flag)).kind != "ended":
-                if on_progress and event.kind == "progress":
+            self._connection.start(call)
+            while True:
+                if cancel_flag and cancel_flag.is_set() and not call.is_cancelled:
+                    self._connection.cancel(call)
+                try:
+                    outcome = inbox.get(timeout=_HEARTBEAT if cancel_flag else None)
+                except queue.Empty:
+                    continue
+                if (event := base.unwrap(outcome)).kind == "ended":
+                    return event
+                is_wanted = not (call.is_overdue or (cancel_flag and cancel_flag.is_set()))
+                if on_progress and event.kind == "progress" and is_wanted:
                     on_progress(base.progress_of(event))
-            return event
         finally:
-            self._connection.cancel(id)
+            self._connection.cancel(call)
 
-    def _next(
-        self, inbox: _Inbox, id: int = 0, cancel_flag: threading.Event | None = None
-    ) -> ClientEvent:
-        while True:
-            patience = self._connection.patience()
-            if cancel_flag:
-                patience = min(patience or _HEARTBEAT, _HEARTBEAT)
-                if cancel_flag.is_set():
-                    self._connection.cancel(id)
-            try:
-                return inbox.get(timeout=patience).unwrap()
-            except queue.Empty:
-                self._connection.poll()
+    def _post(self, event: ClientEvent, error: Exception | None) -> None:
+        if events := self._events:
+            events.put((event, error))
 
-    def _post(self, delivery: Delivery) -> None:
-        if self._events:
-            self._events.put(delivery)
-
-    def _serve(self, events: queue.SimpleQueue[Delivery | None]) -> None:
+    def _serve(self, events: _Events) -> None:
         """Runs the handlers apart from the reader, so that they may be slow, or make calls."""
-        while delivery := events.get():
+        for event, flaw in iter(events.get, None):
             try:
-                result = self._handle(delivery)
+                result = self._handle(event, flaw)
             except Exception as error:
-                self._conclude(delivery.event, None, error)
+                self._conclude(event, None, error)
             else:
-                self._conclude(delivery.event, result, None)
+                self._conclude(event, result, None)

@@ -5,16 +5,13 @@ A part is text, or a tuple that names a method of the crate's `Call` and holds i
 
 from __future__ import annotations
 
-import binascii
-import enum
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from .._errors import JsonError
+from .typed.plain import plain
 
 Part: TypeAlias = str | tuple[Any, ...]
 
-_MAX_DEPTH = 128
 _ANY_BYTES = "application/octet-stream"
 
 
@@ -46,25 +43,38 @@ class Assistant:
         return f"Assistant({self.content!r})"
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """`value` with its dataclasses, enums, sets and bytes in the form that their schemas give."""
-    if isinstance(value, enum.Enum):
-        return plain(value.value, depth)
-    if value is None or isinstance(value, (str, int, float)):
-        return value
-    if depth == _MAX_DEPTH:
-        raise JsonError(f"the value holds itself, or is nested deeper than {_MAX_DEPTH}")
-    if isinstance(value, Mapping):
-        return {key: plain(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, (list, tuple, set, frozenset)):
-        return [plain(item, depth + 1) for item in value]
-    if isinstance(value, bytes):
-        return binascii.b2a_base64(value, newline=False).decode()
-    if hasattr(type(value), "__dataclass_fields__"):
-        from dataclasses import fields
+class Result:
+    """A tool's whole result, for when its content is not simply its data as text.
 
-        return {field.name: plain(getattr(value, field.name), depth + 1) for field in fields(value)}
-    return value
+    Args:
+        content: What the model reads: text, a `Blob`, a `Content` or a list of them. Without any,
+            it is the JSON of `structured`.
+        structured: The data for `structuredContent`.
+        meta: The result's `_meta`.
+        is_error: Whether the tool has failed.
+    """
+
+    def __init__(
+        self,
+        content: str | bytes | Blob | Content | Sequence[str | bytes | Blob | Content] = (),
+        *,
+        structured: object = None,
+        meta: dict[str, Any] | None = None,
+        is_error: bool = False,
+    ) -> None:
+        if meta is not None and not isinstance(meta, dict):
+            raise TypeError(f"meta must be a dict, not {type(meta).__name__}")
+        self.content, self.structured, self.meta = content, structured, meta
+        self.is_error = is_error
+
+    def __repr__(self) -> str:
+        return f"Result({self.content!r}, structured={self.structured!r})"
+
+
+def as_json(value: object) -> str:
+    import json
+
+    return json.dumps(plain(value), ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def _item(value: object) -> Part:
@@ -75,7 +85,7 @@ def _item(value: object) -> Part:
     if isinstance(value, Blob):
         return ("blob", value.mime_type, value.data)
     if isinstance(value, Content):
-        return ("item", value)
+        return ("item", plain(value))
     raise TypeError(f"content must be str, bytes, Blob or Content, not {type(value).__name__}")
 
 
@@ -93,18 +103,64 @@ def tool_parts(value: object) -> list[Part]:
         return [value]
     if value is None:
         return []
+    if isinstance(value, Result):
+        return result_parts(value, plain(value.structured))
     return _items(value) or [("structured", plain(value))]
+
+
+def unstructured_parts(value: object) -> list[Part]:
+    """As `tool_parts`, but data is only text."""
+    if value is None or isinstance(value, Result):
+        return tool_parts(value)
+    return _items(value) or [as_json(value)]
+
+
+def result_parts(result: Result, structured: object) -> list[Part]:
+    content = result.content
+    parts = [_item(it) for it in (content if isinstance(content, (list, tuple)) else [content])]
+    if result.is_error:
+        # The crate starts a failure with text.
+        has_text = bool(parts) and isinstance(parts[0], str)
+        parts[:has_text] = [("fail", parts[0] if has_text else "the tool has failed")]
+    if structured is not None:
+        parts.append(("structured", structured))
+    if result.meta:
+        parts.append(("member", "_meta", plain(result.meta)))
+    return parts
 
 
 def resource_parts(value: object) -> list[Part]:
     if isinstance(value, bytes):
         # No type here stands for the one that the resource declared.
         return [("blob", "", value)]
-    if parts := _items(value):
-        return parts
-    import json
+    return _items(value) or [as_json(value)]
 
-    return [json.dumps(plain(value), ensure_ascii=False, allow_nan=False, separators=(",", ":"))]
+
+def with_meta(parts: list[Part], mime_type: str, meta: dict[str, Any]) -> list[Part]:
+    """A resource's contents with its `_meta`, which is where the host of an MCP App looks."""
+
+    def contents(part: Part) -> Part:
+        if isinstance(part, str):
+            members = {"mimeType": mime_type, "text": part}
+        elif part[0] == "blob":
+            members = {"mimeType": part[1] or mime_type, "blob": plain(part[2])}
+        else:
+            return part
+        if not members["mimeType"]:
+            del members["mimeType"]
+        return ("contents", {**members, "_meta": meta})
+
+    return [contents(part) for part in parts]
+
+
+def completion_parts(values: object) -> list[Part]:
+    if values is None:
+        return []
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        parts = [plain(value) for value in values]
+        if all(isinstance(part, str) for part in parts):
+            return parts
+    raise TypeError("a completion function must return a list of strings")
 
 
 def prompt_parts(value: object) -> list[Part]:

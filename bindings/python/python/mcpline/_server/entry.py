@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import inspect
-import re
-import typing
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
 
-from .._errors import NotFoundError, ToolError
-from . import content, docstring, hints, shape
-from .content import Blob, Content, Part
-from .serve import Call
-from .shape import Shape, Unfit
+from .._errors import NotFoundError, RpcError, ToolError
+from .._native import Declaration
+from . import docstring, labels, stdio
+from .asking import INVALID_PARAMS, MissingCapability
+from .call import Call
+from .content import Part
+from .signature import Signature
+from .typed import hints
+from .typed.plain import plain
+from .typed.shape import ABSENT, Field, Schema, Shape, Unfit
 
-_INVALID_PARAMS = -32602
-_PARTS = {
-    "tool": content.tool_parts,
-    "resource": content.resource_parts,
-    "prompt": content.prompt_parts,
-}
+
+class Pending:
+    """What a function has returned that must be awaited before there is a reply."""
+
+    def __init__(self, awaitable: Awaitable[Any]) -> None:
+        self.awaitable = awaitable
+
+    def close(self) -> None:
+        """Gives it up unstarted, without Python's warning that it was never awaited."""
+        if inspect.iscoroutine(self.awaitable):
+            self.awaitable.close()
 
 
 class BadArgument(Exception):
@@ -27,120 +35,122 @@ class BadArgument(Exception):
 
 
 class Entry:
-    """The native module reads these attributes; see `Entry` and `Handler` there."""
+    """What all `kinds` of entry share. `Declaration` reads the public attributes."""
+
+    kind: str
+    uri = mime_type = ""
+    input_schema: Schema | None = None
+    output_schema: Schema | None = None
+    annotations: dict[str, Any] | None = None
+    meta: dict[str, Any] | None = None
+    variables: list[str] = []
+    params: list[tuple[str, str, bool]] = []
+    _input: Shape
+    _to_parts: Callable[[Any], list[Part]]
 
     def __init__(
         self,
-        kind: Literal["tool", "resource", "prompt"],
         function: Callable[..., Any],
         name: str | None,
         title: str,
         description: str | None,
-        uri: str = "",
-        mime_type: str = "",
-        annotations: dict[str, Any] | None = None,
+        icons: Iterable[object] | None,
+        *options: Any,
     ) -> None:
-        self.kind, self.function, self.title = kind, function, title
-        self.uri, self.mime_type, self.annotations = uri, mime_type, annotations
-        self.name: str = function.__name__ if name is None else name
-        summary, described = docstring.split(inspect.getdoc(function) or "")
+        if not callable(function):
+            raise TypeError(f"expected a function, not {function!r}; give a name as name=...")
+        self._function, self._signature = function, Signature(function)
+        self.name = (self._signature.name or "") if name is None else name
+        self.title = title
+        summary, self._described = docstring.split(self._signature.docstring or "")
         self.description = summary if description is None else description
-        self.variables: list[str] = re.findall(r"\{\+?([^{}]*)\}", uri) if "{" in uri else []
-        self.is_async = inspect.iscoroutinefunction(function)
-        self.call_parameter: str | None = None
-        self._to_parts = _PARTS[kind]
-        self._output: Shape | None = None
+        self.is_async = self._signature.is_async
+        self._call_parameter: str | None = None
         try:
-            fields = self._read_signature(described)
+            if self._signature.is_generator:
+                raise TypeError("a generator cannot be served; return its items")
+            self.icons = labels.icons(icons)
+            self._declare(*options)
         except (TypeError, NameError) as error:
-            raise TypeError(f"{kind} `{self.name}`: {error}") from None
-        self._input = shape.record(fields)
-        self.is_deferred = self.is_async or self.call_parameter is not None
-        self.input_schema = self._input.schema if kind == "tool" else None
-        self.output_schema = self._output and self._output.schema
-        self.params = [(key, it.schema.get("description", ""), must) for key, it, must in fields]
+            raise TypeError(f"{self.kind} `{self.name}`: {error}") from None
+        self.takes_call = self._call_parameter is not None
+        self.is_deferred = self.is_async or self.takes_call
+        self.declaration = Declaration(self)
 
-    def _read_signature(self, described: dict[str, str]) -> list[tuple[str, Shape, bool]]:
-        function = self.function
-        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-            raise TypeError("a generator cannot be served; return its items")
-        hinted = typing.get_type_hints(function, include_extras=True)
+    def _declare(self, *options: Any, **_: Any) -> None:
+        """Reads the signature, and the options that only this kind of entry has."""
+
+    def _fields(self, use: hints.Use, has_schema: bool = False) -> list[Field]:
+        """The parameters but for the `Call`. Beside a given schema they need no hints."""
         fields = []
-        for name, parameter in inspect.signature(function).parameters.items():
+        for parameter in self._signature.parameters():
+            name = parameter.name
+            if has_schema and parameter.kind is parameter.VAR_KEYWORD:
+                continue
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise TypeError(f"parameter `{name}` cannot be passed by name")
-            if name not in hinted:
+            if (hint := self._signature.hint(parameter)) is ABSENT and not has_schema:
                 raise TypeError(f"parameter `{name}` has no type hint; `Any` takes any JSON")
-            if hinted[name] is Call:
-                self.call_parameter = name
+            if hint in (Call, Call | None):
+                self._call_parameter = name
                 continue
+            default = ABSENT if parameter.default is parameter.empty else parameter.default
             try:
-                declared = hints.shape_of(hinted[name], is_text=self.kind != "tool")
+                field = hints.field_of(name, Any if hint is ABSENT else hint, default, use)
             except TypeError as error:
                 raise TypeError(f"parameter `{name}`: {error}") from None
-            if name in described and "description" not in declared.schema:
-                declared = declared.showing(description=described[name])
-            is_required = parameter.default is parameter.empty
-            shown = declared if is_required else hints.with_default(declared, parameter.default)
-            fields.append((name, shown, is_required))
-        if self.kind == "resource":
-            names, required = {it[0] for it in fields}, {it[0] for it in fields if it[2]}
-            if unmatched := (set(self.variables) - names) | (required - set(self.variables)):
-                raise TypeError(f"`{min(unmatched)}` must be both a parameter and a URI variable")
-        if self.kind == "tool" and not _may_be_content(returned := hinted.get("return", Any)):
-            try:
-                output = hints.shape_of(returned)
-            except TypeError as error:
-                raise TypeError(f"the return type: {error}") from None
-            self._output = output if hints.is_record(returned) else None
+            if name in self._described and "description" not in field.shape.schema:
+                field.shape = field.shape.showing(description=self._described[name])
+            fields.append(field)
         return fields
 
-    def run(self, given: dict[str, Any], call: Call | None = None) -> list[Part]:
+    def run(self, given: dict[str, Any], call: Call | None = None) -> list[Part] | Pending:
+        """Calls the function. Whatever it raises costs only this call, but for Ctrl-C."""
         try:
-            return self._reply(self.function(**self._arguments(given, call)))
-        except (Exception, SystemExit) as error:
+            try:
+                arguments = self._input.convert(given)
+            except Unfit as unfit:
+                raise BadArgument(
+                    f"{'argument' if unfit.path else 'the arguments'} {unfit}"
+                ) from None
+            if self._call_parameter:
+                arguments[self._call_parameter] = call
+            value = self._function(**arguments)
+            if type(value) is not str and inspect.isawaitable(value):
+                return Pending(value)
+            return self._to_parts(value)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             return self.failure(error)
 
-    async def run_async(self, given: dict[str, Any], call: Call) -> list[Part]:
+    async def reply_to(self, value: Awaitable[Any]) -> list[Part]:
+        import asyncio
+
         try:
-            return self._reply(await self.function(**self._arguments(given, call)))
-        except (Exception, SystemExit) as error:
+            return self._to_parts(await value)
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            raise
+        except BaseException as error:
             return self.failure(error)
-
-    def _arguments(self, given: dict[str, Any], call: Call | None) -> dict[str, Any]:
-        try:
-            arguments: dict[str, Any] = self._input.convert(given)
-        except Unfit as unfit:
-            raise BadArgument(f"argument {unfit}") from None
-        if self.call_parameter:
-            arguments[self.call_parameter] = call
-        return arguments
-
-    def _reply(self, value: object) -> list[Part]:
-        if self._output:
-            value = content.plain(value)
-            self._output.read(value, "result")
-        return self._to_parts(value)
 
     def failure(self, error: BaseException) -> list[Part]:
         if isinstance(error, BadArgument):
             # From a tool it is a result, so that the model sees it and can correct itself.
-            text = str(error)
-            return [("fail", text) if self.kind == "tool" else ("refuse", _INVALID_PARAMS, text)]
+            is_tool = self.kind == "tool"
+            return [
+                ("fail", str(error)) if is_tool else ("refuse", INVALID_PARAMS, str(error), None)
+            ]
         if isinstance(error, NotFoundError) and self.kind == "resource":
             return [("not_found",)]
-        if isinstance(error, ToolError):
-            return [("fail", str(error))]
-        if isinstance(error, Unfit):
-            return [("fail", f"the tool broke its output schema: {error}")]
-        import traceback
-
-        traceback.print_exception(error)
+        if isinstance(error, MissingCapability):
+            return [("require", error.needed)]
         try:
+            if isinstance(error, RpcError):
+                return [("refuse", error.code, error.message, plain(error.data))]
+            if isinstance(error, ToolError):
+                return [("fail", str(error))]
+            stdio.report_exception(error)
             return [("fail", f"{type(error).__name__}: {error}".removesuffix(": "))]
         except Exception:
             return [("fail", type(error).__name__)]
-
-
-def _may_be_content(hint: Any) -> bool:
-    return hint in (Blob, Content) or any(map(_may_be_content, typing.get_args(hint)))

@@ -1,0 +1,245 @@
+"""Reads a server's input, and runs each function on the thread that it belongs on.
+
+While only plain functions are called, the main thread does everything, which is fastest. From the
+first call that takes a thread or a task, another thread reads the input and posts *jobs*, and the
+main thread runs those in order. It runs its event loop only between jobs, so that a plain function
+finds none running.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+
+from .._streams import read_some
+from . import stdio
+from .call import Call
+from .connection import Connection
+from .content import Part
+from .entry import Entry, Pending
+
+if TYPE_CHECKING:
+    from .tasks import Tasks
+
+Job: TypeAlias = Callable[[], object]
+
+# How far the input may be read ahead of the main thread.
+_MOST_JOBS = 128
+# Cancelled calls count until their functions return, since Python cannot stop a thread.
+_MOST_THREADS = 256
+# How long calls may go on once the host has closed both pipes, and how often that is looked for.
+_GRACE = 2.0
+_HEARTBEAT = 0.25
+
+
+class Runner:
+    def __init__(
+        self, connection: Connection, input: BinaryIO | None, output: BinaryIO | None
+    ) -> None:
+        self._connection = connection
+        self._owns_input, self._owns_output = input is None, output is None
+        self._input = input or stdio.take_stdin()
+        connection.output = output or stdio.take_stdout()
+        self._room = threading.Semaphore(_MOST_JOBS)
+        self._threads = threading.Semaphore(_MOST_THREADS)
+        self._tasks: Tasks | None = None
+        self._post: Callable[[Job], object]
+        self._is_done = False
+
+    def run(self) -> None:
+        try:
+            if (rest := self._serve_alone()) is not None:
+                self._serve_jobs(rest)
+        finally:
+            self._close()
+        self._raise_failure()
+
+    async def run_async(self) -> None:
+        import asyncio
+
+        from .tasks import Tasks
+
+        loop, jobs = asyncio.get_running_loop(), asyncio.Queue[Job]()
+
+        def post(job: Job) -> None:
+            # An event loop that has closed wants no more.
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(jobs.put_nowait, job)
+
+        try:
+            self._tasks = Tasks(loop)
+            self._start_reader(post, b"")
+            while not self._is_done:
+                (await jobs.get())()
+                if not jobs.empty():
+                    await asyncio.sleep(0)
+        finally:
+            self._close()
+        self._raise_failure()
+
+    def _serve_alone(self) -> bytes | None:
+        """Serves until a call is deferred, and gives the input that is left; or to the end."""
+        connection = self._connection
+        while not connection.failure:
+            data, offset = read_some(self._input), 0
+            while (offset := connection.feed(data, offset, False)) < len(data):
+                if connection.started:
+                    break
+            if connection.started:
+                return data[offset:]
+            if not data:
+                break
+        self._close_input()
+        return None
+
+    def _serve_jobs(self, rest: bytes) -> None:
+        import queue
+
+        jobs = queue.SimpleQueue[Job]()
+
+        def post(job: Job) -> None:
+            jobs.put(job)
+            if tasks := self._tasks:
+                tasks.interrupt()
+
+        self._start_reader(post, rest)
+        while not self._is_done:
+            if self._tasks:
+                self._tasks.run(until_interrupted=jobs.empty())
+            for _ in range(jobs.qsize() or self._tasks is None):
+                jobs.get()()
+
+    def _close(self) -> None:
+        self._is_done = True
+        # The reader may be waiting for room.
+        self._room.release()
+        self._connection.close()
+        if self._tasks:
+            self._tasks.close()
+        if self._owns_output:
+            self._connection.output.close()
+
+    def _close_input(self) -> None:
+        if self._owns_input:
+            self._input.close()
+
+    def _raise_failure(self) -> None:
+        # That the client has gone is an ordinary way for a server to end.
+        if (failure := self._connection.failure) and not isinstance(failure, ConnectionError):
+            raise failure
+
+    def _start_reader(self, post: Callable[[Job], object], rest: bytes) -> None:
+        self._post, self._connection.run_plain = post, self._run_on_main_thread
+        self._connection.on_failure = lambda: post(self._stop)
+        # Only a thread can wait on every kind of input, on every system.
+        threading.Thread(target=self._read, args=(rest,), name="mcpline input", daemon=True).start()
+
+    def _stop(self, error: BaseException | None = None) -> None:
+        self._is_done = True
+        if error:
+            raise error
+
+    def _read(self, rest: bytes) -> None:
+        """The body of the thread that reads."""
+        try:
+            try:
+                self._post_started()
+                if rest:
+                    self._feed(rest)
+                while not self._is_done and not self._connection.failure:
+                    self._feed(data := read_some(self._input))
+                    if not data:
+                        break
+            finally:
+                self._close_input()
+            self._wait_for_calls()
+            self._post(self._stop)
+        except BaseException as error:
+            self._post(functools.partial(self._stop, error))
+
+    def _feed(self, data: bytes) -> None:
+        offset = 0
+        while True:
+            offset = self._connection.feed(data, offset, True)
+            self._post_started()
+            if offset == len(data):
+                return
+
+    def _post_started(self) -> None:
+        while self._connection.started and not self._is_done:
+            self._room.acquire()
+            self._post(functools.partial(self._begin, *self._connection.started.pop(0)))
+
+    def _wait_for_calls(self) -> None:
+        deadline = None
+        while not self._connection.wait_for_calls(_HEARTBEAT):
+            if deadline is None and stdio.has_hung_up(self._connection.output):
+                deadline = time.monotonic() + _GRACE
+            if deadline is not None and time.monotonic() > deadline:
+                return
+
+    def _run_on_main_thread(self, entry: Entry, given: dict[str, Any]) -> list[Part] | Pending:
+        """Has a plain function run that cannot be deferred, while the reader waits."""
+        outcome: list[list[Part] | Pending] = [[("fail", "the server is stopping")]]
+        ended = threading.Event()
+
+        def job() -> None:
+            try:
+                outcome[0] = entry.run(given)
+            finally:
+                ended.set()
+
+        self._post(job)
+        while not ended.wait(_HEARTBEAT) and not self._is_done:
+            pass
+        return outcome[0]
+
+    def _begin(self, call: Call, pending: Pending | None) -> None:
+        self._room.release()
+        entry = call._entry
+        if pending:
+            self._await(call, pending)
+        elif entry.is_async:
+            self._await(call, None)
+        elif entry.takes_call:
+            self._start_thread(call)
+        elif not call.cancelled.is_set():
+            outcome = entry.run(call._given)
+            if isinstance(outcome, Pending):
+                self._await(call, outcome)
+            else:
+                self._connection.finish(call, outcome)
+
+    def _await(self, call: Call, pending: Pending | None) -> None:
+        if self._tasks is None:
+            from .tasks import Tasks
+
+            self._tasks = Tasks(None)
+        self._tasks.start(call, pending)
+
+    def _start_thread(self, call: Call) -> None:
+        if not self._threads.acquire(blocking=False):
+            reason = f"{_MOST_THREADS} threads are running, those of cancelled calls included"
+            return self._connection.finish(call, [("fail", f"the server is busy: {reason}")])
+        thread = threading.Thread(target=self._run_thread, args=(call,), daemon=True)
+        thread.name = call._entry.name
+        try:
+            thread.start()
+        except RuntimeError as error:
+            self._threads.release()
+            self._connection.finish(call, call._entry.failure(error))
+
+    def _run_thread(self, call: Call) -> None:
+        try:
+            outcome = call._entry.run(call._given, call)
+        except KeyboardInterrupt as error:
+            outcome = call._entry.failure(error)
+        self._threads.release()
+        if isinstance(outcome, Pending):
+            self._post(functools.partial(self._await, call, outcome))
+        else:
+            self._connection.finish(call, outcome)
