@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import griffe
 
 PROTOCOLS = {"__init__", "__new__", "__enter__", "__exit__", "__aenter__", "__aexit__"}
-# A constructor that only the package can call.
-PRIVATE = {"Call.__init__"}
+# Constructors that only the package can call.
+PRIVATE = {f"{it}.__init__" for it in ("AsyncChanges", "Call", "Changes", "Completion", "Question")}
 
 
 def spelling(expression: str | griffe.Expr | None, package: griffe.Module) -> str:

@@ -76,6 +76,16 @@ def test_a_resource_and_a_prompt_can_ask(revision):
         assert client.get_prompt("root")["messages"][0]["content"]["text"] == "file:///srv"
 
 
+def test_a_function_may_change_its_arguments_before_it_asks():
+    async def function(order: dict, call: Call):
+        order["items"].append(await call.list_roots())
+        order["items"].append(await call.list_roots())
+        return len(order["items"])
+
+    with Client(serving(function), capabilities=ROOTS, on_ask=answer) as client:
+        assert client.call_tool("f", {"order": {"items": []}}).text == "2"
+
+
 async def greet(call: Call):
     return repr(await call.elicit("Who?", Guest))
 

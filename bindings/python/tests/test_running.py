@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import inspect
 import os
 import signal
 import subprocess
@@ -105,6 +106,17 @@ def test_plain_and_async_tools_share_a_thread_and_plain_ones_may_run_a_loop():
     assert seen == {threading.current_thread()}
 
 
+def test_a_plain_tool_may_give_the_loop_a_task():
+    server, tasks = Server("test"), []
+    server.tool(lambda: tasks.append(asyncio.ensure_future(asyncio.sleep(0, "ran"))), name="start")
+
+    @server.tool
+    async def join():
+        return await tasks[0]
+
+    assert texts(exchange(server, call(1, "start"), call(2, "join"))[1:]) == {2: "ran"}
+
+
 def test_a_flood_of_plain_calls_beside_a_task_is_answered_in_order():
     server = serving(lambda: "plain")
     server.tool(functools.partial(asyncio.sleep, delay=0, result="slept"), name="task")
@@ -155,6 +167,18 @@ def test_anything_callable_is_a_tool(function):
     assert called(function, {"x": 2, "a": 5}).text == "3"
     tool = listed(function)
     assert (tool["description"], list(tool["inputSchema"]["properties"])) == ("Adds.", ["x"])
+
+
+def test_a_callable_made_at_run_time_is_described_by_what_it_was_given():
+    class Silent:
+        def __call__(self): ...
+
+    def function(**named): ...
+
+    function.__signature__ = inspect.signature(lambda x: None)
+    function.__annotations__ = {"x": int}
+    assert listed(function)["inputSchema"]["properties"] == {"x": {"type": "integer"}}
+    assert "description" not in listed(Silent())
 
 
 @pytest.mark.parametrize("error", [SystemExit(3), BaseException("odd"), asyncio.CancelledError()])

@@ -296,7 +296,7 @@ class Connection:
                     self._route(event, event.error or self._settle(event, pieces, spool))
                     if event.kind == "changed" and isinstance(item, Message):
                         for watch in self.watches:
-                            watch.offer(event, item.to_python(lossy=True))
+                            watch.offer(event, item)
                 # What a line calls for must be written before the next is received.
                 self._poll()
 

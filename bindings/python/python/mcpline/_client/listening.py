@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable
 from typing import Any, Literal, NamedTuple
 
-from .._errors import UnsupportedError
-from .._native import ClientEvent
+from .._errors import JsonError, UnsupportedError
+from .._native import ClientEvent, Message
 from .connection import Connection, Deliver, Pending, Request
 
 _SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId"
@@ -75,12 +75,11 @@ class Watch:
         for uri in [] if self.stream else unwanted:
             yield Request("resources/unsubscribe", {"uri": uri})
 
-    def offer(self, event: ClientEvent, notification: Any) -> None:
+    def offer(self, event: ClientEvent, notification: Message) -> None:
         """Takes any change that the connection has heard of."""
         change = Change(*event.value)
         if self.stream:
-            meta = (notification.get("params") or {}).get("_meta")
-            tag = meta.get(_SUBSCRIPTION_ID) if isinstance(meta, dict) else None
+            tag = _subscription_of(notification)
             is_wanted = self.stream.is_listening and tag in (self.stream.id, str(self.stream.id))
         else:
             # A server may name a part of the resource that was subscribed to.
@@ -102,6 +101,13 @@ class Watch:
         self.is_over = True
         if isinstance(outcome, Exception) and not isinstance(outcome, _Left):
             raise outcome
+        return None
+
+
+def _subscription_of(notification: Message) -> object:
+    try:
+        return notification.to_python(lossy=True)["params"]["_meta"][_SUBSCRIPTION_ID]
+    except (JsonError, LookupError, TypeError):
         return None
 
 

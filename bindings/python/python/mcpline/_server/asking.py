@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import marshal
 import os
 import threading
 from collections.abc import Callable, Generator
@@ -197,7 +198,7 @@ class Asker:
     def unpark(self, request: Request, entry: object, given: dict[str, Any]) -> Call | None:
         """The call that a retry continues, if its state is one that was given out for it."""
         if isinstance(state := request.state, str) and (call := self._parked.get(state)):
-            if call._entry is entry and call._given == given:
+            if call._entry is entry and marshal.loads(call._asked_with) == given:
                 return self._parked.pop(state)
         return None
 

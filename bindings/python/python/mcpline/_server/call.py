@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import marshal
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -51,6 +52,8 @@ class Call:
     ) -> None:
         self._connection, self._entry, self._given = connection, entry, given
         self._request = request or _UNKNOWN
+        # A retry must repeat the arguments, which the function may change. This copies fastest.
+        self._asked_with = marshal.dumps(given) if self._request.is_stateless else b""
         # The request that waits for the reply. A parked call has none, and keeps its reply.
         self._place: Place | None = place
         self._reply: list[Part] | None = None

@@ -246,7 +246,7 @@ class Server:
         whatever is printed goes to standard error, and whatever is read finds nothing.
         """
         with self._runner(input, output) as runner:
-            runner.run()
+            runner.run(any(entry.is_async for entry in list(self._entries.values())))
 
     async def run_async(
         self, input: BinaryIO | None = None, output: BinaryIO | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import typing
-from typing import Annotated, Any
+from typing import Any
 
 from .._errors import NotFoundError, ToolError
 from . import content, labels
@@ -79,8 +79,7 @@ class Tool(Entry):
         is_object = output.schema.get("type") == "object"
         if is_wanted and not is_object:
             self._is_wrapped, output = True, shape.record([Field("result", output, True)])
-        bare = typing.get_args(hint)[0] if typing.get_origin(hint) is Annotated else hint
-        is_declared = is_wanted or given is not None or (is_object and hints.is_record(bare))
+        is_declared = is_wanted or given is not None or (is_object and hints.is_record(hint))
         return hints.whole_schema(output) if is_declared else None
 
     def _checked_parts(self, value: object) -> list[Part]:

@@ -1,9 +1,9 @@
 """Reads a server's input, and runs each function on the thread that it belongs on.
 
-While only plain functions are called, the main thread does everything, which is fastest. From the
-first call that takes a thread or a task, another thread reads the input and posts *jobs*, and the
-main thread runs those in order. It runs its event loop only between jobs, so that a plain function
-finds none running.
+While there are only plain functions to run, the main thread does everything, which is fastest. Once
+there are threads or tasks, another thread reads the input and posts *jobs*, and the main thread
+runs those in order. It runs its event loop only between jobs, so that a plain function finds none
+running.
 """
 
 from __future__ import annotations
@@ -50,9 +50,13 @@ class Runner:
         self._post: Callable[[Job], object]
         self._is_done = False
 
-    def run(self) -> None:
+    def run(self, needs_loop: bool) -> None:
         try:
-            if (rest := self._serve_alone()) is not None:
+            if needs_loop:
+                # It is there from the start, so that a plain function can give it work.
+                self._get_tasks()
+                self._serve_jobs(b"")
+            elif (rest := self._serve_alone()) is not None:
                 self._serve_jobs(rest)
         finally:
             self._close()
@@ -215,11 +219,14 @@ class Runner:
                 self._connection.finish(call, outcome)
 
     def _await(self, call: Call, pending: Pending | None) -> None:
+        self._get_tasks().start(call, pending)
+
+    def _get_tasks(self) -> Tasks:
         if self._tasks is None:
             from .tasks import Tasks
 
             self._tasks = Tasks(None)
-        self._tasks.start(call, pending)
+        return self._tasks
 
     def _start_thread(self, call: Call) -> None:
         if not self._threads.acquire(blocking=False):

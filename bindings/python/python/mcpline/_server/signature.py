@@ -39,7 +39,9 @@ class Signature:
         if isinstance(layer, functools.partial) and not hasattr(layer, "__name__"):
             return
         self.name = self.name or getattr(layer, "__name__", type(layer).__name__)
-        self.docstring = self.docstring or inspect.getdoc(layer)
+        # A `__call__` with none of its own would inherit that of `type`.
+        if layer.__doc__ or getattr(layer, "__name__", "") != "__call__":
+            self.docstring = self.docstring or inspect.getdoc(layer)
 
     @property
     def is_async(self) -> bool:
@@ -64,14 +66,17 @@ class Signature:
 
     def hint(self, parameter: inspect.Parameter) -> Any:
         """A parameter's type hint, or ABSENT."""
-        return self._resolved(parameter.annotation)
+        return self._resolved(parameter.name, parameter.annotation)
 
     def return_hint(self) -> Any:
         """The return type, or ABSENT."""
         is_class = inspect.isclass(self._inner)
-        return ABSENT if is_class else self._resolved(self._signature.return_annotation)
+        return ABSENT if is_class else self._resolved("return", self._signature.return_annotation)
 
-    def _resolved(self, annotation: Any) -> Any:
+    def _resolved(self, name: str, annotation: Any) -> Any:
+        # A function made at run time may have hints that its `__signature__` lacks.
+        if inspect.isroutine(self._function):
+            annotation = getattr(self._function, "__annotations__", {}).get(name, annotation)
         if annotation is inspect.Parameter.empty:
             return ABSENT
         module = sys.modules.get(getattr(self._inner, "__module__", ""))

@@ -1,4 +1,4 @@
-"""The tasks of `async` functions. This is imported, and asyncio with it, at the first of them."""
+"""The tasks of `async` functions. Only a server that has one imports this, and asyncio."""
 
 from __future__ import annotations
 

@@ -94,7 +94,9 @@ class HttpLink:
                 exchange.send("DELETE", self._session_headers())
             exchange.release()
         self._origin.close()
-        self._lines.put(b"")
+        # Its reader takes lines until this one, unless it has failed.
+        with contextlib.suppress(queue.Full):
+            self._lines.put(b"", timeout=_FAREWELL)
 
     def fate(self) -> str | None:
         return None
@@ -282,7 +284,9 @@ class HttpLink:
                         # A new session has a listener of its own, which aborts this one.
                         with contextlib.suppress(Error):
                             self._renew(session)
-                    elif _is_final(error) and decoder.last_event_id:
+                    elif _is_final(error):
+                        if not decoder.last_event_id:
+                            return
                         logger.warning("notifications may have been lost: %r", str(error))
                         decoder = EventDecoder(self._limit)
                 if exchange.aborted.wait(_delay(decoder, failures)):
