@@ -34,6 +34,8 @@ class Connection:
         """What the last `initialize` said of the client."""
         self.started: list[tuple[Call, Pending | None]] = []
         """The calls that the engine has deferred, for the runner to take."""
+        self.calls_with_handle = 0
+        """How many functions that take a `Call` have yet to return, cancelled or not."""
         self.run_plain: RunPlain = Entry.run
         self.output: BinaryIO
         self.failure: Exception | None = None
@@ -83,6 +85,7 @@ class Connection:
         """Takes the reply of a call whose function has returned."""
 
         def work(_: Engine) -> None:
+            self.calls_with_handle -= call._entry.takes_call and call._reply is None
             call._is_over, call._reply = True, parts
             self.asker.withdraw_all(call, "the call has ended")
             self.answer(call, parts)
@@ -162,6 +165,7 @@ class Connection:
             self._refuse(entry, place, "inputResponses must map each key to a result")
         elif request is None or request.state is None:
             self._calls[place[0]] = fresh = Call(self, entry, given, place, request)
+            self.calls_with_handle += entry.takes_call
             self.started.append((fresh, pending))
         elif call := self.asker.unpark(request, entry, given):
             self._calls[place[0]] = call

@@ -1,9 +1,12 @@
 """Reads a server's input, and runs each function on the thread that it belongs on.
 
 While there are only plain functions to run, the main thread does everything, which is fastest. Once
-there are threads or tasks, another thread reads the input and posts *jobs*, and the main thread
-runs those in order. It runs its event loop only between jobs, so that a plain function finds none
-running.
+there are threads or tasks, another thread reads the input and posts *jobs*, which the main thread
+runs in order. It runs its event loop only between jobs, so a plain function finds none running.
+
+A job is normally a whole chunk of input. But while a function with a `Call` is under way, a plain
+one might wait for it, and it for the client. Then the reader itself feeds the engine, and each call
+is a job.
 """
 
 from __future__ import annotations
@@ -13,7 +16,7 @@ import functools
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, TypeVar
 
 from .._streams import read_some
 from . import stdio
@@ -25,6 +28,7 @@ from .entry import Entry, Pending
 if TYPE_CHECKING:
     from .tasks import Tasks
 
+_T = TypeVar("_T")
 Job: TypeAlias = Callable[[], object]
 
 # How far the input may be read ahead of the main thread.
@@ -48,6 +52,7 @@ class Runner:
         self._threads = threading.Semaphore(_MOST_THREADS)
         self._tasks: Tasks | None = None
         self._post: Callable[[Job], object]
+        self._main_thread = threading.get_ident()
         self._is_done = False
 
     def run(self, needs_loop: bool) -> None:
@@ -137,7 +142,7 @@ class Runner:
             raise failure
 
     def _start_reader(self, post: Callable[[Job], object], rest: bytes) -> None:
-        self._post, self._connection.run_plain = post, self._run_on_main_thread
+        self._post, self._connection.run_plain = post, self._run_plain
         self._connection.on_failure = lambda: post(self._stop)
         # Only a thread can wait on every kind of input, on every system.
         threading.Thread(target=self._read, args=(rest,), name="mcpline input", daemon=True).start()
@@ -166,17 +171,34 @@ class Runner:
             self._post(functools.partial(self._stop, error))
 
     def _feed(self, data: bytes) -> None:
-        offset = 0
-        while True:
-            offset = self._connection.feed(data, offset, True)
-            self._post_started()
+        offset: int | None = 0
+        while offset is not None and not self._is_done:
+            if self._connection.calls_with_handle:
+                reached = self._connection.feed(data, offset, True)
+                offset = reached if reached < len(data) else None
+                self._post_started()
+            else:
+                offset = self._on_main_thread(functools.partial(self._serve, data, offset), None)
+
+    def _serve(self, data: bytes, offset: int) -> int | None:
+        """Feeds the engine on the main thread. Gives the offset of what is left for the reader."""
+        connection = self._connection
+        while not connection.calls_with_handle:
+            offset = connection.feed(data, offset, False)
+            while connection.started:
+                self._begin(*connection.started.pop(0))
             if offset == len(data):
-                return
+                return None
+        return offset
 
     def _post_started(self) -> None:
         while self._connection.started and not self._is_done:
             self._room.acquire()
-            self._post(functools.partial(self._begin, *self._connection.started.pop(0)))
+            self._post(functools.partial(self._take_job, *self._connection.started.pop(0)))
+
+    def _take_job(self, call: Call, pending: Pending | None) -> None:
+        self._room.release()
+        self._begin(call, pending)
 
     def _wait_for_calls(self) -> None:
         deadline = None
@@ -186,16 +208,20 @@ class Runner:
             if deadline is not None and time.monotonic() > deadline:
                 return
 
-    def _run_on_main_thread(self, entry: Entry, given: dict[str, Any]) -> list[Part] | Pending:
-        """Has a plain function run that cannot be deferred, while the reader waits."""
-        outcome: list[list[Part] | Pending] = [[("fail", "the server is stopping")]]
-        ended = threading.Event()
+    def _run_plain(self, entry: Entry, given: dict[str, Any]) -> list[Part] | Pending:
+        """Runs a plain function that has not been deferred, for whoever feeds the engine."""
+        if threading.get_ident() == self._main_thread:
+            return entry.run(given)
+        stopped: list[Part] | Pending = [("fail", "the server is stopping")]
+        return self._on_main_thread(lambda: entry.run(given), stopped)
+
+    def _on_main_thread(self, work: Callable[[], _T], if_stopped: _T) -> _T:
+        """Posts a job, and waits for its outcome."""
+        outcome, ended = [if_stopped], threading.Event()
 
         def job() -> None:
-            try:
-                outcome[0] = entry.run(given)
-            finally:
-                ended.set()
+            outcome[0] = work()
+            ended.set()
 
         self._post(job)
         while not ended.wait(_HEARTBEAT) and not self._is_done:
@@ -203,7 +229,6 @@ class Runner:
         return outcome[0]
 
     def _begin(self, call: Call, pending: Pending | None) -> None:
-        self._room.release()
         entry = call._entry
         if pending:
             self._await(call, pending)
