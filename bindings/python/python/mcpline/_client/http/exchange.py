@@ -151,6 +151,13 @@ class Exchange:
         if connection:
             (self._origin.keep if is_reusable else HTTPConnection.close)(connection)
 
+    def abort_after(self, seconds: float) -> None:
+        """Starts no further request, but lets the answer that is being read go on for a while."""
+        self.aborted.set()
+        timer = threading.Timer(seconds, self.abort)
+        timer.daemon = True
+        timer.start()
+
     def abort(self) -> None:
         with self._lock, contextlib.suppress(OSError):
             self.aborted.set()

@@ -40,6 +40,8 @@ _ATTEMPTS = 5
 _ACCEPTANCE, _OPENING = 30.0, 0.5
 # How long the last messages, and then the DELETE, may take when the link is closed.
 _FAREWELL = 2.0
+# How long a cancelled request's stream is still read. It may carry another call's request.
+_AFTERMATH = 1.0
 # How many messages may wait for the client to read them.
 _MOST_WAITING = 16
 _MOST_PAGES = 1000
@@ -124,11 +126,13 @@ class HttpLink:
         self._deliver(item.text if isinstance(item, Fault) else item.raw)
 
     def _cancel(self, notification: Message) -> None:
-        # Without a session, closing the connection is the cancellation.
-        if not self._is_stateless:
-            self._tell(notification)
-        if exchange := self._calls.get(notification.payload.get("requestId")):
-            exchange.abort()
+        exchange = self._calls.pop(notification.payload.get("requestId"), None)
+        if self._is_stateless:
+            # Without a session, closing the connection is the cancellation.
+            return exchange.abort() if exchange else None
+        self._tell(notification)
+        if exchange:
+            exchange.abort_after(_AFTERMATH)
 
     def _tell(self, message: Message) -> None:
         try:
@@ -151,8 +155,7 @@ class HttpLink:
                 line = encode_error(request.id, error.code, error.message, error.data)
             except Exception as error:
                 line = response_for(request, error)
-            del self._calls[request.id]
-            if not exchange.aborted.is_set():
+            if self._calls.pop(request.id, None):
                 self._deliver(line)
 
     def _ask_twice(self, request: Message, exchange: Exchange) -> Message:
