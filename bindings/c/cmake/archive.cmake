@@ -72,12 +72,19 @@ if(FUNCTIONS)
 endif()
 
 # Cargo writes nothing when it has seen the same build before, so each build has a folder of its own.
+# The date gives it a new name after these folders were deleted, which cargo may not have noticed.
+set(folders "${CARGO_DIR}/${RUST_TARGET}/${profile}/mcpline-objects")
+file(LOCK "${folders}" DIRECTORY)
+if(NOT EXISTS "${folders}/created")
+  file(TOUCH "${folders}/created")
+endif()
+file(TIMESTAMP "${folders}/created" created UTC)
 execute_process(COMMAND "${CARGO}" --version OUTPUT_VARIABLE version WORKING_DIRECTORY "${root}"
   COMMAND_ERROR_IS_FATAL ANY)
-string(MD5 build "${root} ${version} ${cargo} ${features} ${flags} ${OBJCOPY} $ENV{RUSTFLAGS}")
-set(folder "${CARGO_DIR}/${RUST_TARGET}/${profile}/mcpline-${build}")
+string(MD5 build
+  "${created} ${root} ${version} ${BUILD_STD} ${features} ${flags} ${OBJCOPY} $ENV{RUSTFLAGS}")
+set(folder "${folders}/${build}")
 file(MAKE_DIRECTORY "${folder}")
-file(LOCK "${folder}" DIRECTORY)
 set(object "${folder}/mcpline.o")
 
 set(library ${cargo} --package mcpline-c --crate-type staticlib --profile ${profile}
