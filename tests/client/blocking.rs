@@ -222,3 +222,22 @@ fn a_child_that_exits_or_cannot_start_is_explained() {
     assert_eq!(failure(exits).to_string(), "the server exited with status 3");
     assert!(failure(Command::new("./absent")).to_string().starts_with("cannot start `./absent`"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_child_that_outstays_its_input_gets_sigterm_with_its_group() {
+    use mcpline::io::{ChildProcess, Transport};
+    use std::io::Read;
+
+    let (mut errors, writer) = std::io::pipe().unwrap();
+    let server = "trap 'echo saving; echo saved >&2; exit' TERM; echo ready; sleep 90 & wait";
+    let mut command = ChildProcess::command("sh");
+    command.args(["-c", r#"sh -c "$0"; true"#, server]).stderr(writer);
+    let mut child = ChildProcess::new(command);
+    let (mut output, _input) = child.open().unwrap().into_parts();
+    output.read_exact(&mut [0; 6]).unwrap();
+    drop((output, child));
+    let mut said = String::new();
+    errors.read_to_string(&mut said).unwrap();
+    assert_eq!(said, "saved\n");
+}

@@ -11,3 +11,4 @@ mod quirks;
 mod results;
 mod rig;
 mod scripted;
+mod serial;

@@ -74,11 +74,11 @@ impl Transport for ChildProcess {
             let program = self.command.get_program().display();
             io::Error::new(error.kind(), format!("cannot start `{program}`: {error}"))
         })?;
-        let (input, pipe) = (Input(Arc::new(Mutex::new(child.stdin.take()))), child.stdout.take());
-        let running = Running { child: Arc::new(Mutex::new(child)), input: input.clone() };
+        let (input, pipe) = (Arc::new(Mutex::new(child.stdin.take())), child.stdout.take());
+        let running = Running { child: Arc::new(Mutex::new(child)), input: Input(input.clone()) };
         let output = Output::start(pipe.ok_or(io::ErrorKind::BrokenPipe)?, &running)?;
         self.running = Some(running);
-        Ok(Link::new(output, input))
+        Ok(Link::new(output, Input(input)))
     }
 
     fn close(&mut self) {
@@ -132,8 +132,8 @@ fn status(child: &Mutex<Child>) -> Option<ExitStatus> {
     lock(child).try_wait().ok().flatten()
 }
 
-/// The child's standard input, which can be closed whoever holds the link's writer.
-#[derive(Clone, Debug)]
+/// The child's standard input. The link's writer and [`Running`] each hold it, and either closes it.
+#[derive(Debug)]
 struct Input(Arc<Mutex<Option<ChildStdin>>>);
 
 impl Input {
@@ -142,6 +142,12 @@ impl Input {
         if let Ok(mut input) = self.0.try_lock() {
             *input = None;
         }
+    }
+}
+
+impl Drop for Input {
+    fn drop(&mut self) {
+        self.try_close();
     }
 }
 

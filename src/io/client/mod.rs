@@ -14,6 +14,8 @@ mod error;
 mod handler;
 mod notes;
 #[cfg(feature = "std")]
+mod serial;
+#[cfg(feature = "std")]
 mod threads;
 #[cfg(feature = "std")]
 mod transport;
@@ -30,5 +32,6 @@ pub use {
     blocking::{Client, ClientBuilder},
     child::ChildProcess,
     error::ClientError,
+    serial::{SerialEvent, SerialLine},
     transport::{Link, Transport},
 };

@@ -166,7 +166,7 @@ fn write(
     }
 }
 
-fn write_all(writer: &mut dyn Write, mut bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write_all(writer: &mut dyn Write, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
         match writer.write(bytes) {
             Ok(0) => return Err(ErrorKind::WriteZero.into()),
