@@ -16,6 +16,7 @@ mod message;
 mod names;
 mod quote;
 mod raw;
+mod serial;
 mod server;
 mod session;
 mod spool;
@@ -35,6 +36,8 @@ mod _native {
     use crate::message::Message;
     #[pymodule_export]
     use crate::raw::Raw;
+    #[pymodule_export]
+    use crate::serial::SerialLine;
     #[pymodule_export]
     use crate::server::{Declaration, Engine};
     #[pymodule_export]

@@ -16,6 +16,7 @@ __all__ = [
     "Message",
     "Raw",
     "Sequel",
+    "SerialLine",
     "ServerEvent",
     "ServerSession",
     "SpoolingDecoder",
@@ -246,6 +247,12 @@ class EventDecoder:
     def last_event_id(self) -> str | None: ...
     @property
     def retry(self) -> float | None: ...
+
+@final
+class SerialLine:
+    def __new__(cls, bytes_per_second: int) -> Self: ...
+    def exchange(self, sent: bytes, received: bytes, now: float) -> tuple[bytes, bytes]: ...
+    def finish(self) -> bytes: ...
 
 def request_headers(
     message: Message, revision: str | None, input_schema: Raw | None
