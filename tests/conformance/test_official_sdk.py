@@ -70,7 +70,10 @@ def test_the_command_calls_the_official_server_over_tls(call_official_server, re
     assert ('"initialize"' in run.stderr) == bool(revision)
 
 
-@pytest.mark.parametrize("flaw", [{"trusted": "stranger"}, {"host": "127.0.0.1"}])
-def test_a_certificate_of_another_issuer_or_name_is_refused(call_official_server, flaw):
+@pytest.mark.parametrize(
+    "flaw, words",
+    [({"trusted": "stranger"}, "SSL_CERT_FILE"), ({"host": "127.0.0.1"}, "another name")],
+)
+def test_a_certificate_of_another_issuer_or_name_is_refused(call_official_server, flaw, words):
     run = call_official_server(**flaw)
-    assert run.returncode == 3 and "certificate" in run.stderr
+    assert run.returncode == 3 and "certificate" in run.stderr and words in run.stderr

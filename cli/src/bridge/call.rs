@@ -6,9 +6,9 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use mcpline::json::{self, Object, Value};
+use mcpline::json::{self, Object, Str, Value};
 use mcpline::mcp::Method;
-use mcpline::rpc::{Message, Outgoing, Request, code};
+use mcpline::rpc::{Id, Message, Outgoing, Request, code};
 
 use crate::json::to_json;
 use crate::text;
@@ -31,7 +31,9 @@ pub struct Call {
     /// The JSON of the client's id, and of its progress token.
     pub id: String,
     pub token: Option<String>,
-    /// The request as the server gets it.
+    /// The [`name`] of its id.
+    pub name: String,
+    /// The request as the server gets it. Once it is sent, this is empty unless it is needed again.
     pub line: String,
     pub method: Option<Method>,
     pub sink: Rc<dyn Sink>,
@@ -40,6 +42,9 @@ pub struct Call {
     pub is_stateless: bool,
     pub wants_logs: bool,
     pub is_repeated: bool,
+    /// Whether the server has acknowledged it, if it is a subscription.
+    pub is_acknowledged: bool,
+    pub received_at: Instant,
     /// When it was queued or, later, sent.
     pub since: Instant,
 }
@@ -60,6 +65,7 @@ impl Call {
         Self {
             number,
             id: request.id().to_string(),
+            name: name(request.id()),
             token: tokens.last().map(Value::to_string),
             line: text::edited(Message::Request(request).as_value(), &mut edits),
             method,
@@ -68,6 +74,8 @@ impl Call {
             is_stateless: text::is_stateless(&Message::Request(request)),
             wants_logs: level.is_some_and(|it| !it.is_null()) && method != Some(Method::Listen),
             is_repeated: false,
+            is_acknowledged: false,
+            received_at: Instant::now(),
             since: Instant::now(),
         }
     }
@@ -76,9 +84,17 @@ impl Call {
         self.method == Some(method)
     }
 
-    /// Whether the client knows it as `id`.
-    pub fn is_named(&self, id: mcpline::rpc::Id<'_>) -> bool {
-        Value::parse(&self.id).and_then(Value::read::<mcpline::rpc::Id<'_>>) == Ok(id)
+    /// Whether it may be sent once more, if it is known not to have run.
+    pub fn can_be_repeated(&self) -> bool {
+        !self.is_repeated && !self.line.is_empty()
+    }
+
+    /// The bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.line.len()
+            + self.id.len()
+            + self.name.len()
+            + self.token.as_ref().map_or(0, String::len)
     }
 
     /// Ends the call with the server's response.
@@ -104,6 +120,15 @@ impl Call {
             json.begin_object().member("requestId", self.number).optional("reason", reason).end();
         });
         to_json(&Outgoing::notification(Method::Cancelled).with(&params))
+    }
+}
+
+/// The same text for each spelling of a client's id. A string is never the same as a number.
+pub fn name(id: Id<'_>) -> String {
+    match (id.as_value().read::<Str<'_>>(), id.as_counter()) {
+        (Ok(text), _) => format!("\"{text}"),
+        (_, Some(number)) => number.to_string(),
+        _ => id.to_string(),
     }
 }
 

@@ -4,22 +4,19 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use mcpline::mcp::{Method, Revision};
 use mcpline::rpc::{Batch, Message, Shape, code};
 use tokio::time;
 
-use super::TICK;
 use super::call::Sink;
 use super::pipe::{BadLine, Line, read_lines};
 use super::relay::{OVERLOADED, Relay};
 use super::upstream::{Server, Upstream};
+use super::{LAST_CALL, TICK};
 use crate::exit::{Failure, Result};
 use crate::{interrupt, terminal, text};
-
-/// How long the replies that are owed at the end of input may take.
-const LAST_CALL: Duration = Duration::from_secs(60);
 
 pub async fn serve(server: Server) -> Result {
     let mut lines = read_lines(io::stdin(), server.max_size);
@@ -32,7 +29,7 @@ pub async fn serve(server: Server) -> Result {
         match time::timeout(TICK, lines.recv()).await {
             Ok(Some(Line::Message(text))) => take(&mut upstream.relay(), &text, &sink),
             Ok(Some(Line::Bad(line))) => refuse(&line, &*sink),
-            Ok(Some(Line::Empty)) | Err(_) => {}
+            Ok(Some(Line::Empty | Line::Unfinished(_))) | Err(_) => {}
             Ok(None) => {
                 ended_at.get_or_insert_with(Instant::now);
                 time::sleep(TICK / 10).await;
@@ -46,6 +43,7 @@ pub async fn serve(server: Server) -> Result {
         };
         if interrupt::is_requested() || ended_at.is_some_and(is_done) {
             upstream.relay().end_session("the bridge is shutting down");
+            upstream.relay().link_lost("the bridge is shutting down");
             return Ok(());
         }
     }

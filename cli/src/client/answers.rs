@@ -70,7 +70,7 @@ impl Answers {
             terminal::note(STRONG, "open", escape(text_of(url).as_bytes()));
             return Ok(confirm("Have you done so?")?.unwrap_or(r#"{"action":"accept"}"#).into());
         }
-        self.fill_in(Schema::new(schema.and_then(|it| it.read().ok()).unwrap_or(Object::EMPTY)))
+        self.fill_in(&Schema::new(schema.and_then(|it| it.read().ok()).unwrap_or(Object::EMPTY)))
     }
 
     fn list_roots(&self) -> String {
@@ -85,7 +85,7 @@ impl Answers {
         }))
     }
 
-    fn fill_in(&self, form: Schema<'_>) -> Result<String> {
+    fn fill_in(&self, form: &Schema<'_>) -> Result<String> {
         if !self.is_scripted()
             && let Some(refusal) = confirm("Answer it?")?
         {
@@ -95,20 +95,20 @@ impl Answers {
         for (name, field) in form.properties() {
             let default = field.keyword("default").map(|it| it.to_string());
             let is_required = form.requires(&name) && default.is_none();
-            let mut given = values::member(&name, &self.fields, field)?;
+            let mut given = values::member(&name, &self.fields, &field)?;
             if self.is_scripted() && given.is_none() && is_required {
                 let advice = format!("declined, as the form needs --answer {name}=VALUE");
                 terminal::note(WARNING, "warning", advice);
                 return Ok(DECLINE.into());
             }
             while !self.is_scripted() && given.is_none() {
-                let Some(text) = ask_for(&name, field, is_required)? else {
+                let Some(text) = ask_for(&name, &field, is_required)? else {
                     return Ok(CANCEL.into());
                 };
                 if text.is_empty() && !is_required {
                     break;
                 }
-                given = values::typed(&text, field).filter(|_| !text.is_empty());
+                given = values::typed(&text, &field).filter(|_| !text.is_empty());
             }
             members.extend(given.or(default).map(|json| (name, json)));
         }
@@ -130,7 +130,7 @@ fn confirm(question: &str) -> Result<Option<&'static str>> {
     })
 }
 
-fn ask_for(name: &str, field: Schema<'_>, is_required: bool) -> Result<Option<String>> {
+fn ask_for(name: &str, field: &Schema<'_>, is_required: bool) -> Result<Option<String>> {
     let about = text_of(field.keyword("description").or_else(|| field.keyword("title")));
     terminal::to_stderr(|output| {
         if !about.is_empty() {

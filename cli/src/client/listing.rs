@@ -40,14 +40,14 @@ pub fn tool(output: &mut Stdout, tool: &Node<'_>) -> io::Result<()> {
     };
     let schema = Schema::new(Value::parse(&schema).and_then(Value::read).unwrap_or(Object::EMPTY));
     let rows = schema.properties().into_iter().map(|(name, property)| {
-        let kind = signature(property, schema.requires(&name));
+        let kind = signature(&property, schema.requires(&name));
         Row { name, kind, description: text_of(property.keyword("description")) }
     });
     table(output, &rows.collect::<Vec<_>>())
 }
 
 /// The type of a parameter, with its default or whether it must be given.
-pub fn signature(property: Schema<'_>, is_required: bool) -> String {
+pub fn signature(property: &Schema<'_>, is_required: bool) -> String {
     match property.keyword("default") {
         Some(default) => format!("{} = {default}", property.describe()),
         None if is_required => format!("{}, required", property.describe()),

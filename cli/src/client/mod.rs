@@ -9,11 +9,12 @@ pub mod schema;
 pub mod values;
 mod wire;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::time::Duration;
 
 use mcpline::io::{Client, ClientBuilder, ClientError, FailureKind};
-use mcpline::json::{Kind, Object};
+use mcpline::json::{Kind, Object, Value};
 use mcpline::mcp::{LogLevel, Method, Revision};
 use mcpline::rpc::code;
 use mcpline::session::{ClientConfig, ClientRequest};
@@ -24,7 +25,7 @@ pub use self::wire::Trace;
 use self::wire::Wire;
 use crate::exit::{Failure, Result};
 use crate::json::abridged;
-use crate::link::{Target, Transport};
+use crate::link::{self, Target, Transport};
 use crate::spool::{HELD, Limit, Node, Spool};
 use crate::terminal::{self, FAINT, Stdout};
 use crate::{interrupt, revision};
@@ -41,7 +42,7 @@ pub struct Options {
     trace: bool,
 
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
 
     #[command(flatten)]
     answers: Answers,
@@ -64,11 +65,15 @@ pub struct Settings {
     #[arg(long, value_name = "LEVEL", value_parser = log_level)]
     log_level: Option<LogLevel>,
 
+    /// Declare this extension, such as io.modelcontextprotocol/tasks; may be repeated
+    #[arg(long = "extension", value_name = "NAME")]
+    pub extensions: Vec<String>,
+
     #[command(flatten)]
     limit: Limit,
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
     seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
 }
@@ -101,15 +106,22 @@ impl Session {
         trace: Trace,
     ) -> Result<Self> {
         interrupt::watch()?;
-        let Settings { revision, timeout, log_level, limit } = *settings;
+        let Settings { revision, timeout, log_level, limit, .. } = *settings;
+        let names = BTreeSet::from_iter(&settings.extensions).into_iter();
+        let extensions: Vec<_> = names.map(|name| (name.clone(), "{}".into())).collect();
+        let extensions = values::object_of(&extensions);
         let milliseconds =
             u64::try_from(timeout.as_micros().div_ceil(1000)).ok().filter(|&it| it > 0);
         let mut config = ClientConfig::new("mcpline", env!("CARGO_PKG_VERSION"))
             .capabilities(answers.capabilities())
+            .extensions(Value::parse(&extensions).and_then(Value::read).unwrap_or(Object::EMPTY))
             .timeout_ms(milliseconds.unwrap_or(u64::MAX));
         if target.url.is_some() {
             // An HTTP server refuses what it does not know, so its silence says nothing of its era.
             config = config.probe_timeout_ms(milliseconds.unwrap_or(u64::MAX));
+        }
+        if target.serial.is_some() {
+            config = config.first_id(link::first_id());
         }
         config = revision.map_or(config, |revision| config.revision(revision));
         config = log_level.map_or(config, |level| config.log_level(level));

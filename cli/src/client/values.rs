@@ -34,7 +34,7 @@ impl FromStr for Pair {
 }
 
 impl Pair {
-    fn to_json(&self, schema: Schema<'_>) -> Option<String> {
+    fn to_json(&self, schema: &Schema<'_>) -> Option<String> {
         if self.is_json { Some(self.text.clone()) } else { typed(&self.text, schema) }
     }
 }
@@ -71,9 +71,9 @@ impl JsonObject {
 /// The JSON that `text` stands for, unless `schema` allows nothing that it could be.
 ///
 /// Where a string is one of several types, text that spells another of them is taken as that.
-pub fn typed(text: &str, schema: Schema<'_>) -> Option<String> {
-    let is_text = |choice: &Value<'_>| choice.read::<Str<'_>>().is_ok_and(|it| it == text);
-    let is_choice = schema.choices().iter().any(is_text);
+pub fn typed(text: &str, schema: &Schema<'_>) -> Option<String> {
+    let is_text = |choice: Value<'_>| choice.read::<Str<'_>>().is_ok_and(|it| it == text);
+    let is_choice = schema.choices().any(is_text);
     let quoted = to_json(&text);
     match Value::parse(text) {
         Ok(value) if value.kind() != Kind::String && !is_choice && schema.allows(value) => {
@@ -84,7 +84,7 @@ pub fn typed(text: &str, schema: Schema<'_>) -> Option<String> {
 }
 
 /// The JSON for all the pairs that have `key`. Each is one item of an array, unless it is the array.
-pub fn member(key: &str, pairs: &[Pair], schema: Schema<'_>) -> Result<Option<String>> {
+pub fn member(key: &str, pairs: &[Pair], schema: &Schema<'_>) -> Result<Option<String>> {
     let given: Vec<_> = pairs.iter().filter(|pair| pair.key == key).collect();
     let Some(first) = given.first() else { return Ok(None) };
     if let (Some(json), 1) = (first.to_json(schema), given.len()) {
@@ -99,7 +99,7 @@ pub fn member(key: &str, pairs: &[Pair], schema: Schema<'_>) -> Result<Option<St
         (true, 1) if first.text.starts_with('[') => Err(mismatch(first)),
         (true, _) => {
             let items =
-                given.iter().map(|it| it.to_json(schema.item()).ok_or_else(|| mismatch(it)));
+                given.iter().map(|it| it.to_json(&schema.item()).ok_or_else(|| mismatch(it)));
             Ok(Some(format!("[{}]", items.collect::<Result<Vec<_>>>()?.join(","))))
         }
         (false, 1) => Err(mismatch(first)),
@@ -108,13 +108,13 @@ pub fn member(key: &str, pairs: &[Pair], schema: Schema<'_>) -> Result<Option<St
 }
 
 /// The members of `base`, with those of `pairs` in their place or after them.
-pub fn merged(base: Object<'_>, pairs: &[Pair], schema: Schema<'_>) -> Result<String> {
+pub fn merged(base: Object<'_>, pairs: &[Pair], schema: &Schema<'_>) -> Result<String> {
     let kept = base.members().filter(|(key, _)| pairs.iter().all(|pair| *key != &*pair.key));
     let mut members: Vec<_> =
         kept.map(|(key, value)| (key.to_string(), value.to_string())).collect();
     for (index, Pair { key, .. }) in pairs.iter().enumerate() {
         if pairs[..index].iter().all(|earlier| earlier.key != *key) {
-            members.extend(member(key, pairs, schema.property(key))?.map(|it| (key.clone(), it)));
+            members.extend(member(key, pairs, &schema.property(key))?.map(|it| (key.clone(), it)));
         }
     }
     Ok(object_of(&members))
@@ -140,7 +140,7 @@ mod tests {
                 "$defs":{{"a/b":{{"type":"integer"}},"Loop":{{"$ref":"#/$defs/Loop"}}}}}}"##
         );
         let pairs: Vec<Pair> = words.iter().map(|word| word.parse().unwrap()).collect();
-        merged(Object::EMPTY, &pairs, Schema::new(object(&schema))).map_err(|it| it.to_string())
+        merged(Object::EMPTY, &pairs, &Schema::new(object(&schema))).map_err(|it| it.to_string())
     }
 
     #[test]
@@ -189,7 +189,7 @@ mod tests {
     #[test]
     fn pairs_replace_the_members_of_whole_arguments() {
         let pairs = ["a=3".parse().unwrap()];
-        let merged = merged(object(r#"{"a":1,"b":2}"#), &pairs, Schema::ANY).unwrap();
+        let merged = merged(object(r#"{"a":1,"b":2}"#), &pairs, &Schema::any()).unwrap();
         assert_eq!(merged, r#"{"b":2,"a":3}"#);
     }
 }

@@ -44,8 +44,9 @@ pub fn list(options: Options) -> Result {
 
 pub fn get(arguments: GetArguments) -> Result {
     let GetArguments { name, pairs, args, destination, options } = arguments;
-    let schema = Value::parse(SCHEMA).and_then(Value::read).map_or(Schema::ANY, Schema::new);
-    let arguments = values::merged(JsonObject::object(args.as_ref()), &pairs, schema)?;
+    let schema =
+        Value::parse(SCHEMA).and_then(Value::read).map_or_else(|_| Schema::any(), Schema::new);
+    let arguments = values::merged(JsonObject::object(args.as_ref()), &pairs, &schema)?;
     let (mut session, arguments) = (options.connect()?, Raw(&arguments));
     let call = ClientRequest::prompt(&name, &arguments).with_progress();
     let result = session.request(Method::GetPrompt.name(), call)?;

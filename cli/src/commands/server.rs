@@ -34,7 +34,11 @@ pub fn info(options: Options) -> Result {
 }
 
 pub fn request(arguments: RequestArguments) -> Result {
-    let RequestArguments { method, params, options } = arguments;
+    let RequestArguments { method, params, mut options } = arguments;
+    // A server refuses these to a client that has not declared their extension.
+    if ["tasks/get", "tasks/update", "tasks/cancel"].contains(&method.as_str()) {
+        options.settings.extensions.push("io.modelcontextprotocol/tasks".into());
+    }
     let (mut session, params) = (options.connect()?, JsonObject::object(params.as_ref()));
     if Method::named(&method).is_some_and(Method::is_notification) {
         return session.notify(&method, params);

@@ -60,7 +60,8 @@ pub(super) fn typed_arguments(
     pairs: &[Pair],
 ) -> Result<String> {
     let schema = find_schema(session, tool)?;
-    let schema = Value::parse(&schema).and_then(Value::read).map_or(Schema::ANY, Schema::new);
+    let schema =
+        Value::parse(&schema).and_then(Value::read).map_or_else(|_| Schema::any(), Schema::new);
     let known: Vec<_> = schema.properties().into_iter().map(|(name, _)| name).collect();
     let takes_others =
         schema.keyword("additionalProperties").is_some_and(|it| it.read() != Ok(false));
@@ -71,7 +72,7 @@ pub(super) fn typed_arguments(
             terminal::note(WARNING, "warning", warning);
         }
     }
-    values::merged(base, pairs, schema)
+    values::merged(base, pairs, &schema)
 }
 
 /// The JSON of the tool's input schema, or nothing. A server may serve a tool that it does not

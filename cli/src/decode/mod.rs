@@ -1,17 +1,20 @@
 //! `mcpline decode`: explains a capture line by line.
 
+mod origin;
 mod pairing;
 mod problem;
 mod report;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use mcpline::frame::Decoder;
 use mcpline::mcp::Revision;
 use mcpline::rpc::{Fault, FaultKind, Message};
 
+use self::origin::{Content, Format, Origin};
 use self::pairing::Pairing;
 use self::problem::Problem;
 use self::report::{Entry, Report};
@@ -24,12 +27,20 @@ type Item<'a> = std::result::Result<Message<'a>, Fault<'a>>;
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
-    /// The capture: one message a line, in either direction or both [default: standard input]
+    /// The capture: one message a line, a tap, or a --trace [default: standard input]
     file: Option<PathBuf>,
 
     /// Print a JSON object for each message and each bad line
     #[arg(long)]
     json: bool,
+
+    /// With --json, leave out each line's own JSON
+    #[arg(long, requires = "json")]
+    no_message: bool,
+
+    /// Read a log, in which other text surrounds the messages
+    #[arg(long)]
+    log: bool,
 
     /// Also check that each message has the shape that this revision gives it
     #[arg(long, value_name = "R", value_parser = revision::parser())]
@@ -45,11 +56,26 @@ struct Line {
     length: u64,
     bytes: Spool,
     has_line_feed: bool,
+    origin: Origin,
 }
 
 impl Line {
     fn numbered(number: u64) -> Self {
-        Self { number, length: 0, bytes: Spool::default(), has_line_feed: false }
+        Self {
+            number,
+            length: 0,
+            bytes: Spool::default(),
+            has_line_feed: false,
+            origin: Origin::default(),
+        }
+    }
+
+    /// A line of the same number that has only these of its bytes.
+    fn part(&self, range: Range<u64>) -> io::Result<Self> {
+        let (length, has_line_feed) = (range.end - range.start, self.has_line_feed);
+        let mut part = Self { length, has_line_feed, ..Self::numbered(self.number) };
+        self.bytes.chunks(range).try_for_each(|chunk| part.bytes.append(&chunk?))?;
+        Ok(part)
     }
 
     /// Whether a decoder keeps all of it.
@@ -68,7 +94,8 @@ pub fn run(arguments: Arguments) -> Result {
     };
     let mut input = BufReader::with_capacity(CHUNK, input);
     let mut capture = Capture {
-        report: Report::new(terminal::stdout(), arguments.json),
+        format: if arguments.log { Format::Log } else { Format::Plain },
+        report: Report::new(terminal::stdout(), arguments.json, !arguments.no_message),
         pairing: Pairing::new(arguments.revision),
         limit: arguments.limit.max_size,
         last_utf16_line: None,
@@ -99,6 +126,7 @@ pub fn run(arguments: Arguments) -> Result {
 }
 
 struct Capture {
+    format: Format,
     report: Report,
     pairing: Pairing,
     limit: Size,
@@ -106,10 +134,26 @@ struct Capture {
 }
 
 impl Capture {
-    fn explain(&mut self, line: &Line, buffer: &mut [u8]) -> io::Result<()> {
+    fn explain(&mut self, line: &Line, buffer: &mut [u8]) -> Result {
         if line.length > self.limit.0 {
-            return self.report.add(&Entry::bad(line, None, Problem::over(self.limit, line)));
+            return Ok(self.report.add(&Entry::bad(
+                line,
+                None,
+                Problem::over(self.limit, line),
+            ))?);
         }
+        match self.format.content(line, buffer)? {
+            Content::Whole => self.explain_message(line, buffer)?,
+            Content::Part(range, origin) => {
+                self.explain_message(&Line { origin, ..line.part(range)? }, buffer)?;
+            }
+            Content::Aside if line.length > 0 => self.report.count_aside(),
+            Content::Aside | Content::Header => {}
+        }
+        Ok(())
+    }
+
+    fn explain_message(&mut self, line: &Line, buffer: &mut [u8]) -> io::Result<()> {
         match decode(&mut Decoder::new(buffer), line, Outline::Structure)? {
             Some(Err(fault)) if fault.kind() == FaultKind::TooLong => {}
             item => return item.map_or(Ok(()), |item| self.add(line, None, item, false)),
@@ -134,7 +178,7 @@ impl Capture {
                 return self.report.add(&Entry::bad(line, index, problem));
             }
         };
-        let (method, fault) = self.pairing.judge(&message);
+        let (method, fault) = self.pairing.judge(&message, line.origin);
         let problem = fault.map(|it| Problem::of_shape(&it, line, index.is_some())).transpose()?;
         let is_partly_checked = is_outline && self.pairing.checks_shapes();
         let entry =

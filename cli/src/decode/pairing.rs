@@ -1,13 +1,16 @@
 //! Finds the request that each response in a capture answers, and checks shapes.
 //!
-//! Both sides count their ids from the same start, and a capture does not say who wrote a line. In
-//! a capture of one side, a response may so have the id of a request that it does not answer.
+//! Both sides count their ids from the same start, and a plain capture does not say who wrote a line.
+//! In a capture of one side, a response may so have the id of a request that it does not answer.
 
 use std::collections::VecDeque;
 
+use mcpline::io::Direction;
 use mcpline::json::{Object, Str};
 use mcpline::mcp::{Method, Revision, ShapeFault, check_shape};
 use mcpline::rpc::{Id, Message};
+
+use super::Origin;
 
 /// How many unanswered requests are remembered, and the longest id or method among them.
 const PENDING: usize = 4096;
@@ -34,8 +37,21 @@ impl Pairing {
     }
 
     /// The method that `message` calls or answers, and what is wrong with its shape.
-    pub fn judge<'m>(&mut self, message: &Message<'m>) -> (Option<String>, Option<ShapeFault<'m>>) {
-        let method = match (message.method().map(|it| it.to_string()), message.id().map(key)) {
+    pub fn judge<'m>(
+        &mut self,
+        message: &Message<'m>,
+        origin: Origin,
+    ) -> (Option<String>, Option<ShapeFault<'m>>) {
+        // Where the capture says so, an id counts only on its link and for the side that asked.
+        let is_clients =
+            origin.direction.map(|it| (it == Direction::Sent) == message.method().is_some());
+        let id = message.id().map(|id| match is_clients {
+            Some(is_clients) => format!("{} {is_clients} {}", origin.link.unwrap_or(0), key(id)),
+            None => key(id),
+        });
+        // There is then no doubt which request a response answers.
+        self.has_paired |= is_clients.is_some();
+        let method = match (message.method().map(|it| it.to_string()), id) {
             (Some(method), Some(id)) => {
                 self.remember(id, &method);
                 Some(method)

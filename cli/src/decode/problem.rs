@@ -51,14 +51,24 @@ impl Problem {
             return Ok(Self::plain(kind.reason()));
         }
         let follows_cr = line.bytes.read(offset.saturating_sub(1)..offset)? == b"\r";
-        Ok(Self { reason: fault.to_string(), offset: Some(offset), hint: hint(fault, follows_cr) })
+        let hint = hint(fault, follows_cr, line.origin.direction.is_some());
+        Ok(Self { reason: fault.to_string(), offset: Some(offset), hint })
     }
 }
 
-fn hint(fault: &Fault<'_>, follows_cr: bool) -> Option<&'static str> {
+fn hint(fault: &Fault<'_>, follows_cr: bool, is_from_wire: bool) -> Option<&'static str> {
     let text = fault.text();
-    let has_prefix =
-        || memchr::memchr(b'{', text).is_some_and(|at| Message::parse(&text[at..]).is_ok());
+    let is_in_log = || {
+        memchr::memmem::find_iter(text, b"{\"").take(8).any(|at| {
+            match Message::parse(&text[at..]) {
+                Ok(_) => true,
+                Err(it) => {
+                    it.kind() == FaultKind::InvalidJson(Syntax::TrailingData)
+                        && Message::parse(&text[at..at + it.offset()]).is_ok()
+                }
+            }
+        })
+    };
     Some(match fault.kind() {
         FaultKind::Utf16 => "save the capture as UTF-8, or use: iconv -f UTF-16 -t UTF-8",
         FaultKind::MultiLine => "if the capture is pretty-printed, use: jq -c .",
@@ -69,8 +79,8 @@ fn hint(fault: &Fault<'_>, follows_cr: bool) -> Option<&'static str> {
             "if the capture was saved in another encoding, convert it to UTF-8"
         }
         _ if text.starts_with(b"\x1f\x8b") => "the capture is compressed; use: gzip -dc",
-        FaultKind::InvalidJson(_) if has_prefix() => {
-            "other text precedes the message; if a log added it, use: sed 's/^[^{]*//'"
+        FaultKind::InvalidJson(_) if !is_from_wire && is_in_log() => {
+            "other text precedes or follows the message; if a log added it, use: --log"
         }
         _ => return None,
     })

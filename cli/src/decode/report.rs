@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use mcpline::json::{Value, from_fn};
+use mcpline::io::Direction;
+use mcpline::json::{Kind, Str, Value, from_fn};
 use mcpline::rpc::Message;
 use unicode_width::UnicodeWidthStr;
 
-use super::Line;
 use super::problem::{Problem, excerpt};
+use super::{Line, Origin};
 use crate::json::{abridged, to_json};
 use crate::size::{Size, counted};
 use crate::spool::Node;
@@ -57,6 +58,9 @@ impl<'a> Entry<'a> {
 pub struct Report {
     pub output: Stdout,
     is_json: bool,
+    shows_message: bool,
+    /// The lines that a log or a trace has beside the conversation.
+    asides: u64,
     messages: u64,
     bad_lines: u64,
     last_bad_line: u64,
@@ -64,8 +68,21 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(output: Stdout, is_json: bool) -> Self {
-        Self { output, is_json, messages: 0, bad_lines: 0, last_bad_line: 0, last_hint: None }
+    pub fn new(output: Stdout, is_json: bool, shows_message: bool) -> Self {
+        Self {
+            output,
+            is_json,
+            shows_message,
+            asides: 0,
+            messages: 0,
+            bad_lines: 0,
+            last_bad_line: 0,
+            last_hint: None,
+        }
+    }
+
+    pub fn count_aside(&mut self) {
+        self.asides += 1;
     }
 
     pub fn add(&mut self, entry: &Entry<'_>) -> io::Result<()> {
@@ -78,6 +95,7 @@ impl Report {
         }
         let place = entry.index.map_or(entry.line.number.to_string(), |index| format!("[{index}]"));
         self.output.styled(FAINT, format_args!("{place:>5}  "))?;
+        self.write_origin(entry.line.origin)?;
         if let Some(message) = &entry.message {
             self.write_summary(entry, message)?;
         }
@@ -93,11 +111,27 @@ impl Report {
     pub fn finish(mut self) -> io::Result<bool> {
         if !self.is_json {
             let style = if self.bad_lines == 0 { FAINT } else { ERROR };
-            let counts = [counted(self.messages, "message"), counted(self.bad_lines, "bad line")];
+            let mut counts =
+                vec![counted(self.messages, "message"), counted(self.bad_lines, "bad line")];
+            counts.extend((self.asides > 0).then(|| counted(self.asides, "other line")));
             self.output.styled(style, counts.join(", "))?;
             writeln!(self.output)?;
         }
         self.output.flush().map(|()| self.bad_lines == 0)
+    }
+
+    fn write_origin(&mut self, Origin { direction, time, link }: Origin) -> io::Result<()> {
+        if let Some(time) = time {
+            self.output.styled(FAINT, format_args!("{time:9.3}  "))?;
+        }
+        if let Some(link) = link.filter(|&link| link > 1) {
+            self.output.styled(FAINT, format_args!("link {link} "))?;
+        }
+        match direction {
+            Some(Direction::Sent) => self.output.styled(NAME, "→ "),
+            Some(Direction::Received) => self.output.styled(WARNING, "← "),
+            None => Ok(()),
+        }
     }
 
     fn write_summary(&mut self, entry: &Entry<'_>, message: &Message<'_>) -> io::Result<()> {
@@ -145,8 +179,20 @@ impl Report {
     fn write_json(&mut self, entry: &Entry<'_>) -> io::Result<()> {
         let record = to_json(&from_fn(|json| {
             json.begin_object().member("line", entry.line.number).optional("item", entry.index);
+            let Origin { direction, time, link } = entry.line.origin;
+            let sender =
+                direction.map(|it| if it == Direction::Sent { "client" } else { "server" });
+            json.optional("from", sender).optional("time", time).optional("link", link);
             json.optional("bytes", entry.length()).member("kind", entry.kind());
-            json.optional("id", entry.message.and_then(|message| message.id()));
+            match entry.message.and_then(|message| message.id()) {
+                // Half of a surrogate pair, which stops `jq`, becomes U+FFFD.
+                Some(id) if !self.shows_message && id.as_value().kind() == Kind::String => json
+                    .member(
+                        "id",
+                        id.as_value().read::<Str<'_>>().unwrap_or_default().to_string().as_str(),
+                    ),
+                id => json.optional("id", id),
+            };
             json.optional("method", entry.method.as_deref());
             json.optional("partlyChecked", entry.is_partly_checked.then_some(true));
             if let Some(Problem { reason, offset, hint }) = &entry.problem {
@@ -155,7 +201,7 @@ impl Report {
             }
             json.end();
         }));
-        let message = match entry.message.filter(|_| entry.index.is_none()) {
+        let message = match entry.message.filter(|_| entry.index.is_none() && self.shows_message) {
             None => return writeln!(self.output, "{record}"),
             Some(message) if entry.line.is_held() => Node::Held(message.as_value()),
             Some(_) => Node::of_line(&entry.line.bytes)?,

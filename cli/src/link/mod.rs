@@ -1,17 +1,23 @@
 //! Opens a byte stream to a server: a child process, a TCP connection, a serial port or a URL.
 
 mod child;
+mod handshake;
 mod http;
 mod serial;
+pub mod tap;
 mod tcp;
 mod transport;
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
 
+use mcpline::io::SerialLine;
+
 pub use child::{Launch, TOKEN_VARIABLE, kill_children};
+pub use handshake::Handshake;
 #[allow(unused_imports, reason = "for the commands that send their own bytes")]
 pub use http::{Connector, Headers, Url};
+pub use serial::first_id;
 pub use transport::Transport;
 
 use crate::exit::{Failure, Result};
@@ -37,10 +43,8 @@ pub struct Target {
     #[arg(long, value_name = "PORT", group = "target")]
     pub serial: Option<String>,
 
-    /// The speed of the serial port [default: 115200]
-    #[arg(long, value_name = "N", conflicts_with_all = ["url", "tcp", "command"])]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    pub baud: Option<u32>,
+    #[command(flatten)]
+    pub port: serial::Settings,
 
     /// Start this program, and speak to it over its standard input and output
     #[arg(last = true, value_name = "SERVER", group = "target")]
@@ -58,16 +62,22 @@ impl Target {
         }
         match (&self.tcp, &self.serial, self.command.split_first()) {
             (Some(address), ..) => tcp::open(address),
-            (_, Some(port), _) => serial::open(port, self.baud.unwrap_or(115_200)),
+            (_, Some(port), _) => serial::open(port, self.port),
             (.., Some((program, arguments))) => child::open(program, arguments, &self.launch),
             _ => Err(Failure::usage("no server was named")),
         }
+    }
+
+    /// What must stand between a client and the link, if that is a serial port.
+    pub fn serial_line(&self) -> Option<SerialLine> {
+        self.serial.is_some().then(|| self.port.line())
     }
 }
 
 /// An open link. Its parts may go to different threads.
 pub struct Link {
-    /// What the server writes. A read blocks until there is something, or the link ends.
+    /// What the server writes. A read blocks until there is something, or the link ends. On a
+    /// serial port it may also fail with `TimedOut`, and is then to be made again.
     pub reader: Box<dyn Read + Send>,
     /// What the server reads. It is not buffered.
     pub writer: Box<dyn Write + Send>,

@@ -25,7 +25,11 @@ impl mcpline::io::Transport for Transport {
         let link = self.halt.on(self.target.open(self.max_size));
         let Link { reader, writer, guard } = link.ok_or(io::ErrorKind::NotConnected)?;
         self.guard = Some(guard);
-        Ok(mcpline::io::Link::new(reader, writer))
+        let link = mcpline::io::Link::new(reader, writer);
+        match self.target.serial_line() {
+            Some(line) => line.attach(link),
+            None => Ok(link),
+        }
     }
 
     fn close(&mut self) {

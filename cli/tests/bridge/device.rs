@@ -154,3 +154,21 @@ fn replies_are_finished_at_the_end_of_input() {
     assert_eq!(bridge.receive()["result"], json!({}));
     assert!(bridge.process.wait().unwrap().success());
 }
+
+#[test]
+fn the_bridge_ends_once_its_host_has_closed_both_pipes() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let mock = Mock::new();
+    let mut command = Command::new(crate::support::MCPLINE);
+    command.args(["bridge", "--tcp", &mock.listen()]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut bridge = command.spawn().unwrap();
+    writeln!(bridge.stdin.as_mut().unwrap(), "{}", stateless(call(1, "hold", json!({})))).unwrap();
+    mock.expect("hold");
+    drop((bridge.stdin.take(), bridge.stdout.take()));
+    // The last call for owed replies would take as long as the test's patience.
+    let start = std::time::Instant::now();
+    bridge.wait().unwrap();
+    assert!(start.elapsed() < crate::support::PATIENCE);
+}

@@ -4,7 +4,11 @@
 mod device;
 mod mock;
 mod safety;
+mod serial;
 mod sessions;
+mod soak;
 mod stateless;
 mod support;
+mod tap;
+mod uart;
 mod url;

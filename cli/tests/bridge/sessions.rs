@@ -110,6 +110,7 @@ fn no_child_outlives_its_session() {
     let (deleted, first) = (bridge.open_session("2025-11-25"), bridge.next_child());
     let (kept, second) = (bridge.open_session("2025-11-25"), bridge.next_child());
     assert!(deleted != kept && kept.len() == 32);
+    let _in_use = [&deleted, &kept].map(|it| bridge.http("GET", &[("Mcp-Session-Id", it)], ""));
     let refused = bridge.http("POST", &[], &initialize("2025-11-25").to_string());
     assert_eq!(refused.status, 503);
     assert!(error_of(&refused.json()).contains("2 sessions"));
@@ -182,4 +183,39 @@ fn only_2025_03_26_takes_a_batch() {
     let batch = json!([ping(), request(2, "ping", json!({}))]);
     assert_eq!(bridge.post(&bridge.open_session("2025-03-26"), &batch).messages().len(), 2);
     assert_eq!(bridge.post(&bridge.open_session("2025-06-18"), &batch).status, 400);
+}
+
+#[test]
+fn a_new_session_ends_the_longest_idle_one_when_there_is_no_room() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen_with_child(&mock, &["--max-sessions", "3"]);
+    let [connected, used, abandoned] = [(); 3].map(|()| bridge.open_session("2025-11-25"));
+    let _stream = bridge.http("GET", &[("Mcp-Session-Id", &connected)], "");
+    bridge.post(&used, &ping()).last();
+    let new = bridge.open_session("2025-11-25");
+    let statuses = [connected, used, abandoned, new].map(|it| bridge.post(&it, &ping()).status);
+    assert_eq!(statuses, [200, 200, 404, 200]);
+}
+
+#[test]
+fn resuming_a_stream_that_has_nothing_more_to_give_gets_204() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
+    let session = bridge.open_session("2025-11-25");
+    let drained = |mut answer: Answer| {
+        while answer.event().is_some() {}
+        assert!(!answer.last_id.is_empty(), "a client would have nothing to resume from");
+        bridge.resume(&session, &answer.last_id).status
+    };
+    assert_eq!(drained(bridge.post(&session, &call(1, "echo", json!({})))), 204);
+
+    let mut first = bridge.post(&session, &call(2, "hold", json!({})));
+    first.event();
+    let resumed = bridge.resume(&session, &first.last_id);
+    let params = json!({"requestId": 2});
+    bridge.post(
+        &session,
+        &json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params}),
+    );
+    assert_eq!(drained(resumed), 204);
 }

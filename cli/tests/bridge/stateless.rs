@@ -142,3 +142,34 @@ fn a_reader_that_falls_behind_loses_its_call_and_is_told() {
     mock.expect("notifications/cancelled");
     assert!(error_of(&Answer::read(socket).last()).contains("--max-backlog"));
 }
+
+#[test]
+fn a_subscription_does_not_wait_behind_a_request_for_logs() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
+    let _running = bridge.begin_stateless(call(1, "hold", json!({})), &[]);
+    mock.expect("hold");
+    let _waiting = bridge.begin_stateless(with_logs(call(1, "echo", json!({}))), &[]);
+    // The bridge has queued that request by the time that it refuses a later one.
+    assert_eq!(bridge.http("PUT", &[], "").status, 405);
+    let _listening = bridge.begin_stateless(request(1, "subscriptions/listen", json!({})), &[]);
+    assert_eq!(mock.next().0["method"], "subscriptions/listen");
+}
+
+#[test]
+fn the_tasks_extension_passes_with_the_tasks_id_as_its_name() {
+    let mock = Mock::new();
+    let bridge = Bridge::listen(&["--tcp", &mock.listen()]);
+    for method in ["tasks/get", "tasks/update", "tasks/cancel"] {
+        let task = request(1, method, json!({"taskId": "t1"}));
+        let misnamed = Answer::read(bridge.begin_stateless(task.clone(), &[("Mcp-Name", "t2")]));
+        assert_eq!(misnamed.json()["error"]["code"], -32020);
+
+        let url = format!("http://{}/mcp", bridge.address);
+        let mut command = std::process::Command::new(crate::support::MCPLINE);
+        command.args(["request", method, r#"{"taskId":"t1"}"#, "--url", &url]).output().unwrap();
+        let meta = &mock.expect(method).0["params"]["_meta"];
+        let declared = &meta["io.modelcontextprotocol/clientCapabilities"]["extensions"];
+        assert_eq!(*declared, json!({"io.modelcontextprotocol/tasks": {}}));
+    }
+}

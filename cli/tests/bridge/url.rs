@@ -10,7 +10,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::mock::Mock;
-use crate::support::{Bridge, MCPLINE, call, initialize};
+use crate::support::{Bridge, MCPLINE, call, initialize, request};
 
 fn command(address: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(MCPLINE);
@@ -219,4 +219,121 @@ fn a_header_carries_the_token_and_its_absence_is_explained() {
     let injected =
         command(&bridge.address, &["tools", "--header", "A: 1\r\nB: 2"]).output().unwrap();
     assert_eq!(injected.status.code(), Some(2));
+}
+
+/// A host's bridge to `address`, with its session open.
+fn host_of(address: &str) -> Bridge {
+    let mut bridge = Bridge::start(&["--url", &format!("http://{address}/mcp")]);
+    bridge.send(initialize("2025-06-18"));
+    bridge.receive();
+    bridge.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+    bridge
+}
+
+fn empty_result(message: &Value) -> String {
+    answer("200 OK", JSON, json!({"jsonrpc": "2.0", "id": message["id"], "result": {}}))
+}
+
+const NEWS: &str = "retry: 50\nid: 1\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"news\"}\n\n";
+
+#[test]
+fn a_forgotten_session_is_renewed_with_its_log_level_and_subscriptions() {
+    for refusal in ["404 Not Found", "400 Bad Request"] {
+        let (sessions, (heard, in_second)) = (AtomicUsize::new(0), std::sync::mpsc::channel());
+        let has_forgotten = std::sync::atomic::AtomicBool::new(false);
+        let (address, _) = scripted(move |head, message| {
+            has_forgotten.fetch_or(message["method"] == "work", SeqCst);
+            match message["method"].as_str() {
+                Some("initialize") => legacy(head, message, sessions.fetch_add(1, SeqCst) + 1),
+                _ if message["id"].is_null() => legacy(head, message, 0),
+                _ if head.contains("id: s1") && has_forgotten.load(SeqCst) => {
+                    answer(refusal, "", "who?")
+                }
+                _ if head.contains("id: s1") => empty_result(message),
+                _ => {
+                    heard.send(message["params"].clone()).unwrap();
+                    empty_result(message)
+                }
+            }
+        });
+        let mut host = host_of(&address);
+        for (method, params) in [
+            ("logging/setLevel", json!({"level": "debug"})),
+            ("resources/subscribe", json!({"uri": "a:kept"})),
+            ("resources/subscribe", json!({"uri": "a:dropped"})),
+            ("resources/unsubscribe", json!({"uri": "a:dropped"})),
+            ("work", json!({"n": 1})),
+        ] {
+            host.send(request(1, method, params));
+            assert_eq!(host.response()["result"], json!({}));
+        }
+        let expected = [json!({"level": "debug"}), json!({"uri": "a:kept"}), json!({"n": 1})];
+        assert_eq!(in_second.try_iter().collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_bad_request_in_a_live_session_is_not_repeated() {
+    let (address, heads) = scripted(|head, message| match message["method"].as_str() {
+        Some("work") => answer("400 Bad Request", "", "not so"),
+        Some("ping") => empty_result(message),
+        _ => legacy(head, message, 1),
+    });
+    assert!(failure(&address, &["request", "work", "--revision", "2025-06-18"]).contains("not so"));
+    let heads = heads.lock().unwrap();
+    assert_eq!(heads.iter().filter(|head| !head.contains("mcp-session-id")).count(), 1);
+    assert!(heads.iter().all(|head| head.contains("accept-encoding: identity")));
+}
+
+#[test]
+fn the_get_stream_outlasts_an_outage_and_an_id_that_is_refused() {
+    for (refusal, times) in [("503 Service Unavailable", 6), ("410 Gone", 1)] {
+        let gets = AtomicUsize::new(0);
+        let (address, _) = scripted(move |head, message| match head.starts_with("get") {
+            true if (1..=times).contains(&gets.fetch_add(1, SeqCst)) => answer(refusal, "", ""),
+            true => answer("200 OK", EVENTS, NEWS),
+            false => legacy(head, message, 1),
+        });
+        let host = host_of(&address);
+        assert_eq!([&host.receive()["method"], &host.receive()["method"]], ["news"; 2]);
+        host.expect_note(&refusal[..3]);
+    }
+}
+
+#[test]
+fn a_404_on_the_get_stream_renews_the_session_without_a_call() {
+    let (sessions, gets) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let (address, _) = scripted(move |head, message| {
+        let is_first = head.contains("id: s1");
+        match message["method"].as_str() {
+            Some("initialize") => legacy(head, message, sessions.fetch_add(1, SeqCst) + 1),
+            _ if is_first && gets.load(SeqCst) > 0 => answer("404 Not Found", "", ""),
+            None if head.starts_with("get") => {
+                gets.fetch_add(1, SeqCst);
+                answer("200 OK", EVENTS, if is_first { "retry: 50\n\n" } else { NEWS })
+            }
+            _ => legacy(head, message, 0),
+        }
+    });
+    assert_eq!(host_of(&address).receive()["method"], "news");
+}
+
+#[test]
+fn a_relative_redirect_is_followed_and_an_error_with_status_500_is_kept() {
+    let (address, _) = scripted(|head, message| match message["method"].as_str() {
+        _ if !head.contains(" /v2/mcp ") => {
+            answer("307 Temporary Redirect", "Location: v2/mcp\r\n", "")
+        }
+        Some("work") => {
+            let error = json!({"code": -32042, "message": "busy", "data": {"for": 5}});
+            answer(
+                "500 Internal Server Error",
+                JSON,
+                json!({"jsonrpc": "2.0", "id": message["id"], "error": error}),
+            )
+        }
+        _ => legacy(head, message, 1),
+    });
+    let error = failure(&address, &["request", "work"]);
+    assert!(error.contains("-32042: busy") && error.contains(r#"{"for":5}"#), "{error}");
 }

@@ -133,3 +133,60 @@ fn long_lines_are_read_whole_up_to_the_limit() {
     assert!(found[0]["fault"]["reason"].as_str().unwrap().contains("--max-size is 1 KiB"));
     assert_eq!(found[1]["kind"], "request");
 }
+
+fn summary(records: &[Value]) -> Vec<String> {
+    let word = |value: &Value| value.as_str().unwrap_or("-").to_owned();
+    records
+        .iter()
+        .map(|it| ["from", "kind", "method"].map(|key| word(&it[key])).join(" "))
+        .collect()
+}
+
+#[test]
+fn a_hosts_log_is_read_whatever_surrounds_its_messages() {
+    let log = format!(
+        "\u{FEFF}12:00 [lamp] [info] Starting {{\"command\":\"lamp\"}} {{ metadata: undefined }}\r\n\
+         12:01 [lamp] [info] Message from client: {LIST} {{ metadata: undefined }}\r\n\
+         12:02 [lamp] {{\"pid\":7}} Message from server: {TOOLS}\r\n\
+         12:03 [lamp] [info] Message from server: {} [truncated]\r\n",
+        &TOOLS[..30]
+    );
+    assert!(decode(&[], &log).stdout.contains("use: --log"));
+    let expected = ["client request tools/list", "server response tools/list", "server fault -"];
+    assert_eq!(summary(&records(&["--log"], &log)), expected);
+    assert!(decode(&["--log"], &log).stdout.ends_with("2 messages, 1 bad line, 1 other line\n"));
+}
+
+#[test]
+fn a_trace_is_read_as_it_is() {
+    let program = env!("CARGO_BIN_EXE_mcpline");
+    let traced = mcpline(&["tools", "--trace", "--", program, "demo-server"]).output().unwrap();
+    let trace = [&traced.stderr[..], b"note: something else\n"].concat();
+    let seen = summary(&records(&[], trace));
+    assert_eq!(seen[2..], ["client request tools/list", "server response tools/list"]);
+}
+
+#[test]
+fn a_tap_pairs_by_direction_and_shows_the_time() {
+    let ask = r#"{"jsonrpc":"2.0","id":1,"method":"roots/list"}"#;
+    let error = r#"{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":""}}"#;
+    let tap =
+        format!("mcpline-tap 1 5.0\n0.25 1 > {LIST}\n0.5 1 < {ask}\n0.75 1 < {error}\n0.8 1 < \n");
+    assert_eq!(summary(&records(&[], &tap))[2], "server error tools/list");
+    assert!(decode(&[], &tap).succeeded().starts_with("    2      0.250  → request       #1"));
+    decode(&[], "mcpline-tap 2 5.0\n").failed(2, "a tap of version 2");
+}
+
+#[test]
+fn records_without_their_messages_hold_no_half_of_a_surrogate_pair() {
+    let line = r#"{"jsonrpc":"2.0","id":"\ud83d","method":"a\ud83d","params":{"b":"\ud83d"}}"#;
+    let expected = json!({"line": 1, "bytes": line.len(), "kind": "request", "id": "\u{FFFD}", "method": "a\u{FFFD}"});
+    assert_eq!(records(&["--no-message"], line), [expected]);
+}
+
+#[test]
+fn the_tasks_extension_is_no_fault_in_the_stateless_revision() {
+    let get = r#"{"jsonrpc":"2.0","id":1,"method":"tasks/get","params":{"taskId":"t"}}"#;
+    let task = r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"complete","taskId":"t"}}"#;
+    decode(&["--revision", "2026-07-28"], format!("{get}\n{task}\n")).succeeded();
+}

@@ -75,3 +75,19 @@ fn any_request_can_be_made() {
     assert_eq!(run.params_of("vendor/x"), [&json!({"a": 1})]);
     assert_eq!(run.succeeded(), "{\n  \"b\": []\n}\n");
 }
+
+/// Were each property to scan the schema, this would outlast any patience.
+#[test]
+fn a_schema_of_many_properties_references_and_cycles_is_laid_out() {
+    let names = || (0..8000).map(|n| format!("p{n}"));
+    let each =
+        |value: fn(&str) -> Value| names().map(|it| (it.clone(), value(&it))).collect::<Value>();
+    let mut definitions = each(|_| json!({"$ref": "#/$defs/loop"}));
+    definitions["loop"] = json!({"anyOf": [{"type": "string"}, {"$ref": "#/$defs/loop"}],
+                                 "properties": each(|_| json!({}))});
+    let properties = each(|name| json!({"$ref": format!("#/$defs/{name}")}));
+    let schema = json!({"properties": properties, "required": names().collect::<Value>(), "$defs": definitions});
+    let page = json!({"tools": [{"name": "t", "inputSchema": schema}]});
+    let listing = run(&["tools"], answering("tools/list", page)).succeeded();
+    assert_eq!(listing.matches("string, required").count(), 8000);
+}

@@ -143,3 +143,20 @@ fn a_serial_port_gets_a_line_feed_and_then_the_session() {
     let received = device.join().unwrap();
     assert!(received[0].is_null() && !received[1..].contains(&Value::Null));
 }
+
+#[test]
+fn a_child_may_write_while_it_shuts_down() {
+    let script = format!("{OPEN}; cat >/dev/null; yes | head -c 1000000 && echo saved >&2");
+    let run = Run::from(info_from_shell(&script).output().unwrap());
+    assert!(run.stderr.ends_with("saved\n"), "{}", run.stderr);
+}
+
+#[test]
+fn a_dead_child_is_noticed_though_another_process_holds_its_output() {
+    for holder in ["sleep 90", "while echo; do sleep 0.05; done", "yes ''"] {
+        let mut command =
+            mcpline(&["info", "--timeout", "0", "--revision", "2025-11-25", "--", "sh", "-c"]);
+        let output = command.arg(format!("({holder}) & exit 7")).output().unwrap();
+        Run::from(output).failed(3, "exited with status 7");
+    }
+}

@@ -12,18 +12,24 @@ use hyper::http::request::Parts;
 use mcpline::http::{self, Headers, Refusal, Route, header};
 use mcpline::mcp::{Method, Revision};
 use mcpline::rpc::{Message, Request};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time;
 
 use super::access::Access;
 use super::params::ParamCheck;
 use super::reply::{self, Refused, Reply};
 use super::session::Session;
-use super::stream::{KEEP_ALIVE, Reader, Stream};
+use super::stream::{Backlog, KEEP_ALIVE, Reader, Stream};
 use super::{Limits, PATH, STALL};
 use crate::bridge::call::Sink;
 use crate::bridge::relay::OVERLOADED;
 use crate::bridge::upstream::{Server, Upstream};
 use crate::{exit, terminal};
+
+/// How many KiB of request bodies are held at once. A body over that is held alone.
+const BODIES: u32 = 16 << 10;
+/// A body up to this size never waits for room, so that uploads cannot hold small calls up.
+const SMALL_BODY: u64 = 64 << 10;
 
 pub struct Endpoint {
     access: Access,
@@ -35,6 +41,20 @@ pub struct Endpoint {
     sessions: RefCell<HashMap<String, Session>>,
     /// Each `initialize` that is under way holds a clone, and counts as a session.
     opening: Rc<()>,
+    /// The room for request bodies, and for the answers to stateless requests.
+    bodies: Semaphore,
+    backlog: Backlog,
+}
+
+/// What is left to do for a POST once its body is no longer needed.
+enum Posted {
+    Done(Reply),
+    /// A stateless call is in flight.
+    Calling {
+        stream: Rc<Stream>,
+        reader: Reader,
+        is_probe: bool,
+    },
 }
 
 impl Endpoint {
@@ -45,13 +65,16 @@ impl Endpoint {
             Upstream::on_demand(server.clone(), limits.idle_timeout)
         });
         let (params, sessions, opening) = Default::default();
-        Ok(Self { access, limits, server, shared, params, sessions, opening })
+        let (bodies, backlog) = (Semaphore::new(BODIES as usize), Backlog::new(limits.backlog()));
+        Ok(Self { access, limits, server, shared, params, sessions, opening, bodies, backlog })
     }
 
     /// Drops the sessions that are over.
     pub fn tidy(&self) {
-        let is_over = |it: &Session| it.has_ended() || it.has_idled(self.limits.idle_timeout);
+        let is_over =
+            |it: &Session| it.has_ended() || it.idle_time() >= Some(self.limits.idle_timeout);
         self.sessions.borrow_mut().retain(|_, session| !is_over(session));
+        self.sessions.borrow().values().for_each(Session::tidy);
     }
 
     pub fn shut_down(&self) {
@@ -88,13 +111,16 @@ impl Endpoint {
         match head.method {
             hyper::Method::POST => {
                 http::check_post(headers)?;
+                let room = self.room_for(&body).await;
                 let body = self.read(body).await?;
                 let message = Message::parse(&body).map_err(|fault| {
                     let is_request = fault.shape() == mcpline::rpc::Shape::Request;
                     Refused::from(Refusal::from(fault)).answering(fault.id().filter(|_| is_request))
                 })?;
                 let id = message.method().and(message.id());
-                self.post(headers, message).await.map_err(|refused| refused.answering(id))
+                let posted = self.post(headers, message).await.map_err(|it| it.answering(id))?;
+                drop((body, room));
+                Ok(posted.reply().await)
             }
             hyper::Method::GET if has_session => {
                 http::check_get(headers)?;
@@ -109,6 +135,14 @@ impl Endpoint {
             }
             _ => Err(Refused::new(405, "use POST, or GET or DELETE with an Mcp-Session-Id")),
         }
+    }
+
+    /// Waits until there is room for a body, which meanwhile stays with its sender.
+    async fn room_for(&self, body: &Incoming) -> Option<SemaphorePermit<'_>> {
+        // Most bodies that do not state their size are small too, but none can be trusted to be.
+        let size = body.size_hint().upper().unwrap_or(u64::MAX).min(self.limits.max_body.0);
+        let kibibytes = u32::try_from(size >> 10).unwrap_or(u32::MAX).min(BODIES);
+        if size <= SMALL_BODY { None } else { self.bodies.acquire_many(kibibytes).await.ok() }
     }
 
     async fn read(&self, body: Incoming) -> Result<Bytes, Refused> {
@@ -139,12 +173,12 @@ impl Endpoint {
         })
     }
 
-    async fn post(&self, headers: &dyn Headers, message: Message<'_>) -> Result<Reply, Refused> {
-        match (http::route(headers, &message)?, message) {
+    async fn post(&self, headers: &dyn Headers, message: Message<'_>) -> Result<Posted, Refused> {
+        let reply = match (http::route(headers, &message)?, message) {
             (Route::Initialize, _) => self.initialize(message).await,
             (Route::Session(id), _) => self.in_session(id, |session| session.post(message)),
             _ if self.shared.relay().would_overload(1) => Err(Refused::new(503, OVERLOADED)),
-            (_, Message::Request(request)) => self.call(headers, request).await,
+            (_, Message::Request(request)) => return self.call(headers, request).await,
             _ => {
                 // MCP's own notifications would act on another client's call or session.
                 if message.method().and_then(Method::named).is_none() {
@@ -152,7 +186,8 @@ impl Endpoint {
                 }
                 Ok(reply::empty(202))
             }
-        }
+        };
+        reply.map(Posted::Done)
     }
 
     fn in_session(
@@ -166,17 +201,23 @@ impl Endpoint {
         }
     }
 
+    /// Many clients never send DELETE. Says whether any session was idle.
+    fn end_longest_idle(&self) -> bool {
+        let mut sessions = self.sessions.borrow_mut();
+        let idle = sessions.iter().filter_map(|(id, session)| Some((session.idle_time()?, id)));
+        let longest = idle.max().map(|(_, id)| id.clone());
+        longest.and_then(|id| sessions.remove(&id)).is_some()
+    }
+
     async fn initialize(&self, request: Message<'_>) -> Result<Reply, Refused> {
         let limit = self.limits.max_sessions;
         let _opening = Rc::clone(&self.opening);
         let count = self.sessions.borrow().len() + Rc::strong_count(&self.opening) - 1;
         let upstream = if self.server.is_device() {
             Rc::clone(&self.shared)
-        } else if count > limit {
-            return Err(Refused::new(
-                503,
-                format_args!("the limit of {limit} sessions is reached"),
-            ));
+        } else if count > limit && !self.end_longest_idle() {
+            let reason = format!("the limit of {limit} sessions is reached, and all are in use");
+            return Err(Refused::new(503, reason));
         } else {
             let link = self.server.open().await.map_err(|failure| {
                 terminal::note(terminal::WARNING, "bridge", &failure);
@@ -202,7 +243,7 @@ impl Endpoint {
         Ok(reply)
     }
 
-    async fn call(&self, headers: &dyn Headers, request: Request<'_>) -> Result<Reply, Refused> {
+    async fn call(&self, headers: &dyn Headers, request: Request<'_>) -> Result<Posted, Refused> {
         let method = Method::named(request.method());
         // Passed on, `initialize` or `logging/setLevel` would act on a device's one session.
         let revision = Revision::V2026_07_28;
@@ -212,22 +253,32 @@ impl Endpoint {
         if method == Some(Method::CallTool) {
             self.params.run(&self.shared, headers, &Message::Request(request)).await?;
         }
-        let stream = Stream::new(None, 1, self.limits.backlog());
-        let mut reader = start_call(&self.shared, request, &stream, Rc::clone(&stream) as _);
+        let stream = Stream::new(None, 1, &self.backlog);
+        let reader = start_call(&self.shared, request, &stream, Rc::clone(&stream) as _);
+        Ok(Posted::Calling { stream, reader, is_probe: method == Some(Method::Discover) })
+    }
+}
+
+impl Posted {
+    async fn reply(self) -> Reply {
+        let (stream, mut reader, is_probe) = match self {
+            Self::Done(reply) => return reply,
+            Self::Calling { stream, reader, is_probe } => (stream, reader, is_probe),
+        };
         let Ok(Some(line)) = time::timeout(KEEP_ALIVE, reader.sole_message()).await else {
-            return Ok(reply::events(reader));
+            return reply::events(reader);
         };
         let status = match Message::parse(&line) {
             // This is what makes a client fall back to `initialize`.
-            Ok(Message::Error(_)) if method == Some(Method::Discover) => 400,
+            Ok(Message::Error(_)) if is_probe => 400,
             // A subscription can end with its cancellation alone.
             Ok(Message::Notification(_)) => {
                 stream.finish(Some(line));
-                return Ok(reply::events(reader));
+                return reply::events(reader);
             }
             response => response.map_or(200, |response| http::status(Route::Stateless, &response)),
         };
-        Ok(reply::json(status, line))
+        reply::json(status, line)
     }
 }
 

@@ -31,6 +31,8 @@ use impatient::Impatient;
 
 const PATH: &str = "/mcp";
 const MAX_CONNECTIONS: usize = 512;
+/// The longest head of a request. A connection that has carried a body keeps a buffer of this size.
+const MAX_HEAD: usize = 64 << 10;
 /// How long a client may take over a request's head or its body, or go without reading.
 const STALL: Duration = Duration::from_secs(30);
 
@@ -63,7 +65,7 @@ struct Limits {
     #[arg(long, value_name = "SIZE", default_value = "4MiB", requires = "listen")]
     max_body: Size,
 
-    /// How many sessions may be open
+    /// How many sessions may be open; one more ends the longest idle
     #[arg(long, value_name = "N", default_value_t = 64, requires = "listen")]
     max_sessions: usize,
 
@@ -143,6 +145,7 @@ async fn converse(socket: TcpStream, endpoint: Rc<Endpoint>) {
     // A connection that breaks is its client's affair.
     _ = http1::Builder::new()
         .timer(TokioTimer::new())
+        .max_buf_size(MAX_HEAD)
         .header_read_timeout(STALL)
         .serve_connection(TokioIo::new(Impatient::new(socket, STALL)), service)
         .await;

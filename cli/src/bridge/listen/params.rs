@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 
 use super::endpoint::start_call;
 use super::session::OnlyLast;
-use super::stream::Stream;
+use super::stream::{Backlog, Stream};
 use crate::bridge::upstream::Upstream;
 use crate::schemas::Schemas;
 
@@ -38,7 +38,7 @@ impl ParamCheck {
         }
         let schemas = Schemas::fetch(async |request| {
             let Ok(Message::Request(request)) = Message::parse(request) else { return None };
-            let stream = Stream::new(None, 1, 0);
+            let stream = Stream::new(None, 1, &Backlog::default());
             let sink = Rc::new(OnlyLast(Rc::clone(&stream)));
             start_call(upstream, request, &stream, sink).sole_message().await
         });

@@ -12,7 +12,7 @@ use mcpline::rpc::Message;
 use tokio::time::Instant;
 
 use super::reply::{self, Refused, Reply};
-use super::stream::{Reader, Stream};
+use super::stream::{Backlog, Reader, Stream};
 use crate::bridge::call::Sink;
 use crate::bridge::relay::OVERLOADED;
 use crate::bridge::upstream::Upstream;
@@ -34,17 +34,17 @@ struct Streams {
     /// The streams that answer POSTs.
     answers: RefCell<BTreeMap<u64, Rc<Stream>>>,
     counter: Cell<u64>,
-    max_backlog: usize,
+    backlog: Backlog,
     last_used: Cell<Instant>,
 }
 
 impl Session {
     pub fn new(upstream: Rc<Upstream>, max_backlog: usize) -> Self {
         let streams = Rc::new(Streams {
-            general: Stream::new(Some(0), 1, max_backlog),
+            general: Stream::new(Some(0), 1, &Backlog::new(max_backlog)),
             answers: RefCell::default(),
             counter: Cell::new(0),
-            max_backlog,
+            backlog: Backlog::new(max_backlog),
             last_used: Cell::new(Instant::now()),
         });
         upstream.relay().seat(Rc::clone(&streams) as _);
@@ -53,7 +53,7 @@ impl Session {
 
     /// Passes on `initialize`. The reader will have its response and nothing else.
     pub fn initialize(&self, request: Message<'_>) -> Reader {
-        let answer = Stream::new(None, 1, 0);
+        let answer = Stream::new(None, 1, &Backlog::default());
         let sink: Rc<dyn Sink> = Rc::new(OnlyLast(Rc::clone(&answer)));
         self.upstream.relay().take_from_host(request, &sink);
         answer.attach()
@@ -83,7 +83,8 @@ impl Session {
         let calls = messages.iter().filter(|it| http::expects_reply(it)).count();
         let stream = (calls > 0).then(|| self.streams.open(calls));
         let reader = stream.as_ref().map(|stream| attach(stream, relay.revision()));
-        let sink: Rc<dyn Sink> = stream.unwrap_or_else(|| Stream::new(None, 0, 0));
+        let sink: Rc<dyn Sink> =
+            stream.unwrap_or_else(|| Stream::new(None, 0, &Backlog::default()));
         messages.into_iter().for_each(|message| relay.take_from_host(message, &sink));
         Ok(reader.map_or_else(|| reply::empty(202), reply::events))
     }
@@ -104,7 +105,14 @@ impl Session {
         };
         let answers = answers.borrow();
         match if number == 0 { Some(general) } else { answers.get(&number) } {
-            Some(stream) if stream.rewind(position) => Ok(reply::events(stream.attach())),
+            Some(stream) if stream.rewind(position) => Ok(match stream.has_unsent() {
+                true => reply::events(stream.attach()),
+                // An empty stream would only make the client come back, for ever.
+                false if stream.is_finished() => reply::empty(204),
+                // A client whose stream ends with no event forgets its id, and would come back for
+                // the GET stream instead.
+                false => reply::events(attach(stream, self.upstream.relay().revision())),
+            }),
             _ => Err(Refused::new(410, "the events after Last-Event-ID are no longer kept")),
         }
     }
@@ -119,13 +127,19 @@ impl Session {
         self.streams.general.is_finished()
     }
 
-    /// Whether no client has been connected to it for `time`.
-    pub fn has_idled(&self, time: Duration) -> bool {
+    /// For how long no client has been connected to it, unless one is.
+    pub fn idle_time(&self) -> Option<Duration> {
         let Streams { general, answers, last_used, .. } = &*self.streams;
         if general.is_attached() || answers.borrow().values().any(|it| it.is_attached()) {
             last_used.set(Instant::now());
+            return None;
         }
-        last_used.get().elapsed() >= time
+        Some(last_used.get().elapsed())
+    }
+
+    /// Lets go of the finished streams that are over its limits.
+    pub fn tidy(&self) {
+        self.streams.forget_oldest();
     }
 }
 
@@ -149,7 +163,7 @@ impl Streams {
     fn open(&self, calls: usize) -> Rc<Stream> {
         self.forget_oldest();
         self.counter.update(|number| number + 1);
-        let stream = Stream::new(Some(self.counter.get()), calls, self.max_backlog);
+        let stream = Stream::new(Some(self.counter.get()), calls, &self.backlog);
         self.answers.borrow_mut().insert(self.counter.get(), Rc::clone(&stream));
         stream
     }
@@ -167,7 +181,7 @@ impl Streams {
         for (_, number, has_unsent, size) in finished {
             let (count, bytes) = &mut kept[usize::from(has_unsent)];
             (*count, *bytes) = (*count + 1, *bytes + size);
-            if *count > MAX_FINISHED || *count > 1 && *bytes > self.max_backlog {
+            if *count > MAX_FINISHED || *count > 1 && *bytes > self.backlog.limit() {
                 answers.remove(&number);
             }
         }

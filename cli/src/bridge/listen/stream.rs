@@ -3,7 +3,7 @@
 //! A stream in a session outlives its connections. It numbers its events, and keeps those that it
 //! has handed out for a while, since a connection that breaks loses what was on its way.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::future::poll_fn;
@@ -25,10 +25,36 @@ const RETRY_MS: u32 = 1000;
 /// What an event is taken to cost besides its text.
 const OVERHEAD: usize = 64;
 
+/// A stream may always hold this much, whatever the others of its group hold.
+const OWN_SHARE: usize = 16 << 10;
+
+/// Limits what one stream holds, sent or unsent, and to twice that what a group of streams does.
+#[derive(Clone, Default)]
+pub struct Backlog {
+    limit: usize,
+    sent: Rc<Cell<usize>>,
+    unsent: Rc<Cell<usize>>,
+}
+
+impl Backlog {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    fn is_exceeded(&self, events: &Events, more: usize) -> bool {
+        events.size + more > self.limit
+            || events.size > OWN_SHARE && events.total.get() + more > self.limit.saturating_mul(2)
+    }
+}
+
 pub struct Stream {
     /// Its number in its session, if it has one.
     number: Option<u64>,
-    max_backlog: usize,
+    backlog: Backlog,
     state: RefCell<State>,
 }
 
@@ -47,20 +73,54 @@ struct State {
     last_used: Instant,
 }
 
-#[derive(Default)]
 struct Events {
     lines: VecDeque<String>,
     size: usize,
+    /// The size of these and of their like in the other streams of the group.
+    total: Rc<Cell<usize>>,
 }
 
 impl Events {
+    fn new(total: &Rc<Cell<usize>>) -> Self {
+        Self { lines: VecDeque::new(), size: 0, total: Rc::clone(total) }
+    }
+
     fn push(&mut self, line: String) {
-        self.size += line.len() + OVERHEAD;
+        self.add(&line);
         self.lines.push_back(line);
     }
 
     fn pop(&mut self) -> Option<String> {
-        self.lines.pop_front().inspect(|line| self.size -= line.len() + OVERHEAD)
+        self.lines.pop_front().inspect(|line| self.subtract(line))
+    }
+
+    /// Moves the last of these to the front of `later`.
+    fn give_back(&mut self, later: &mut Self) {
+        if let Some(line) = self.lines.pop_back() {
+            self.subtract(&line);
+            later.add(&line);
+            later.lines.push_front(line);
+        }
+    }
+
+    fn clear(&mut self) {
+        while self.pop().is_some() {}
+    }
+
+    fn add(&mut self, line: &str) {
+        self.size += line.len() + OVERHEAD;
+        self.total.update(|total| total + line.len() + OVERHEAD);
+    }
+
+    fn subtract(&mut self, line: &str) {
+        self.size -= line.len() + OVERHEAD;
+        self.total.update(|total| total - line.len() - OVERHEAD);
+    }
+}
+
+impl Drop for Events {
+    fn drop(&mut self) {
+        self.clear();
     }
 }
 
@@ -74,10 +134,10 @@ impl State {
 }
 
 impl Stream {
-    pub fn new(number: Option<u64>, calls: usize, max_backlog: usize) -> Rc<Self> {
+    pub fn new(number: Option<u64>, calls: usize, backlog: &Backlog) -> Rc<Self> {
         let state = State {
-            sent: Events::default(),
-            unsent: Events::default(),
+            sent: Events::new(&backlog.sent),
+            unsent: Events::new(&backlog.unsent),
             position: 0,
             open_calls: calls,
             readers: 0,
@@ -85,7 +145,7 @@ impl Stream {
             waker: None,
             last_used: Instant::now(),
         };
-        Rc::new(Self { number, max_backlog, state: RefCell::new(state) })
+        Rc::new(Self { number, backlog: backlog.clone(), state: RefCell::new(state) })
     }
 
     pub fn is_attached(&self) -> bool {
@@ -117,8 +177,10 @@ impl Stream {
     /// Forgets what was not read, and lets go of the reader. No one can resume across the gap.
     pub fn skip_unsent(&self) {
         let state = &mut *self.state.borrow_mut();
-        state.position += std::mem::take(&mut state.unsent).lines.len() as u64;
-        (state.sent, state.is_attached) = (Events::default(), false);
+        state.position += state.unsent.lines.len() as u64;
+        state.unsent.clear();
+        state.sent.clear();
+        state.is_attached = false;
         state.readers += 1;
         state.wake();
     }
@@ -127,15 +189,11 @@ impl Stream {
     pub fn rewind(&self, position: u64) -> bool {
         let state = &mut *self.state.borrow_mut();
         let count = state.position.checked_sub(position.saturating_add(1));
-        let Some(kept) = count.and_then(|it| (state.sent.lines.len() as u64).checked_sub(it))
-        else {
+        let Some(count) = count.filter(|&count| count <= state.sent.lines.len() as u64) else {
             return false;
         };
-        let mut again = Events::default();
-        state.sent.lines.drain(kept as usize..).for_each(|line| again.push(line));
-        state.sent.size -= again.size;
-        state.unsent.lines.drain(..).for_each(|line| again.push(line));
-        (state.unsent, state.position) = (again, position + 1);
+        (0..count).for_each(|_| state.sent.give_back(&mut state.unsent));
+        state.position = position + 1;
         true
     }
 
@@ -153,7 +211,7 @@ impl Stream {
 impl Sink for Stream {
     fn send(&self, line: String) -> bool {
         let mut state = self.state.borrow_mut();
-        let has_room = state.unsent.size <= self.max_backlog;
+        let has_room = !self.backlog.is_exceeded(&state.unsent, 0);
         if has_room {
             state.unsent.push(line);
             state.wake();
@@ -200,7 +258,7 @@ impl Reader {
     }
 
     fn next_event(&self) -> Option<Bytes> {
-        let Stream { number, max_backlog, state } = &*self.stream;
+        let Stream { number, backlog, state } = &*self.stream;
         let mut state = state.borrow_mut();
         let line = (state.readers == self.turn).then(|| state.unsent.pop())??;
         let id = number.map(|number| format!("{number}-{}", state.position));
@@ -213,7 +271,7 @@ impl Reader {
                 .map(drop),
         });
         if number.is_some() {
-            while state.sent.size + line.len() > *max_backlog && state.sent.pop().is_some() {}
+            while backlog.is_exceeded(&state.sent, line.len()) && state.sent.pop().is_some() {}
             state.sent.push(line);
         }
         Some(event)

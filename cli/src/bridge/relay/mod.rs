@@ -7,24 +7,30 @@
 mod recovery;
 mod replies;
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use mcpline::io::SerialEvent;
 use mcpline::json::Value;
 use mcpline::mcp::{Method, Revision};
 use mcpline::rpc::{Id, Message, Request, code};
 
-use super::call::{Call, Sink};
-use super::handshake::Handshake;
-use super::pipe::LineWriter;
+use super::call::{self, Call, Sink};
+use super::outlet::Outlet;
+use crate::link::{self, Handshake};
 use crate::text;
 use recovery::Phase;
+use replies::LongReply;
 
 /// How many messages may be queued or in flight.
 const MAX_CALLS: usize = 1024;
-/// How many bytes may wait for a server that does not read.
+/// How many bytes may wait for a server that does not read, or be held for its calls.
 const MAX_UNSENT: usize = 64 << 20;
+/// The longest request that is kept for a device, in case it restarts and has to be asked again.
+const MAX_KEPT: usize = 64 << 10;
+/// The step between a device's ids. No change of one digit turns one of them into another.
+const DEVICE_STEP: u64 = 11;
 
 pub const OVERLOADED: &str = "the server is behind: over 1024 messages or 64 MiB wait for it";
 
@@ -43,36 +49,49 @@ enum Queued {
 
 pub struct Relay {
     role: Role,
-    writer: Option<LineWriter>,
+    timeout: Option<Duration>,
+    outlet: Option<Outlet>,
     phase: Phase,
     /// What waits for the link, or for its turn to run alone.
     queue: VecDeque<Queued>,
     calls: BTreeMap<u64, Call>,
+    /// The number of the host's latest call of each [name](call::name). That call may have ended.
+    named: HashMap<String, u64>,
+    long_reply: Option<LongReply>,
     counter: u64,
     host: Option<Rc<dyn Sink>>,
     handshake: Option<Handshake>,
     /// Whether the server has forgotten the handshake.
     needs_handshake: bool,
+    /// How often in a row it has not taken the handshake up again.
+    refusals: u32,
     /// The ids of the server's requests that the host has still to answer.
     asked: HashSet<String>,
+    /// Whether the user has been told that the server leaves its input unread.
+    is_server_behind: bool,
     /// The host's progress tokens that outlive their calls, as those of tasks do.
     task_tokens: BTreeMap<u64, String>,
     last_used: Instant,
 }
 
 impl Relay {
-    pub fn new(role: Role) -> Self {
+    pub fn new(role: Role, timeout: Option<Duration>) -> Self {
         Self {
             role,
-            writer: None,
+            timeout,
+            outlet: None,
             phase: Phase::Down("the link is not open yet".into()),
             queue: VecDeque::new(),
             calls: BTreeMap::new(),
-            counter: 0,
+            named: HashMap::new(),
+            long_reply: None,
+            counter: if role.is_device { link::first_id().into() } else { 0 },
             host: None,
             handshake: None,
             needs_handshake: false,
+            refusals: 0,
             asked: HashSet::new(),
+            is_server_behind: false,
             task_tokens: BTreeMap::new(),
             last_used: Instant::now(),
         }
@@ -105,11 +124,29 @@ impl Relay {
     /// Whether `count` more messages must be refused, as [`OVERLOADED`].
     pub fn would_overload(&self, count: usize) -> bool {
         let queued = self.queue.iter().map(|queued| match queued {
-            Queued::Call(Call { line, .. }) | Queued::Notification(line) => line.len(),
+            Queued::Call(call) => call.size(),
+            Queued::Notification(line) => line.len(),
         });
+        let held = queued.chain(self.calls.values().map(Call::size));
         self.queue.len() + self.calls.len() + count > MAX_CALLS
-            || queued.chain(self.writer.as_ref().map(LineWriter::unsent)).sum::<usize>()
-                > MAX_UNSENT
+            || held.chain(self.outlet.as_ref().map(Outlet::unsent)).sum::<usize>() > MAX_UNSENT
+    }
+
+    pub fn outlet(&mut self) -> Option<&mut Outlet> {
+        self.outlet.as_mut()
+    }
+
+    /// [`Outlet::poll`], which may make room for the next call.
+    pub fn poll_outlet(&mut self) -> Option<SerialEvent> {
+        loop {
+            let (event, waiting) = (self.outlet.as_mut()?.poll(), self.queue.len());
+            if event.is_none() && waiting > 0 {
+                self.advance();
+            }
+            if event.is_some() || self.queue.len() == waiting {
+                return event;
+            }
+        }
     }
 
     /// Whether anything is queued, or a call other than a subscription is in flight.
@@ -140,7 +177,7 @@ impl Relay {
         match message {
             Message::Request(request) => {
                 let id = request.id();
-                if self.all_calls().any(|call| call.is_hosts && call.is_named(id)) {
+                if self.find_named(id).is_some() {
                     let (id, reason) = (id.to_string(), "a request with this id is in flight");
                     return sink.finish(Some(text::error(
                         Some(&id),
@@ -148,12 +185,18 @@ impl Relay {
                         reason,
                     )));
                 }
-                self.enqueue(request, Rc::clone(sink), true);
+                if self.named.len() > 2 * (self.calls.len() + self.queue.len()) + 16 {
+                    let live = self.all_calls().filter(|call| call.is_hosts);
+                    self.named = live.map(|call| (call.name.clone(), call.number)).collect();
+                }
+                let number = self.enqueue(request, Rc::clone(sink), true);
+                self.named.insert(call::name(id), number);
             }
             Message::Notification(notification) if notification.method() == Method::Cancelled => {
                 let [id, reason] = notification.params().pick(["requestId", "reason"]);
-                let Some(id) = id.and_then(|id| id.read::<Id<'_>>().ok()) else { return };
-                for call in self.withdraw(|call| call.is_hosts && call.is_named(id), reason) {
+                let id = id.and_then(|id| id.read::<Id<'_>>().ok());
+                let Some(number) = id.and_then(|id| self.find_named(id)) else { return };
+                for call in self.withdraw(|call| call.number == number, reason) {
                     call.sink.finish(None);
                 }
                 self.advance();
@@ -167,9 +210,25 @@ impl Relay {
         }
     }
 
+    /// The number of the host's call that has this id. An id that names none costs no search, or
+    /// only one, so a long batch of cancellations holds nobody up.
+    fn find_named(&mut self, id: Id<'_>) -> Option<u64> {
+        let name = call::name(id);
+        let number = *self.named.get(&name)?;
+        if self.calls.contains_key(&number) || self.all_calls().any(|it| it.number == number) {
+            return Some(number);
+        }
+        self.named.remove(&name);
+        None
+    }
+
+    fn next_number(&mut self) -> u64 {
+        self.counter += if self.role.is_device { DEVICE_STEP } else { 1 };
+        self.counter
+    }
+
     fn enqueue(&mut self, request: Request<'_>, sink: Rc<dyn Sink>, is_hosts: bool) -> u64 {
-        self.counter += 1;
-        let number = self.counter;
+        let number = self.next_number();
         self.queue.push_back(Queued::Call(Call::new(number, request, sink, is_hosts)));
         self.advance();
         number
@@ -179,25 +238,39 @@ impl Relay {
     fn advance(&mut self) {
         self.last_used = Instant::now();
         self.probe_if_due();
-        while matches!(self.phase, Phase::Ready)
-            && let Some(next) = self.queue.pop_front()
+        while self.is_ready()
+            && self.outlet.as_ref().is_some_and(Outlet::wants_more)
+            && let Some(next) = self.next_to_send().and_then(|index| self.queue.remove(index))
         {
             match next {
                 Queued::Notification(line) => self.write(line),
-                Queued::Call(call) if self.may_start(&call) => {
-                    self.write(call.line.clone());
+                Queued::Call(mut call) => {
+                    let is_needed_again = Handshake::concerns(call.method)
+                        || self.role.is_device && call.line.len() <= MAX_KEPT;
+                    self.write(match is_needed_again {
+                        true => call.line.clone(),
+                        false => std::mem::take(&mut call.line),
+                    });
                     self.calls.insert(call.number, Call { since: Instant::now(), ..call });
                 }
-                Queued::Call(_) => return self.queue.push_front(next),
             }
         }
     }
 
-    /// A stateless log message does not name its request, so one that asks for logs runs alone.
-    fn may_start(&self, call: &Call) -> bool {
-        !self.role.is_shared
-            || call.is(Method::Listen)
-            || self.running().next().is_none_or(|other| !other.wants_logs && !call.wants_logs)
+    /// The place in the queue of what may go now.
+    fn next_to_send(&self) -> Option<usize> {
+        let Queued::Call(first) = self.queue.front()? else { return Some(0) };
+        // A server may read no further than the next request while it writes a reply. No answer can
+        // come sooner than that reply's end, and its cancellation must be able to get through.
+        if self.long_reply.as_ref().is_some_and(LongReply::is_arriving) {
+            return None;
+        }
+        // A stateless log message does not name its request, so one that asks for logs runs alone.
+        let is_in_the_way = |other: &Call| other.wants_logs || first.wants_logs;
+        if !self.role.is_shared || !self.running().next().is_some_and(is_in_the_way) {
+            return Some(0);
+        }
+        self.queue.iter().position(|it| matches!(it, Queued::Call(call) if call.is(Method::Listen)))
     }
 
     fn running(&self) -> impl Iterator<Item = &Call> {
@@ -246,9 +319,9 @@ impl Relay {
         calls
     }
 
-    fn write(&self, line: String) {
-        if let Some(writer) = &self.writer {
-            writer.write(line);
+    fn write(&mut self, line: String) {
+        if let Some(outlet) = &mut self.outlet {
+            outlet.write(line);
         }
     }
 }

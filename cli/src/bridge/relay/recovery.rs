@@ -14,11 +14,11 @@
 
 use std::time::{Duration, Instant};
 
-use mcpline::json::Str;
+use mcpline::json::{Str, Value};
 use mcpline::mcp::Method;
 use mcpline::rpc::{Id, Message, Outgoing};
 
-use super::{Call, LineWriter, Queued, Relay};
+use super::{Call, Outlet, Queued, Relay};
 use crate::json::to_json;
 use crate::terminal;
 use crate::text::own_request;
@@ -29,6 +29,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const DISCOVERY: Duration = Duration::from_secs(10);
 /// A device that is still booting loses what it is sent.
 const REPEAT: Duration = Duration::from_secs(1);
+/// How often `initialize` is tried over a serial line before the session is given up.
+const GREETINGS: u32 = 5;
 
 pub(super) enum Phase {
     /// With the reason.
@@ -48,20 +50,25 @@ pub(super) struct Question {
 }
 
 impl Relay {
-    pub fn link_opened(&mut self, writer: LineWriter) {
-        self.writer = Some(writer);
+    pub fn link_opened(&mut self, outlet: Outlet) {
+        self.outlet = Some(outlet);
         self.phase = if self.role.is_device { Phase::Unproven } else { Phase::Ready };
         self.advance();
     }
 
     /// The link has ended, or could not be opened.
     pub fn link_lost(&mut self, reason: &str) {
-        (self.writer, self.phase) = (None, Phase::Down(reason.into()));
-        self.forget_server(reason);
+        self.replace_server(reason);
         if !self.role.is_device {
             self.take_queued(|_| true).iter().for_each(|call| call.fail(reason));
             self.end_session(reason);
         }
+    }
+
+    /// Gives up the link. The calls that were not sent on it wait for the next.
+    pub fn replace_server(&mut self, reason: &str) {
+        (self.outlet, self.phase) = (None, Phase::Down(reason.into()));
+        self.forget_server(reason);
     }
 
     /// Whether the server has had nothing to do for `time`.
@@ -71,6 +78,12 @@ impl Relay {
 
     /// Acts on the time.
     pub fn tick(&mut self) {
+        self.enforce_timeout();
+        if !self.queue.is_empty() {
+            self.advance();
+        }
+        // A serial line repeats a question itself.
+        let repeats = self.role.is_device && !self.outlet.as_ref().is_some_and(Outlet::is_serial);
         let is_overdue = |call: &Call| call.since.elapsed() >= PATIENCE;
         let only_discovers = self.running().all(|call| call.is(Method::Discover));
         match &mut self.phase {
@@ -85,7 +98,7 @@ impl Relay {
                 self.probed();
             }
             Phase::Probing(question) | Phase::Greeting(question)
-                if self.role.is_device && question.last_asked.elapsed() >= REPEAT =>
+                if repeats && question.last_asked.elapsed() >= REPEAT =>
             {
                 question.last_asked = Instant::now();
                 let line = question.line.clone();
@@ -104,6 +117,18 @@ impl Relay {
         }
     }
 
+    /// A subscription has no end, so only its acknowledgement must come in time.
+    fn enforce_timeout(&mut self) {
+        let Some(timeout) = self.timeout else { return };
+        let is_late = |call: &Call| !call.is_acknowledged && call.received_at.elapsed() >= timeout;
+        if self.all_calls().any(is_late) {
+            let (noun, seconds) = (self.noun(), timeout.as_secs_f64());
+            for call in self.withdraw(is_late, Value::parse(r#""timed out""#).ok()) {
+                call.fail(&format!("the {noun} has not answered in {seconds} s; see --timeout"));
+            }
+        }
+    }
+
     pub(super) fn noun(&self) -> &'static str {
         if self.role.is_device { "device" } else { "server" }
     }
@@ -116,21 +141,21 @@ impl Relay {
         if self.is_ready() {
             terminal::note(terminal::WARNING, "bridge", "the device has restarted");
         }
-        if let Some(writer) = &self.writer {
-            writer.start_afresh();
+        if let Some(outlet) = &mut self.outlet {
+            outlet.start_afresh();
         }
         self.phase = Phase::Unproven;
         self.forget_server("the device has restarted");
     }
 
     fn forget_server(&mut self, reason: &str) {
-        self.needs_handshake = true;
+        (self.needs_handshake, self.long_reply) = (true, None);
         self.asked.clear();
         self.task_tokens.clear();
         for call in std::mem::take(&mut self.calls).into_values().rev() {
             // Opening a port resets many boards, so these must survive it.
             let is_opening = call.is(Method::Initialize) || call.is(Method::Discover);
-            if is_opening && self.role.is_device && !call.is_repeated {
+            if is_opening && self.role.is_device && call.can_be_repeated() {
                 self.queue.push_front(Queued::Call(Call { is_repeated: true, ..call }));
             } else {
                 call.fail(reason);
@@ -156,8 +181,9 @@ impl Relay {
 
     fn probed(&mut self) {
         let id = self.own_id();
-        self.phase = match self.handshake.as_ref().filter(|_| self.needs_handshake) {
-            Some(handshake) => Phase::Greeting(self.ask(id.clone(), handshake.initialize(&id))),
+        let handshake = self.handshake.as_ref().filter(|_| self.needs_handshake);
+        self.phase = match handshake.map(|handshake| handshake.initialize(&id)) {
+            Some(initialize) => Phase::Greeting(self.ask(id, initialize)),
             None => Phase::Ready,
         };
         self.advance();
@@ -175,22 +201,29 @@ impl Relay {
     fn greeted(&mut self, response: Message<'_>) {
         (self.phase, self.needs_handshake) = (Phase::Ready, false);
         let (Some(handshake), Some(host)) = (&self.handshake, &self.host) else { return };
-        if !handshake.agrees_with(response) {
+        self.refusals = if handshake.agrees_with(response) { 0 } else { self.refusals + 1 };
+        // Bytes that a serial line loses can make a good request look like one to refuse.
+        if (1..GREETINGS).contains(&self.refusals)
+            && self.outlet.as_ref().is_some_and(Outlet::is_serial)
+        {
+            (self.phase, self.needs_handshake) = (Phase::Unproven, true);
+            return;
+        }
+        if std::mem::take(&mut self.refusals) > 0 {
             let reason = "the device has restarted, and no longer speaks the session's revision";
             terminal::note(terminal::WARNING, "bridge", reason);
             return self.end_session(reason);
         }
-        handshake.sequel().for_each(|line| self.write(line));
         handshake.news().for_each(|line| _ = host.send(line));
+        handshake.sequel().collect::<Vec<_>>().into_iter().for_each(|line| self.write(line));
         terminal::note(terminal::FAINT, "bridge", "the session is restored");
     }
 
     fn own_id(&mut self) -> String {
-        self.counter += 1;
-        format!("bridge-{}", self.counter)
+        format!("bridge-{}", self.next_number())
     }
 
-    fn ask(&self, id: String, line: String) -> Question {
+    fn ask(&mut self, id: String, line: String) -> Question {
         self.write(line.clone());
         Question { id, line, first_asked: Instant::now(), last_asked: Instant::now() }
     }

@@ -1,18 +1,68 @@
 //! Takes each line of the server's to the one client that it belongs to.
 
+use std::time::{Duration, Instant};
+
 use mcpline::json::{Object, Value};
 use mcpline::mcp::Method;
 use mcpline::rpc::{Id, Message, Notification, Outgoing, Request, Shape, code};
 
 use super::{Call, Handshake, MAX_CALLS, Queued, Relay, key};
 use crate::bridge::call::{PROGRESS_TOKEN, SUBSCRIPTION_ID};
-use crate::bridge::pipe::{BadLine, Line};
+use crate::bridge::pipe::{BadLine, Line, Unfinished};
 use crate::json::to_json;
 use crate::{terminal, text};
 
+/// How many bytes may wait for a server before the bridge stops answering its requests.
+const MAX_UNREAD: usize = 8 << 20;
+/// The longest id of a server's request that is remembered for the host's answer.
+const MAX_ID: usize = 4096;
+/// How long a reply may pause and still be arriving, and go on after it was cancelled.
+const PAUSE: Duration = Duration::from_secs(1);
+const AFTER_CANCELLATION: Duration = Duration::from_secs(2);
+
+/// A long line that the server is in the middle of.
+pub(super) struct LongReply {
+    heard_at: Instant,
+    /// Since when no call has been waiting for it.
+    unwanted_since: Option<Instant>,
+}
+
+impl LongReply {
+    pub(super) fn is_arriving(&self) -> bool {
+        self.heard_at.elapsed() < PAUSE
+    }
+}
+
 impl Relay {
+    /// Whether the server goes on and on with a reply that nobody wants.
+    pub fn is_stuck(&self) -> bool {
+        let reply = self.long_reply.as_ref().filter(|reply| reply.is_arriving());
+        reply.and_then(|it| it.unwanted_since).is_some_and(|at| at.elapsed() >= AFTER_CANCELLATION)
+    }
+
+    fn take_unfinished(&mut self, line: &Unfinished, earlier: Option<LongReply>) {
+        // A reply that never ends would never be found too long.
+        if let (Some(number), Some(limit)) = (line.number, line.passed_limit)
+            && self.calls.contains_key(&number)
+        {
+            let reason = format!("the {}'s reply is over the limit of {limit} bytes", self.noun());
+            self.withdraw(|call| call.number == number, None)
+                .iter()
+                .for_each(|it| it.fail(&reason));
+        }
+        let is_wanted = match line.number {
+            Some(number) => self.calls.contains_key(&number),
+            None => line.passed_limit.is_none() || self.running().next().is_some(),
+        };
+        let since = earlier.and_then(|it| it.unwanted_since).unwrap_or_else(Instant::now);
+        let unwanted_since = (!is_wanted).then_some(since);
+        self.long_reply = Some(LongReply { heard_at: Instant::now(), unwanted_since });
+    }
+
     pub fn take_from_server(&mut self, line: Line) {
+        let long_reply = self.long_reply.take();
         match line {
+            Line::Unfinished(line) => self.take_unfinished(&line, long_reply),
             Line::Message(text) => match Message::parse(&text) {
                 Ok(Message::Batch(batch)) => batch.messages().for_each(|it| self.take_item(it)),
                 item => self.take_item(item),
@@ -41,7 +91,7 @@ impl Relay {
         }
         let Some(id) = &line.id else { return };
         if line.shape == Shape::Request {
-            self.write(text::error(Some(id), line.code, &line.reason));
+            self.answer_server(text::error(Some(id), line.code, &line.reason));
         } else if line.shape == Shape::Response
             && let Some(call) = Value::parse(id).ok().and_then(|id| self.calls.remove(&number(id)?))
         {
@@ -65,7 +115,8 @@ impl Relay {
             Message::Error(error)
                 if self.role.is_device
                     && self.handshake.is_some()
-                    && !(call.is_stateless || call.is_repeated)
+                    && !call.is_stateless
+                    && call.can_be_repeated()
                     && error.code() == code::INVALID_PARAMS
                     && error.message().is_ok_and(|it| demands_initialize(&it.to_string())) =>
             {
@@ -83,12 +134,13 @@ impl Relay {
             return;
         }
         if call.is(Method::Initialize) {
-            (self.handshake, self.needs_handshake) = (Some(Handshake::new(call, result)), false);
+            (self.handshake, self.needs_handshake) =
+                (Some(Handshake::new(call.line.as_bytes(), result)), false);
             for earlier in self.withdraw(|other| other.number < call.number, None) {
                 earlier.fail("a new `initialize` has made the server start afresh");
             }
         } else if let Some(handshake) = &mut self.handshake {
-            handshake.record(call);
+            handshake.record(call.line.as_bytes());
         }
         if let Some(token) = &call.token
             && result.read::<Object<'_>>().is_ok_and(|result| result.get("task").is_some())
@@ -102,14 +154,30 @@ impl Relay {
 
     fn take_request(&mut self, request: Request<'_>) {
         let id = request.id();
-        if self.tell_host(Message::Request(request).as_value(), &mut []) {
+        let has_room = self.asked.len() < MAX_CALLS && id.as_value().as_json().len() <= MAX_ID;
+        if has_room && self.tell_host(Message::Request(request).as_value(), &mut []) {
             self.asked.insert(key(id));
         } else if request.method() == Method::Ping {
-            self.write(to_json(&Outgoing::result(&id, &Object::EMPTY)));
+            self.answer_server(to_json(&Outgoing::result(&id, &Object::EMPTY)));
         } else {
-            let reason = "no client is there to answer";
-            self.write(to_json(&Outgoing::error(Some(&id), code::INTERNAL_ERROR, reason)));
+            let reason = match has_room {
+                true => "no client is there to answer",
+                false => "the bridge keeps 1024 unanswered requests, with ids of up to 4096 bytes",
+            };
+            self.answer_server(to_json(&Outgoing::error(Some(&id), code::INTERNAL_ERROR, reason)));
         }
+    }
+
+    /// Sends a response of the bridge's own, unless the server asks and does not read.
+    fn answer_server(&mut self, line: String) {
+        let is_behind = self.outlet.as_ref().is_some_and(|outlet| outlet.unsent() > MAX_UNREAD);
+        if !is_behind {
+            self.write(line);
+        } else if !self.is_server_behind {
+            let warning = "the server is not reading its input, so its requests go unanswered";
+            terminal::note(terminal::WARNING, "bridge", warning);
+        }
+        self.is_server_behind = is_behind;
     }
 
     fn take_notification(&mut self, notification: Notification<'_>) {
@@ -141,8 +209,10 @@ impl Relay {
                 }
             }
             (_, Some(id)) => {
-                if let Some(call) = number(id).and_then(|number| self.calls.get(&number)) {
-                    self.tell_call(call.number, text::edited(whole, &mut [(id, &call.id)]));
+                if let Some(call) = number(id).and_then(|number| self.calls.get_mut(&number)) {
+                    call.is_acknowledged |= call.is(Method::Listen);
+                    let (number, line) = (call.number, text::edited(whole, &mut [(id, &call.id)]));
+                    self.tell_call(number, line);
                 }
             }
             (method, None) => {

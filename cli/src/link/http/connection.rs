@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::str::FromStr;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, fs, io};
 
@@ -19,7 +18,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::{task, time};
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto};
+
+use super::tls;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 5;
@@ -67,6 +67,36 @@ impl Url {
 
     fn target(&self) -> String {
         self.0.query().map_or(self.0.path().into(), |query| format!("{}?{query}", self.0.path()))
+    }
+
+    /// The target that `location` names as seen from `target` (RFC 3986, 5.2), if it is of this origin.
+    fn resolve(&self, target: &str, location: &str) -> Option<String> {
+        let location = location.split('#').next()?;
+        let path = target.split('?').next()?;
+        let joined =
+            if location.split(['/', '?']).next()?.contains(':') || location.starts_with("//") {
+                let scheme = self.0.scheme_str().filter(|_| location.starts_with("//"));
+                let url = scheme.map_or(location.into(), |scheme| format!("{scheme}:{location}"));
+                url.parse::<Self>().ok().filter(|url| url.origin() == self.origin())?.target()
+            } else {
+                match location.chars().next() {
+                    None => target.into(),
+                    Some('/') => location.into(),
+                    Some('?') => format!("{path}{location}"),
+                    Some(_) => format!("{}/{location}", path.rsplit_once('/')?.0),
+                }
+            };
+        let (path, query) = joined.split_at(joined.find('?').unwrap_or(joined.len()));
+        let mut segments = Vec::new();
+        for segment in path.split('/').skip(1) {
+            match segment {
+                "." => {}
+                ".." => _ = segments.pop(),
+                _ => segments.push(segment),
+            }
+        }
+        segments.extend((path.ends_with("/.") || path.ends_with("/..")).then_some(""));
+        Some(format!("/{}{query}", segments.join("/")))
     }
 }
 
@@ -117,8 +147,10 @@ impl Connector {
         let mut headers: HeaderMap = given.iter().flat_map(|it| it.0.clone()).collect();
         let agent = HeaderValue::from_static(concat!("mcpline/", env!("CARGO_PKG_VERSION")));
         headers.entry(header::USER_AGENT).or_insert(agent);
+        // Without this header a server may choose any coding.
+        headers.entry(header::ACCEPT_ENCODING).or_insert(HeaderValue::from_static("identity"));
         headers.entry(header::HOST).or_insert(url.authority().parse().map_err(io::Error::other)?);
-        let tls = url.is_secure().then(tls).transpose()?;
+        let tls = url.is_secure().then(tls::connector).transpose()?;
         let connector = Self { url, headers, tls, first: Cell::new(None) };
         connector.first.set(Some(connector.connect().await?));
         Ok(connector)
@@ -147,7 +179,7 @@ impl Connector {
                 None => self.connect().await?,
             };
             let response = connection.send_request(request).await.map_err(io::Error::other)?;
-            match self.redirection(&response) {
+            match self.redirection(&target, &response) {
                 Some(next) => target = next,
                 None => return Ok(response),
             }
@@ -155,14 +187,10 @@ impl Connector {
         Err(io::Error::other("too many redirects"))
     }
 
-    fn redirection(&self, response: &Response<Incoming>) -> Option<String> {
+    fn redirection(&self, target: &str, response: &Response<Incoming>) -> Option<String> {
         let location = response.headers().get(header::LOCATION)?.to_str().ok();
         let location = location.filter(|_| matches!(response.status().as_u16(), 307 | 308))?;
-        if location.starts_with('/') && !location.starts_with("//") {
-            return Some(location.into());
-        }
-        let url = location.parse::<Url>().ok()?;
-        (url.origin() == self.url.origin()).then(|| url.target())
+        self.url.resolve(target, location)
     }
 
     async fn connect(&self) -> io::Result<Connection> {
@@ -170,8 +198,10 @@ impl Connector {
         let connecting = async {
             let socket = TcpStream::connect((host.as_str(), port)).await?;
             socket.set_nodelay(true)?;
-            let Some(tls) = &self.tls else { return speak_http(socket).await };
-            speak_http(tls.connect(host.try_into().map_err(io::Error::other)?, socket).await?).await
+            let Some(connector) = &self.tls else { return speak_http(socket).await };
+            let name = host.clone().try_into().map_err(io::Error::other)?;
+            let secured = connector.connect(name, socket).await;
+            speak_http(secured.map_err(|error| tls::explain(error, &host))?).await
         };
         time::timeout(CONNECT_TIMEOUT, connecting).await?
     }
@@ -186,17 +216,27 @@ async fn speak_http(
     Ok(sender)
 }
 
-/// Trusts the system's certificates, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names.
-fn tls() -> io::Result<TlsConnector> {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    if roots.is_empty() {
-        return Err(io::Error::other("no trusted certificates were found; set SSL_CERT_FILE"));
+#[cfg(test)]
+mod tests {
+    use super::Url;
+
+    #[test]
+    fn a_location_is_resolved_within_the_origin_and_nowhere_else() {
+        let url: Url = "http://a/b/c/d?q".parse().unwrap();
+        for (location, expected) in [
+            ("g", Some("/b/c/g")),
+            ("./g/?y#s", Some("/b/c/g/?y")),
+            ("?y", Some("/b/c/d?y")),
+            ("..", Some("/b/")),
+            ("../../../g", Some("/g")),
+            ("/g?to=http://x", Some("/g?to=http://x")),
+            ("//a/g", Some("/g")),
+            ("http://A:80/g", Some("/g")),
+            ("//other/g", None),
+            ("https://a/g", None),
+            ("mailto:a", None),
+        ] {
+            assert_eq!(url.resolve(&url.target(), location).as_deref(), expected, "{location}");
+        }
     }
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-    let builder = ClientConfig::builder_with_provider(crypto::ring::default_provider().into());
-    let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
-    let mut config = builder.with_root_certificates(roots).with_no_client_auth();
-    config.alpn_protocols = vec![b"http/1.1".to_vec()];
-    Ok(Arc::new(config).into())
 }

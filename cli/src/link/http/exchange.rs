@@ -1,4 +1,4 @@
-//! The client's side of Streamable HTTP: headers, the session, and resumption.
+//! The client's side of Streamable HTTP: headers, and each request until it is answered.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,25 +6,27 @@ use std::io::{self, PipeWriter, Write};
 use std::rc::Rc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Limited};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{ACCEPT, HeaderName, HeaderValue, LOCATION};
+use hyper::header::{ACCEPT, CONTENT_ENCODING, HeaderName, HeaderValue};
 use hyper::{HeaderMap, Response, StatusCode};
+use mcpline::frame::EventDecoder;
 use mcpline::http::{self, Format, header};
 use mcpline::json::{Array, Object, Str};
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Id, Message, Outgoing, Shape, code};
+use mcpline::rpc::{Id, Message, Shape, code};
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::{Mutex, Notify};
 use tokio::task::{self, JoinHandle};
 use tokio::time;
 
 use super::body::{self, Buffers, Ending, Item, Take};
 use super::connection::Connector;
-use crate::json::{abridged, to_json};
+use super::setback::Setback;
+use crate::json::abridged;
+use crate::link::handshake::Handshake;
 use crate::schemas::{self, Schemas};
 use crate::size::Size;
-use crate::terminal::{self, FAINT, WARNING, escape};
+use crate::terminal::{self, WARNING, escape};
 use crate::text;
 
 /// How long to wait before resuming, unless the server has said, and at least.
@@ -32,41 +34,41 @@ const RETRY: Duration = Duration::from_secs(1);
 const LEAST_RETRY: Duration = Duration::from_millis(50);
 /// How many attempts to resume may fail in a row.
 const ATTEMPTS: usize = 5;
-/// How long later messages wait for a notification to be accepted, and for the GET stream.
+/// How long a cancelled call's stream is still read, since a server may have put a request on it.
+const AFTER_CANCELLATION: Duration = Duration::from_millis(900);
+/// How long later messages wait for a notification to be accepted.
 const ACCEPTANCE: Duration = Duration::from_secs(30);
-const OPENING: Duration = Duration::from_millis(500);
 
 pub struct Client {
     connector: Connector,
     output: PipeWriter,
-    max_size: Size,
-    session_id: RefCell<Option<HeaderValue>>,
+    pub(super) max_size: Size,
+    pub(super) session_id: RefCell<Option<HeaderValue>>,
     /// What `initialize` agreed on, or the stateless revision if that was used last.
     revision: Cell<Option<Revision>>,
-    /// The request that opened the session, locked while it opens another.
-    initialize: Mutex<Bytes>,
+    pub(super) handshake: RefCell<Option<Handshake>>,
+    /// Locked while a new session replaces one that has ended.
+    pub(super) renewing: Mutex<()>,
     schemas: RefCell<Schemas>,
-    listener: RefCell<Option<JoinHandle<()>>>,
-}
-
-/// Why a message was not served.
-enum Setback {
-    /// The server refused it with this status and this JSON-RPC error.
-    Refused(StatusCode, String),
-    Failed(String),
-    SessionEnded,
-}
-
-impl From<io::Error> for Setback {
-    fn from(error: io::Error) -> Self {
-        Self::Failed(error.to_string())
-    }
+    pub(super) listener: RefCell<Option<JoinHandle<()>>>,
+    /// Is told of each POST that the server accepts.
+    pub(super) has_answered: Notify,
 }
 
 impl Client {
     pub fn new(connector: Connector, output: PipeWriter, max_size: Size) -> Self {
-        let (session_id, revision, initialize, schemas, listener) = Default::default();
-        Self { connector, output, max_size, session_id, revision, initialize, schemas, listener }
+        Self {
+            connector,
+            output,
+            max_size,
+            session_id: RefCell::default(),
+            revision: Cell::default(),
+            handshake: RefCell::default(),
+            renewing: Mutex::default(),
+            schemas: RefCell::default(),
+            listener: RefCell::default(),
+            has_answered: Notify::new(),
+        }
     }
 
     /// Requests run side by side. Other messages go in order, each before whatever follows it.
@@ -95,12 +97,18 @@ impl Client {
                     }
                 }
                 Message::Notification(note) if note.method() == Method::Cancelled => {
-                    // Without a session, closing the connection is the cancellation.
-                    if !self.revision.get().is_some_and(Revision::is_stateless) {
-                        self.tell(&line).await;
-                    }
                     let id = note.params().get("requestId").map(|id| id.to_string());
-                    id.and_then(|id| calls.remove(&id)).inspect(|call| call.abort());
+                    let call = id.and_then(|id| calls.remove(&id));
+                    // Without a session, closing the connection is the cancellation.
+                    if self.revision.get().is_some_and(Revision::is_stateless) {
+                        call.inspect(|call| call.abort());
+                        continue;
+                    }
+                    self.tell(&line).await;
+                    task::spawn_local(async move {
+                        time::sleep(AFTER_CANCELLATION).await;
+                        call.inspect(|call| call.abort());
+                    });
                 }
                 _ => self.tell(&line).await,
             }
@@ -116,10 +124,10 @@ impl Client {
         }
     }
 
-    async fn tell(&self, line: &Bytes) {
+    pub(super) async fn tell(&self, line: &Bytes) {
         let reason = match time::timeout(ACCEPTANCE, self.post(line)).await {
             Ok(Ok(_)) => return,
-            Ok(Err(Setback::Failed(reason) | Setback::Refused(_, reason))) => reason,
+            Ok(Err(Setback::Failed(_, reason) | Setback::Refused(_, reason))) => reason,
             Ok(Err(Setback::SessionEnded)) => "the session has ended".into(),
             Err(_) => "the server did not answer".into(),
         };
@@ -129,14 +137,27 @@ impl Client {
     /// Gives the client exactly one response.
     async fn call(self: Rc<Self>, line: Bytes) {
         let Ok(request @ Message::Request(_)) = Message::parse(&line) else { return };
+        drop(self.renewing.lock().await);
         let session = self.session_id.borrow().clone();
         let attempt = async || self.ask(&line, &mut |item| self.deliver(item, Some(request))).await;
-        // Neither refusal lets the request run, so it can be made again.
+        // None of these refusals lets the request run, so it can be made again.
+        let is_in_session = session.is_some() && !text::is_stateless(&request);
         let outcome = match attempt().await {
-            Err(Setback::SessionEnded) if self.renew_session(session).await => attempt().await,
-            Err(Setback::Refused(StatusCode::BAD_REQUEST, error))
-                if is_call(&request, Method::CallTool)
-                    && has_code(&error, code::HEADER_MISMATCH) =>
+            Err(Setback::SessionEnded) if self.renew_session(session.clone()).await => {
+                attempt().await
+            }
+            Err(setback)
+                if setback.is_bad_request()
+                    && is_in_session
+                    && (self.has_replaced(&session) || self.is_forgotten().await)
+                    && self.renew_session(session.clone()).await =>
+            {
+                attempt().await
+            }
+            Err(setback)
+                if setback.is_bad_request()
+                    && is_call(&request, Method::CallTool)
+                    && setback.has_code(code::HEADER_MISMATCH) =>
             {
                 let schemas = Schemas::fetch(async |list| self.ask_for_ourselves(list).await).await;
                 self.schemas.replace(schemas);
@@ -148,13 +169,17 @@ impl Client {
         let fail = |reason: &str| text::error(id.as_deref(), code::INTERNAL_ERROR, reason);
         self.write_line(&match outcome {
             Ok(()) => return,
-            Err(Setback::Failed(reason)) => fail(&reason),
+            Err(Setback::Failed(_, reason)) => fail(&reason),
             Err(Setback::SessionEnded) => fail("HTTP 404 Not Found: the session has ended"),
             // A server that refuses a request unread cannot give its id.
             Err(Setback::Refused(_, error)) => {
                 format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.unwrap_or_default())
             }
         });
+    }
+
+    pub(super) fn has_replaced(&self, session: &Option<HeaderValue>) -> bool {
+        *self.session_id.borrow() != *session
     }
 
     /// Posts a request, and reads its answer until `take` has the response.
@@ -167,7 +192,7 @@ impl Client {
             }
             Some(_) => {
                 let can_resume = !request.is_some_and(|request| text::is_stateless(&request));
-                self.follow(response, can_resume, false, take).await?
+                self.follow(response, can_resume, take).await?
             }
             None => {
                 Ending::Broken(format!("HTTP {}, but neither JSON nor events", response.status()))
@@ -175,11 +200,11 @@ impl Client {
         };
         match ending {
             Ending::Satisfied => Ok(()),
-            Ending::Broken(reason) => Err(Setback::Failed(reason)),
+            Ending::Broken(reason) => Err(Setback::failed(reason)),
         }
     }
 
-    async fn ask_for_ourselves(&self, request: &str) -> Option<String> {
+    pub(super) async fn ask_for_ourselves(&self, request: &str) -> Option<String> {
         let mut response = None;
         let mut take = |item: Item<'_>| {
             if let Item::Message(message @ (Message::Response(_) | Message::Error(_))) = item {
@@ -191,8 +216,8 @@ impl Client {
         response
     }
 
-    async fn post(&self, line: &Bytes) -> Result<Response<Incoming>, Setback> {
-        let message = Message::parse(line).map_err(|fault| Setback::Failed(fault.to_string()))?;
+    pub(super) async fn post(&self, line: &Bytes) -> Result<Response<Incoming>, Setback> {
+        let message = Message::parse(line).map_err(Setback::failed)?;
         let is_opening = is_call(&message, Method::Initialize);
         let is_in_session = !is_opening && !text::is_stateless(&message);
         let mut headers = if is_in_session { self.session_headers() } else { HeaderMap::new() };
@@ -201,18 +226,25 @@ impl Client {
             self.revision.get().filter(|_| is_in_session),
             &mut headers,
         )
-        .map_err(|error| Setback::Failed(format!("the request cannot go over HTTP: {error}")))?;
+        .map_err(|error| Setback::failed(format!("the request cannot go over HTTP: {error}")))?;
         let has_session = headers.contains_key(header::SESSION_ID);
         let response = self.connector.send(hyper::Method::POST, headers, line.clone()).await?;
         match response.status() {
             StatusCode::NOT_FOUND if has_session => return Err(Setback::SessionEnded),
-            status if !status.is_success() => return Err(refusal(response).await),
+            status if !status.is_success() => return Err(Setback::of(response).await),
             _ if is_opening => {
                 _ = self.session_id.replace(response.headers().get(header::SESSION_ID).cloned())
             }
             _ => {}
         }
-        Ok(response)
+        self.has_answered.notify_waiters();
+        match response.headers().get(CONTENT_ENCODING).filter(|it| *it != "identity") {
+            Some(coding) => Err(Setback::failed(format_args!(
+                "the answer is compressed with {}, which this client does not read",
+                escape(coding.as_bytes())
+            ))),
+            None => Ok(response),
+        }
     }
 
     fn add_message_headers(
@@ -243,13 +275,11 @@ impl Client {
         .collect()
     }
 
-    /// Reads a stream, and resumes it each time that it breaks. One that `is_general` can be
-    /// opened anew if it has shown no event id.
+    /// Reads a stream, and resumes it each time that it breaks.
     async fn follow(
         &self,
         mut response: Response<Incoming>,
         can_resume: bool,
-        is_general: bool,
         take: Take<'_>,
     ) -> Result<Ending, Setback> {
         let mut buffers = Buffers::new();
@@ -259,13 +289,12 @@ impl Client {
             let ending = body::read_events(body, &mut decoder, self.max_size, take).await?;
             let last = decoder.last_event_id().ok().flatten();
             let cause = match ending {
-                Ending::Broken(cause) if can_resume && (is_general || last.is_some()) => cause,
+                Ending::Broken(cause) if can_resume && last.is_some() => cause,
                 ending => return Ok(ending),
             };
-            let delay = decoder.retry_ms().map_or(RETRY, |ms| Duration::from_millis(ms.into()));
             let mut attempts = 1..ATTEMPTS;
             response = loop {
-                time::sleep(delay.max(LEAST_RETRY)).await;
+                time::sleep(retry_delay(&decoder)).await;
                 let (reason, may_pass) = match self.get(last).await {
                     Ok(response) if is_stream(&response) => break response,
                     Ok(other) => {
@@ -280,7 +309,7 @@ impl Client {
         }
     }
 
-    async fn get(&self, last_event_id: Option<&str>) -> io::Result<Response<Incoming>> {
+    pub(super) async fn get(&self, last_event_id: Option<&str>) -> io::Result<Response<Incoming>> {
         let mut headers = self.session_headers();
         headers.insert(ACCEPT, HeaderValue::from_static(Format::EventStream.name()));
         if let Some(id) = last_event_id {
@@ -289,39 +318,8 @@ impl Client {
         self.connector.send(hyper::Method::GET, headers, Bytes::new()).await
     }
 
-    /// Opens the GET stream, on which some servers ask their questions. A server need not have one.
-    async fn start_listening(self: &Rc<Self>) {
-        let (client, (opening, opened)) = (Rc::clone(self), oneshot::channel::<()>());
-        let listener = task::spawn_local(async move {
-            let response = client.get(None).await;
-            drop(opening);
-            if let Some(response) = response.ok().filter(is_stream) {
-                _ = client.follow(response, true, true, &mut |it| client.deliver(it, None)).await;
-            }
-        });
-        self.listener.replace(Some(listener)).inspect(|old| old.abort());
-        _ = time::timeout(OPENING, opened).await;
-    }
-
-    /// Replaces the session `ended`, unless another call has. Says whether there is a new one.
-    async fn renew_session(self: &Rc<Self>, ended: Option<HeaderValue>) -> bool {
-        let initialize = self.initialize.lock().await;
-        if *self.session_id.borrow() != ended {
-            return true;
-        }
-        let response = self.ask_for_ourselves(&String::from_utf8_lossy(&initialize)).await;
-        let agreed = response.and_then(|it| agreed_revision(Message::parse(&it).ok()?));
-        if agreed.is_none() || agreed != self.revision.get() {
-            return false;
-        }
-        terminal::note(FAINT, "note", "the server had ended the session; a new one is open");
-        self.tell(&to_json(&Outgoing::notification(Method::Initialized)).into()).await;
-        self.start_listening().await;
-        true
-    }
-
     /// Passes an item to the client, and says whether it answers `request`.
-    fn deliver(&self, item: Item<'_>, request: Option<Message<'_>>) -> bool {
+    pub(super) fn deliver(&self, item: Item<'_>, request: Option<Message<'_>>) -> bool {
         let answers = |id: Option<Id<'_>>| {
             request.and_then(|it| it.id()).zip(id).is_some_and(|(ours, theirs)| {
                 ours == theirs
@@ -346,8 +344,15 @@ impl Client {
         match answered {
             Some(request) if is_call(&request, Method::Initialize) => {
                 self.revision.set(agreed_revision(message).or(self.revision.get()));
-                if let Ok(mut initialize) = self.initialize.try_lock() {
-                    *initialize = request.as_value().to_string().into();
+                let initialize = request.as_value().as_json().as_bytes();
+                self.handshake
+                    .replace(result(message).map(|it| Handshake::new(initialize, it.as_value())));
+            }
+            Some(request) if Handshake::concerns(request.method().and_then(Method::named)) => {
+                if let (Some(handshake), Some(_)) =
+                    (&mut *self.handshake.borrow_mut(), result(message))
+                {
+                    handshake.record(request.as_value().as_json().as_bytes());
                 }
             }
             Some(request)
@@ -379,44 +384,24 @@ impl Client {
     }
 
     /// Fails only when the client has gone.
-    fn write_line(&self, line: &str) {
+    pub(super) fn write_line(&self, line: &str) {
         _ = (&self.output)
             .write_all(line.as_bytes())
             .and_then(|()| (&self.output).write_all(b"\n"));
     }
 }
 
-/// Explains a status that is no success.
-async fn refusal(response: Response<Incoming>) -> Setback {
-    let (head, body) = response.into_parts();
-    let body = time::timeout(RETRY, Limited::new(body, 64 << 10).collect()).await;
-    let body = body.ok().and_then(Result::ok).map(|it| it.to_bytes()).unwrap_or_default();
-    let status = head.status;
-    let detail = match (status.as_u16(), Message::parse(&body), head.headers.get(LOCATION)) {
-        (400 | 404, Ok(Message::Error(error)), _) => {
-            return Setback::Refused(status, text::edited(error.error().as_value(), &mut []));
-        }
-        (401, ..) => "give a token with --header 'Authorization: Bearer TOKEN'".into(),
-        (300..400, _, Some(to)) => format!("not following it to {}", escape(to.as_bytes())),
-        (_, Ok(Message::Error(error)), _) => error.message().unwrap_or_default().to_string(),
-        (404 | 405, ..) => "is this the URL of a Streamable HTTP endpoint?".into(),
-        _ => String::from_utf8_lossy(body.trim_ascii()).into(),
-    };
-    let colon = if detail.is_empty() { "" } else { ": " };
-    Setback::Failed(format!("HTTP {status}{colon}{}", abridged(&detail, 400)))
+/// How long to wait before a stream is opened again.
+pub(super) fn retry_delay(decoder: &EventDecoder<'_>) -> Duration {
+    decoder.retry_ms().map_or(RETRY, |ms| Duration::from_millis(ms.into())).max(LEAST_RETRY)
 }
 
-fn is_stream(response: &Response<Incoming>) -> bool {
+pub(super) fn is_stream(response: &Response<Incoming>) -> bool {
     response.status().is_success() && body::format_of(response) == Some(Format::EventStream)
 }
 
 fn is_call(message: &Message<'_>, method: Method) -> bool {
     message.method().is_some_and(|it| it == method)
-}
-
-fn has_code(error: &str, code: i64) -> bool {
-    let error = mcpline::json::Value::parse(error).and_then(|it| it.read::<Object<'_>>());
-    error.and_then(|error| error.required("code")) == Ok(code)
 }
 
 fn result(response: Message<'_>) -> Option<Object<'_>> {

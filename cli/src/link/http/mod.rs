@@ -7,6 +7,9 @@
 mod body;
 mod connection;
 mod exchange;
+mod session;
+mod setback;
+mod tls;
 
 use std::io::{self, Write};
 use std::rc::Rc;

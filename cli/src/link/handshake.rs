@@ -1,12 +1,12 @@
-//! What a host has told its server of their session, to be told again after a restart.
+//! What a host has told its server of their session, to be told again to a server that has
+//! forgotten it: a device that restarted, or a URL whose session ended.
 
 use std::collections::BTreeMap;
 
 use mcpline::json::{Object, Raw, Str, Value};
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Message, Outgoing};
+use mcpline::rpc::{Message, Outgoing, Request};
 
-use super::call::Call;
 use crate::json::to_json;
 
 pub struct Handshake {
@@ -19,8 +19,10 @@ pub struct Handshake {
 }
 
 impl Handshake {
-    pub fn new(initialize: &Call, result: Value<'_>) -> Self {
-        let (params, result) = (to_json(&params(initialize)), result.to_string());
+    /// `initialize` is the request's line.
+    pub fn new(initialize: &[u8], result: Value<'_>) -> Self {
+        let params = request(initialize).map_or(Object::EMPTY, |request| request.params());
+        let (params, result) = (to_json(&params), result.to_string());
         Self { params, result, level: None, subscriptions: BTreeMap::new() }
     }
 
@@ -28,12 +30,20 @@ impl Handshake {
         Revision::named(version(Value::parse(&self.result).ok()?)?)
     }
 
-    /// Takes note of a call that has succeeded.
-    pub fn record(&mut self, call: &Call) {
-        let uri = || params(call).required::<Str<'_>>("uri").unwrap_or_default().to_string();
-        match call.method {
-            Some(Method::SetLevel) => self.level = Some(to_json(&params(call))),
-            Some(Method::Subscribe) => _ = self.subscriptions.insert(uri(), to_json(&params(call))),
+    /// Whether a request of this method is one to [`record`](Self::record), or `initialize`.
+    pub fn concerns(method: Option<Method>) -> bool {
+        use Method::{Initialize, SetLevel, Subscribe, Unsubscribe};
+        matches!(method, Some(Initialize | SetLevel | Subscribe | Unsubscribe))
+    }
+
+    /// Takes note of the line of a request that has succeeded.
+    pub fn record(&mut self, line: &[u8]) {
+        let Some(request) = request(line) else { return };
+        let params = request.params();
+        let uri = || params.required::<Str<'_>>("uri").unwrap_or_default().to_string();
+        match Method::named(request.method()) {
+            Some(Method::SetLevel) => self.level = Some(to_json(&params)),
+            Some(Method::Subscribe) => _ = self.subscriptions.insert(uri(), to_json(&params)),
             Some(Method::Unsubscribe) => _ = self.subscriptions.remove(&uri()),
             _ => {}
         }
@@ -59,7 +69,7 @@ impl Handshake {
         [to_json(&Outgoing::notification(Method::Initialized))].into_iter().chain(requests)
     }
 
-    /// What the host must hear, since a device that restarts may have new firmware.
+    /// What the host must hear, since the server may have changed meanwhile.
     pub fn news(&self) -> impl Iterator<Item = String> {
         let announces = |list| {
             let result: Object<'_> = Value::parse(&self.result)?.read()?;
@@ -77,10 +87,10 @@ impl Handshake {
     }
 }
 
-fn params(call: &Call) -> Object<'_> {
-    match Message::parse(&call.line) {
-        Ok(Message::Request(request)) => request.params(),
-        _ => Object::EMPTY,
+fn request(line: &[u8]) -> Option<Request<'_>> {
+    match Message::parse(line) {
+        Ok(Message::Request(request)) => Some(request),
+        _ => None,
     }
 }
 
