@@ -6,9 +6,9 @@ use std::vec::Vec;
 use arbitrary::{Result, Unstructured};
 
 use super::offer::Offer;
-use super::tree::{Tree, damage, text};
+use super::tree::{Tree, text};
 use super::typed::Context;
-use super::{Line, one_in};
+use super::{Line, edges, flaws, one_in};
 use crate::json::Object;
 use crate::mcp::table::Type;
 use crate::mcp::{self, Method, Revision, Sender, types_of};
@@ -20,8 +20,9 @@ use crate::server::Server;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Generator {
-    offer: Offer,
-    has_flaws: bool,
+    pub(super) offer: Offer,
+    pub(super) has_flaws: bool,
+    pub(super) has_edges: bool,
 }
 
 impl Generator {
@@ -30,10 +31,19 @@ impl Generator {
         Self::default()
     }
 
-    /// Spoils about one line in four: a member is lost, repeated or of the wrong type, or a byte
-    /// is changed.
+    /// Spoils about one line in four: a member is lost, repeated or of the wrong type, a byte is
+    /// changed, a string gets bad UTF-8 or half a surrogate pair, or the line is framed wrongly.
     pub fn with_flaws(mut self) -> Self {
         self.has_flaws = true;
+        self
+    }
+
+    /// Adds what is valid MCP but seldom tried: strings of up to 1 MiB, absent `params`, names
+    /// that are not in the lists, and arguments that break their schema in about one call in four.
+    /// One id in four is written in an unusual form, such as `0`, `""` or a number past 2^53;
+    /// the same number always gives the same id, and different numbers give different ones.
+    pub fn with_edges(mut self) -> Self {
+        self.has_edges = true;
         self
     }
 
@@ -69,15 +79,18 @@ impl Generator {
         method: Method,
         id: u64,
     ) -> Result<Line> {
-        let context = Context { revision: defining(method, revision), offer: &self.offer, id };
+        let context = self.context(revision, method, id);
         let mut params = context.value(data, types_of(method).0)?;
-        self.offer.aim(data, method, &mut params)?;
+        self.offer.aim(data, method, &mut params, self.has_edges)?;
         let mut message = Tree::object([("jsonrpc", Tree::text("2.0"))]);
         if !method.is_notification() {
-            message.set("id", Tree::raw(id));
+            message.set("id", context.id.clone());
         }
         message.set("method", Tree::text(method.name()));
-        message.set("params", params);
+        let is_empty = matches!(&params, Tree::Object(members) if members.is_empty());
+        if !(self.has_edges && is_empty && one_in(data, 2)?) {
+            message.set("params", params);
+        }
         self.spell(data, message, Line::new(revision, method, method.sender() != Sender::Server))
     }
 
@@ -89,8 +102,9 @@ impl Generator {
         method: Method,
         id: u64,
     ) -> Result<Line> {
-        let context = Context { revision: defining(method, revision), offer: &self.offer, id };
-        let mut message = Tree::object([("jsonrpc", Tree::text("2.0")), ("id", Tree::raw(id))]);
+        let context = self.context(revision, method, id);
+        let mut message =
+            Tree::object([("jsonrpc", Tree::text("2.0")), ("id", context.id.clone())]);
         let may_ask = revision.is_stateless()
             && matches!(method, Method::CallTool | Method::GetPrompt | Method::ReadResource);
         if one_in(data, 8)? {
@@ -107,9 +121,18 @@ impl Generator {
         self.spell(data, message, Line::new(revision, method, method.sender() == Sender::Server))
     }
 
+    fn context(&self, revision: Revision, method: Method, id: u64) -> Context<'_> {
+        Context {
+            revision: defining(method, revision),
+            offer: &self.offer,
+            id: if self.has_edges { edges::id(id) } else { Tree::raw(id) },
+            has_edges: self.has_edges,
+        }
+    }
+
     fn spell(&self, data: &mut Unstructured<'_>, mut message: Tree, line: Line) -> Result<Line> {
         let is_spoilt = self.has_flaws && one_in(data, 4)?;
-        let is_damaged = is_spoilt && one_in(data, 4)?;
+        let is_damaged = is_spoilt && one_in(data, 3)?;
         if is_spoilt && !is_damaged {
             message.spoil(data)?;
         }
@@ -117,7 +140,7 @@ impl Generator {
         message.spell(data, &mut json)?;
         let mut bytes = json.into_bytes();
         if is_damaged {
-            damage(data, &mut bytes)?;
+            flaws::damage(data, &mut bytes)?;
         }
         bytes.push(b'\n');
         let is_flawed = is_spoilt || !travels_in(line.method, line.revision);

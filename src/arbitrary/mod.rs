@@ -21,7 +21,11 @@
 //! ```
 
 mod conversation;
+mod dictionary;
+mod edges;
+mod flaws;
 mod generator;
+mod mutate;
 mod offer;
 mod schema;
 mod tree;

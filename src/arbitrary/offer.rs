@@ -6,8 +6,9 @@ use std::vec::Vec;
 
 use arbitrary::{Result, Unstructured};
 
-use super::tree::{Tree, text};
-use super::{one_in, schema};
+use super::schema::Instances;
+use super::tree::Tree;
+use super::{edges, one_in};
 use crate::json::{Array, Object, Str, Value};
 use crate::mcp::{Method, Revision, meta_key};
 use crate::rpc::Message;
@@ -71,27 +72,61 @@ impl Offer {
         server.reset();
     }
 
+    /// Every name and URI that a request may give.
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        let prompts =
+            self.prompts.iter().flat_map(|(name, arguments)| arguments.iter().chain([name]));
+        self.tools.iter().map(|(name, _)| name).chain(prompts).chain(&self.uris)
+    }
+
+    pub(super) fn schemas(&self) -> impl Iterator<Item = Value<'_>> {
+        self.tools.iter().flat_map(|(_, schema)| Value::parse(schema))
+    }
+
+    /// Arguments for the tool called `name`, if there is one.
+    pub(super) fn arguments(
+        &self,
+        data: &mut Unstructured<'_>,
+        name: &str,
+        has_edges: bool,
+    ) -> Result<Option<Tree>> {
+        let schema = self.tools.iter().find(|(other, _)| other == name);
+        let schema = schema.and_then(|(_, schema)| Value::parse(schema).ok());
+        schema.map(|schema| Instances::of(data, schema, has_edges)).transpose()
+    }
+
     /// Makes the params of a request name something that is on offer.
     pub(super) fn aim(
         &self,
         data: &mut Unstructured<'_>,
         method: Method,
         params: &mut Tree,
+        has_edges: bool,
     ) -> Result<()> {
+        let text = |data: &mut Unstructured<'_>| edges::text(data, has_edges).map(Tree::Text);
         match method {
+            _ if has_edges && one_in(data, 24)? => {}
             Method::CallTool if !self.tools.is_empty() => {
-                let (name, schema) = data.choose(&self.tools)?;
-                let schema = Value::parse(schema).or(Err(arbitrary::Error::IncorrectFormat))?;
+                let (name, _) = data.choose(&self.tools)?;
                 params.set("name", Tree::text(name));
-                if let arguments @ Tree::Object(_) = schema::instance(data, schema)? {
-                    params.set("arguments", arguments);
+                match self.arguments(data, name, has_edges)? {
+                    _ if has_edges && one_in(data, 16)? => params.remove("arguments"),
+                    Some(arguments @ Tree::Object(_)) => params.set("arguments", arguments),
+                    _ => {}
                 }
             }
             Method::GetPrompt if !self.prompts.is_empty() => {
                 let (name, arguments) = data.choose(&self.prompts)?;
-                let arguments =
-                    arguments.iter().map(|it| Ok((it.clone(), Tree::Text(text(data)?))));
-                params.set("arguments", Tree::Object(arguments.collect::<Result<_>>()?));
+                let mut given = Vec::new();
+                for argument in arguments {
+                    if !(has_edges && one_in(data, 6)?) {
+                        given.push((argument.clone(), text(data)?));
+                    }
+                }
+                match given.is_empty() && has_edges && one_in(data, 2)? {
+                    true => params.remove("arguments"),
+                    false => params.set("arguments", Tree::Object(given)),
+                }
                 params.set("name", Tree::text(name));
             }
             Method::Complete if !self.prompts.is_empty() && !one_in(data, 2)? => {
@@ -99,7 +134,7 @@ impl Offer {
                 let prompt = [("type", Tree::text("ref/prompt")), ("name", Tree::text(name))];
                 params.set("ref", Tree::object(prompt));
                 if let Ok(name) = data.choose(arguments) {
-                    let argument = [("name", Tree::text(name)), ("value", Tree::Text(text(data)?))];
+                    let argument = [("name", Tree::text(name)), ("value", text(data)?)];
                     params.set("argument", Tree::object(argument));
                 }
             }

@@ -7,6 +7,7 @@ use std::{format, vec};
 use arbitrary::{Result, Unstructured};
 
 use super::one_in;
+use crate::json::{Array, Object, Str, Value};
 
 /// Characters that are escaped, split lines, or stand at an edge of UTF-8's ranges.
 const AWKWARD: &[char] = &[
@@ -73,10 +74,47 @@ impl Tree {
         Self::Object(members.map(|(key, value)| (key.into(), value)).into())
     }
 
-    /// Adds a member to an object, or replaces it.
-    pub(super) fn set(&mut self, key: &str, value: Self) {
+    /// The tree of `value`, whose depth the scanner has limited.
+    pub(super) fn parse(value: Value<'_>) -> Self {
+        match (Object::of(value), Array::of(value), Str::of(value)) {
+            (Some(object), ..) => Self::Object(
+                object.members().map(|(key, it)| (key.to_string(), Self::parse(it))).collect(),
+            ),
+            (_, Some(array), _) => Self::List(array.items().map(Self::parse).collect()),
+            (.., Some(text)) => Self::Text(text.to_string()),
+            _ => Self::raw(value),
+        }
+    }
+
+    pub(super) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Self::Object(members) = self else { return None };
+        members.iter_mut().find(|(other, _)| other == key).map(|(_, value)| value)
+    }
+
+    /// Any value within that has no parts.
+    pub(super) fn descend(&mut self, data: &mut Unstructured<'_>) -> Result<&mut Self> {
+        let index = match self {
+            Self::Object(members) if !members.is_empty() => data.choose_index(members.len())?,
+            Self::List(items) if !items.is_empty() => data.choose_index(items.len())?,
+            _ => return Ok(self),
+        };
+        match self {
+            Self::Object(members) => members[index].1.descend(data),
+            Self::List(items) => items[index].descend(data),
+            _ => Ok(self),
+        }
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
         if let Self::Object(members) = self {
             members.retain(|(other, _)| other != key);
+        }
+    }
+
+    /// Adds a member to an object, or replaces it.
+    pub(super) fn set(&mut self, key: &str, value: Self) {
+        self.remove(key);
+        if let Self::Object(members) = self {
             members.push((key.into(), value));
         }
     }
@@ -138,6 +176,12 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// The JSON with no space or needless escape.
+    pub(super) fn plain(&self) -> Result<Vec<u8>> {
+        let mut json = String::new();
+        self.spell(&mut Unstructured::new(&[]), &mut json).map(|()| json.into_bytes())
     }
 
     /// Writes the tree with its members in any order, with spaces and needless escapes.
@@ -219,17 +263,4 @@ pub(super) fn base64(data: &mut Unstructured<'_>) -> Result<Tree> {
     let mut buffer = vec![0; 2 * bytes.len() + 8];
     let json = crate::json::Writer::to_slice(&crate::json::Base64(bytes.as_bytes()), &mut buffer);
     json.map(Tree::raw).or(Err(arbitrary::Error::IncorrectFormat))
-}
-
-/// Changes, adds or removes a byte, or cuts the end off. It adds no line feed.
-pub(super) fn damage(data: &mut Unstructured<'_>, line: &mut Vec<u8>) -> Result<()> {
-    let at = data.choose_index(line.len())?;
-    let byte = data.arbitrary().map(|byte| if byte == b'\n' { b'\r' } else { byte })?;
-    match data.int_in_range(0..=3)? {
-        0 => _ = line.splice(at..=at, [byte]),
-        1 => line.insert(at, byte),
-        2 => _ = line.remove(at),
-        _ => line.truncate(at),
-    }
-    Ok(())
 }

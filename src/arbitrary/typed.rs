@@ -6,17 +6,22 @@ use std::{format, vec};
 use arbitrary::{Result, Unstructured};
 
 use super::offer::Offer;
-use super::one_in;
 use super::tree::{Tree, base64, few, text};
+use super::{edges, one_in};
 use crate::mcp::table::{Layout, Type};
 use crate::mcp::{LogLevel, Revision, meta_key};
+
+/// Unusual values for a variable of a URI template.
+const VARIABLES: &[&str] =
+    &["", "0", "-1", "a", "a/b", "1.5", "%00", "%ff", "%C3%A9", "a%20b", "18446744073709551616"];
 
 /// What the members of one message refer to.
 pub(super) struct Context<'c> {
     pub(super) revision: Revision,
     pub(super) offer: &'c Offer,
     /// The id of the request that is being made, answered, cancelled or reported on.
-    pub(super) id: u64,
+    pub(super) id: Tree,
+    pub(super) has_edges: bool,
 }
 
 impl Context<'_> {
@@ -25,12 +30,13 @@ impl Context<'_> {
         Ok(match *of {
             Type::Any => Tree::any(data, 2)?,
             Type::Bool => Tree::raw(data.arbitrary::<bool>()?),
+            Type::String if self.has_edges => Tree::Text(edges::text(data, true)?),
             Type::String => Tree::Text(text(data)?),
             Type::CountOrNull if one_in(data, 2)? => Tree::raw("null"),
             Type::Count | Type::CountOrNull => Tree::raw(data.arbitrary::<u16>()?),
             Type::Number => Tree::number(data)?,
             Type::Fraction => Tree::raw(data.choose(&["0", "1", "0.5", "1e-3"])?),
-            Type::Id => Tree::raw(self.id),
+            Type::Id => self.id.clone(),
             Type::Level => Tree::text(data.choose(LogLevel::ALL)?.name()),
             Type::Structured if self.revision.is_stateless() => Tree::any(data, 2)?,
             Type::Object | Type::Structured => Tree::map(data, |data| Tree::any(data, 1))?,
@@ -90,8 +96,12 @@ impl Context<'_> {
             ("protocolVersion" | meta_key::PROTOCOL_VERSION, _) => revision,
             ("supportedVersions" | "supported", _) => Tree::List(vec![revision]),
             ("resultType", _) => Tree::text("complete"),
-            ("uri", _) if !self.offer.uris.is_empty() => {
-                Tree::Text(expand(data.choose(&self.offer.uris)?, data.arbitrary()?))
+            ("uri", _) if !self.offer.uris.is_empty() && !(self.has_edges && one_in(data, 8)?) => {
+                let variable = match self.has_edges && one_in(data, 2)? {
+                    true => (*data.choose(VARIABLES)?).into(),
+                    false => format!("{}", data.arbitrary::<u8>()?),
+                };
+                Tree::Text(expand(data.choose(&self.offer.uris)?, &variable))
             }
             ("uri" | "uriTemplate" | "url" | "src" | "websiteUrl", Type::String) => {
                 Tree::Text(format!("file:///{}", data.arbitrary::<u8>()?))
@@ -105,7 +115,7 @@ impl Context<'_> {
 }
 
 /// A URI that a template matches.
-fn expand(template: &str, variable: u8) -> std::string::String {
+fn expand(template: &str, variable: &str) -> std::string::String {
     let parts = template.split('{');
     parts
         .map(|it| it.split_once('}').map_or(it.into(), |it| format!("{variable}{}", it.1)))
