@@ -1,16 +1,21 @@
 //! The `mcpline` command: everything that needs an operating system.
 
 mod bridge;
+mod check;
 mod client;
 mod commands;
+mod completions;
+mod corpus;
 mod decode;
 mod demo_server;
 mod exit;
+mod fuzz;
 mod interrupt;
 mod json;
 mod link;
 #[cfg(test)]
 mod manual;
+mod probe;
 mod revision;
 mod schemas;
 mod size;
@@ -20,7 +25,7 @@ mod text;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{demo, prompts, resources, server, tools};
 
@@ -58,6 +63,14 @@ enum Command {
     DemoServer,
     /// Serve a device or a child on standard input and output, or over HTTP
     Bridge(bridge::Arguments),
+    /// Examine your server against the specification; exits with 1 if it breaks a MUST
+    Check(probe::Options),
+    /// Search for input that your server mishandles; exits with 1 on a finding
+    Fuzz(fuzz::Arguments),
+    /// Write seeds and a dictionary for libFuzzer, AFL++ or atheris
+    Corpus(corpus::Arguments),
+    /// Print a script with which a shell completes this command
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -78,5 +91,9 @@ fn run(command: Command) -> exit::Result {
         Command::Demo(arguments) => demo::run(arguments),
         Command::DemoServer => demo_server::run(),
         Command::Bridge(arguments) => bridge::run(arguments),
+        Command::Check(options) => check::run(options),
+        Command::Fuzz(arguments) => fuzz::run(arguments),
+        Command::Corpus(arguments) => corpus::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     }
 }

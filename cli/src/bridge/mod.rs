@@ -53,6 +53,7 @@ pub fn run(Arguments { max_size, timeout, tap, listen, target }: Arguments) -> R
     if !(128..=1 << 30).contains(&max_size.0) {
         return Err(Failure::usage("the bridge holds whole messages: --max-size is 128 to 1GiB"));
     }
+    let target = target.resolve()?;
     interrupt::watch()?;
     let (tap, timeout) = (tap.as_deref().map(Tap::create), timeout.filter(|it| !it.is_zero()));
     let tap = tap.transpose()?;

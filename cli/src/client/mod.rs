@@ -86,7 +86,7 @@ fn log_level(name: &str) -> std::result::Result<LogLevel, &'static str> {
 impl Options {
     pub fn connect(&self) -> Result<Session> {
         let trace = if self.trace { Trace::Stderr } else { Trace::Off };
-        Session::open(&self.settings, self.answers.clone(), self.target.clone(), trace)
+        Session::open(&self.settings, self.answers.clone(), self.target.clone().resolve()?, trace)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Opens a byte stream to a server: a child process, a TCP connection, a serial port or a URL.
 
 mod child;
+mod config;
 mod handshake;
 mod http;
 mod serial;
@@ -15,7 +16,6 @@ use mcpline::io::SerialLine;
 
 pub use child::{Launch, TOKEN_VARIABLE, kill_children};
 pub use handshake::Handshake;
-#[allow(unused_imports, reason = "for the commands that send their own bytes")]
 pub use http::{Connector, Headers, Url};
 pub use serial::first_id;
 pub use transport::Transport;
@@ -45,6 +45,9 @@ pub struct Target {
 
     #[command(flatten)]
     pub port: serial::Settings,
+
+    #[command(flatten)]
+    pub config: config::Config,
 
     /// Start this program, and speak to it over its standard input and output
     #[arg(last = true, value_name = "SERVER", group = "target")]
@@ -88,7 +91,6 @@ pub struct Link {
 /// Keeps a link open. Dropping that of a child may block for a few seconds, until it has ended.
 pub trait Guard: Send {
     /// Ends a child at once, so that dropping the guard does not wait for it.
-    #[allow(dead_code, reason = "for the commands that restart a server")]
     fn kill(&mut self) {}
 
     /// Once the reader has ended: what became of the server, as in "exited with status 1".

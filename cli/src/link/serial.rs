@@ -66,7 +66,12 @@ impl Settings {
 
     /// What stands between a client and a port with these settings.
     pub fn line(&self) -> SerialLine {
-        SerialLine::new((self.baud() / 10).min(self.pace.unwrap_or(u32::MAX)))
+        SerialLine::new(self.bytes_per_second())
+    }
+
+    /// How fast bytes go out. Each takes ten bits on the line.
+    pub fn bytes_per_second(&self) -> u32 {
+        (self.baud() / 10).min(self.pace.unwrap_or(u32::MAX))
     }
 }
 

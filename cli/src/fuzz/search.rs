@@ -1,0 +1,183 @@
+//! The search: it holds conversations, and turns each new alarm into a finding.
+
+use std::time::{Duration, Instant};
+
+use super::capture::{Capture, Delivery, suspects};
+use super::findings::{self, Finding, Findings};
+use super::report::Report;
+use super::script::{Script, Vocabulary};
+use super::shrink::Shrinker;
+use super::traits::{self, Traits};
+use crate::exit::{Failure, Result};
+use crate::probe::Server;
+use crate::probe::alarm::Alarm;
+use crate::probe::era::Era;
+use crate::probe::session::{Entry, Session, Step, Wait};
+use crate::size::counted;
+use crate::terminal::{self, WARNING};
+
+/// One line in so many is sent although it is likely to meet a known crash or silence, in case
+/// another fault hides behind that one.
+const RETRY: u64 = 32;
+
+pub struct Search<'s> {
+    pub server: &'s Server,
+    pub report: Report,
+    pub findings: Findings,
+    pub start: Instant,
+    pub time: Duration,
+    pub most_lines: u64,
+    pub lines: u64,
+    pub conversations: u64,
+    avoided: u64,
+    has_lost_server: bool,
+}
+
+impl<'s> Search<'s> {
+    pub fn new(server: &'s Server, report: Report, time: Duration, most_lines: u64) -> Self {
+        let (findings, start, has_lost_server) = (Findings::default(), Instant::now(), false);
+        let [lines, conversations, avoided] = [0; 3];
+        Self {
+            server,
+            report,
+            findings,
+            start,
+            time,
+            most_lines,
+            lines,
+            conversations,
+            avoided,
+            has_lost_server,
+        }
+    }
+
+    /// Takes the eras in turn.
+    pub fn run(&mut self, vocabularies: &[Vocabulary<'_>], seed: u64) -> Result {
+        for (number, vocabulary) in
+            (0..).flat_map(|number| vocabularies.iter().map(move |it| (number, it)))
+        {
+            if self.is_done() {
+                break;
+            }
+            self.conversations += 1;
+            match self.converse(vocabulary.era, Script::new(vocabulary, seed, number)) {
+                Err(Failure::Protocol(cause))
+                    if self.findings.len() > 0 && !self.server.is_child() =>
+                {
+                    terminal::note(WARNING, "stopped", cause);
+                    break;
+                }
+                outcome => outcome?,
+            }
+        }
+        if self.has_lost_server {
+            let cause = "the server no longer answers, and only a child can be restarted";
+            terminal::note(WARNING, "stopped", cause);
+        }
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.has_lost_server || self.lines >= self.most_lines || self.start.elapsed() >= self.time
+    }
+
+    fn show_status(&self, doing: &str) {
+        let (seconds, found) = (self.start.elapsed().as_secs(), self.findings.len() as u64);
+        // A coarse count is redrawn less often.
+        let lines = self.lines - self.lines % 100;
+        terminal::set_status(&format!(
+            "{seconds} s, {lines} lines, {}: {doing}",
+            counted(found, "finding")
+        ));
+    }
+
+    fn traits(&self, lines: &[Vec<u8>], era: &Era) -> Traits {
+        traits::of(lines, era, &self.server.permit)
+    }
+
+    fn is_worth_sending(&mut self, line: &Vec<u8>, era: &Era) -> bool {
+        if self.server.permit.objects_to(line).is_some() {
+            return false;
+        }
+        let lines = std::slice::from_ref(line);
+        let is_costly =
+            self.findings.len() > 0 && self.findings.is_costly(&self.traits(lines, era));
+        self.avoided += u64::from(is_costly);
+        !is_costly || self.avoided.is_multiple_of(RETRY)
+    }
+
+    /// It ends at the first new alarm, since shrinking needs the server to itself.
+    fn converse(&mut self, era: &Era, script: Script<'_>) -> Result {
+        let mut session = Session::new(self.server, era, Wait::Short)?;
+        let mut history = Vec::new();
+        for mut step in script {
+            if self.is_done() || session.is_over() {
+                break;
+            }
+            if history.len() >= 2 {
+                step.lines.retain(|line| self.is_worth_sending(line, era));
+            }
+            if step.lines.is_empty() {
+                continue;
+            }
+            self.show_status("fuzzing");
+            self.lines += step.lines.len() as u64;
+            let mut alarms = session.play(&step)?;
+            alarms.retain(|it| !self.findings.has(it, &self.traits(&suspects(it, &step), era)));
+            history.push(step);
+            if let Some(alarm) = alarms.into_iter().next() {
+                let exchanged = session.exchanged();
+                drop(session);
+                return self.examine(era, alarm, &history, exchanged);
+            }
+        }
+        session.close();
+        Ok(())
+    }
+
+    /// Shrinks what raised a new alarm, and reports it unless it proves to be known or false.
+    fn examine(
+        &mut self,
+        era: &Era,
+        alarm: Alarm,
+        history: &[Step],
+        exchanged: Vec<Entry>,
+    ) -> Result {
+        self.show_status(&format!("shrinking a {}", alarm.kind.name()));
+        let Some(step) = history.last() else { return Ok(()) };
+        let seen = self.traits(&suspects(&alarm, step), era);
+        let mut shrinker = Shrinker::new(self.server, era, alarm.clone());
+        let shrunk = shrinker.shrink(history)?;
+        self.has_lost_server = shrinker.has_lost_server;
+        // A silence that does not recur was a slow moment. Any other alarm is a fact.
+        if shrunk.is_none() && alarm.kind.is_silence() && !self.has_lost_server {
+            return Ok(());
+        }
+        let whole = history.iter().flat_map(|step| step.lines.clone()).collect();
+        let is_reproduced = shrunk.is_some();
+        let capture = shrunk.unwrap_or(Capture { lines: whole, delivery: Delivery::Lines });
+        let last = capture.lines.len().saturating_sub(1);
+        let trigger = &self.traits(&capture.lines[last..], era) & &seen;
+        let subject = findings::subject(&capture, era, &self.server.permit);
+        if self.findings.has(&alarm, &self.traits(capture.split().1, era)) && is_reproduced
+            || self.findings.extend(&alarm, &subject, &trigger)
+        {
+            return Ok(());
+        }
+        let revision = era.revision;
+        let mut finding = Finding { alarm, revision, subject, capture, exchanged, is_reproduced };
+        if is_reproduced && !self.has_lost_server {
+            self.show_status(&format!("confirming a {}", finding.alarm.kind.name()));
+            let outcome = shrinker.confirm(&finding.capture)?;
+            self.has_lost_server = shrinker.has_lost_server;
+            match outcome.alarms.into_iter().find(|(it, _)| it.is_like(&finding.alarm)) {
+                Some((alarm, _)) => (finding.alarm, finding.exchanged) = (alarm, outcome.exchanged),
+                None if finding.alarm.kind.is_silence() && !self.has_lost_server => return Ok(()),
+                None => finding.is_reproduced = self.has_lost_server,
+            }
+        }
+        self.findings.add(&finding, trigger);
+        terminal::set_status("");
+        self.report.add(&finding, self.start.elapsed())
+    }
+}
