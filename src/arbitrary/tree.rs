@@ -98,11 +98,12 @@ impl Tree {
             Self::List(items) if !items.is_empty() => data.choose_index(items.len())?,
             _ => return Ok(self),
         };
-        match self {
-            Self::Object(members) => members[index].1.descend(data),
-            Self::List(items) => items[index].descend(data),
-            _ => Ok(self),
-        }
+        let part = match self {
+            Self::Object(members) => members.get_mut(index).map(|(_, value)| value),
+            Self::List(items) => items.get_mut(index),
+            _ => None,
+        };
+        part.ok_or(arbitrary::Error::EmptyChoose)?.descend(data)
     }
 
     pub(super) fn remove(&mut self, key: &str) {

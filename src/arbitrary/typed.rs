@@ -96,7 +96,7 @@ impl Context<'_> {
             ("protocolVersion" | meta_key::PROTOCOL_VERSION, _) => revision,
             ("supportedVersions" | "supported", _) => Tree::List(vec![revision]),
             ("resultType", _) => Tree::text("complete"),
-            ("uri", _) if !self.offer.uris.is_empty() && !(self.has_edges && one_in(data, 8)?) => {
+            ("uri", _) if !(self.offer.uris.is_empty() || self.has_edges && one_in(data, 8)?) => {
                 let variable = match self.has_edges && one_in(data, 2)? {
                     true => (*data.choose(VARIABLES)?).into(),
                     false => format!("{}", data.arbitrary::<u8>()?),

@@ -114,15 +114,12 @@ fn replay(path: &Path, delivery: Delivery, options: &probe::Options) -> Result {
     let bytes = fs::read(path).map_err(|error| refuse(error.to_string()))?;
     let capture = Capture::parse(&bytes, delivery);
     let messages = || capture.lines.iter().filter_map(|line| Message::parse(line).ok());
-    match capture.lines.first().map(Message::parse) {
-        None => return Err(refuse("it is empty".into())),
-        Some(Err(fault)) if fault.kind() == mcpline::rpc::FaultKind::Utf16 => {
-            return Err(refuse(fault.to_string()));
-        }
-        _ if path.extension().is_some_and(|it| it == "txt") && messages().next().is_none() => {
-            return Err(refuse("it holds no message; a finding's capture ends in .ndjson".into()));
-        }
-        _ => {}
+    if bytes.is_empty() {
+        return Err(refuse("it is empty".into()));
+    } else if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err(refuse("it is UTF-16 text, and MCP is UTF-8".into()));
+    } else if messages().next().is_none() && path.extension().is_none_or(|it| it != "ndjson") {
+        return Err(refuse("it holds no message; a finding's capture ends in .ndjson".into()));
     }
     let (server, eras) = options.survey()?;
     if let Some(tool) = capture.lines.iter().find_map(|line| server.permit.objects_to(line)) {

@@ -100,7 +100,9 @@ impl Ledger {
         self.transcript.extend([b"<- ", line.as_bytes(), b"\n"].concat());
         assert!(!line.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}']), "{line}");
         if serde_json::from_str::<&RawValue>(line).is_err() {
-            assert!(line.ends_with(" \\!"), "not JSON: {line}");
+            if !line.ends_with(" \\!") {
+                self.fail("the last line is not JSON");
+            }
             self.abandoned += 1;
             return;
         }
