@@ -80,7 +80,7 @@ pub struct Script<'v> {
     revision: Revision,
     /// Half of all conversations have no malformed line, so that the oracle is at its strictest.
     has_flaws: bool,
-    /// The steps that open it, last first.
+    /// The steps that open it, until they are taken.
     opening: Vec<Step>,
     left: usize,
     last_number: u64,
@@ -110,8 +110,13 @@ impl<'v> Script<'v> {
             odd_numbers,
             last_call: None,
         };
-        script.opening = script.opening(number).into_iter().rev().map(Step::of).collect();
+        script.opening = script.opening(number).into_iter().map(Step::of).collect();
         script
+    }
+
+    /// The steps to play before the rest, on each connection.
+    pub fn take_opening(&mut self) -> Vec<Step> {
+        std::mem::take(&mut self.opening)
     }
 
     fn opening(&mut self, number: u64) -> Vec<Vec<u8>> {
@@ -252,9 +257,6 @@ impl Iterator for Script<'_> {
     type Item = Step;
 
     fn next(&mut self) -> Option<Step> {
-        if let Some(step) = self.opening.pop() {
-            return Some(step);
-        }
         self.left = self.left.checked_sub(1)?;
         // A second handshake leaves the server in an unknown state, so it comes near the end.
         if self.left == 3 && !self.revision.is_stateless() {

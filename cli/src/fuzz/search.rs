@@ -60,6 +60,8 @@ impl<'s> Search<'s> {
                 break;
             }
             self.conversations += 1;
+            // The opening counts as a line, so that a run ends though none gets past it.
+            self.lines += 1;
             match self.converse(vocabulary.era, Script::new(vocabulary, seed, number)) {
                 Err(Failure::Protocol(cause))
                     if self.findings.len() > 0 && !self.server.is_child() =>
@@ -106,33 +108,52 @@ impl<'s> Search<'s> {
         !is_costly || self.avoided.is_multiple_of(RETRY)
     }
 
-    /// It ends at the first new alarm, since shrinking needs the server to itself.
-    fn converse(&mut self, era: &Era, script: Script<'_>) -> Result {
-        let mut session = Session::new(self.server, era, Wait::Short)?;
-        let mut history = Vec::new();
-        for mut step in script {
-            if self.is_done() || session.is_over() {
-                break;
+    /// Plays a script to its end. Where the connection is lost or given up, the rest is played on
+    /// a new one, so that which lines are sent does not depend on a slow moment.
+    fn converse(&mut self, era: &Era, mut script: Script<'_>) -> Result {
+        let opening = script.take_opening();
+        let mut steps = script.peekable();
+        loop {
+            let played = self.play(era, &opening, &mut steps)?;
+            if played <= opening.len() || self.is_done() || steps.peek().is_none() {
+                return Ok(());
             }
-            if history.len() >= 2 {
+        }
+    }
+
+    /// Plays steps on one connection, and gives their number. It ends at the first new alarm,
+    /// since shrinking needs the server to itself.
+    fn play(
+        &mut self,
+        era: &Era,
+        opening: &[Step],
+        rest: &mut impl Iterator<Item = Step>,
+    ) -> Result<usize> {
+        let mut session = Session::new(self.server, era, Wait::Short)?;
+        let (mut steps, mut history) = (opening.iter().cloned().chain(rest), Vec::new());
+        while !self.is_done()
+            && !session.is_over()
+            && let Some(mut step) = steps.next()
+        {
+            if history.len() >= opening.len() {
+                self.lines += step.lines.len() as u64;
                 step.lines.retain(|line| self.is_worth_sending(line, era));
             }
             if step.lines.is_empty() {
                 continue;
             }
             self.show_status("fuzzing");
-            self.lines += step.lines.len() as u64;
             let mut alarms = session.play(&step)?;
             alarms.retain(|it| !self.findings.has(it, &self.traits(&suspects(it, &step), era)));
             history.push(step);
             if let Some(alarm) = alarms.into_iter().next() {
                 let exchanged = session.exchanged();
                 drop(session);
-                return self.examine(era, alarm, &history, exchanged);
+                return self.examine(era, alarm, &history, exchanged).map(|()| history.len());
             }
         }
         session.close();
-        Ok(())
+        Ok(history.len())
     }
 
     /// Shrinks what raised a new alarm, and reports it unless it proves to be known or false.

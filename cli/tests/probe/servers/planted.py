@@ -232,4 +232,5 @@ def main():
                 take(line)
 
 
-main()
+if __name__ == "__main__":
+    main()
