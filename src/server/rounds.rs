@@ -226,7 +226,7 @@ fn start_owed<S>(desk: &mut Desk<'_, S>) -> bool {
             job.start_notice(None, revision, render_request);
             (job.entry, job.count) = (index, slot.note.awaited as usize);
             // The slot moves on if the answer overtakes the request's last bytes.
-            job.draft.requests_at = slot.note.next;
+            (job.draft.requests_at, job.draft.items) = (slot.note.next, slot.note.requests_end);
             return true;
         }
     }
@@ -239,7 +239,8 @@ fn render_request<S>(scene: &Scene<'_, '_, S>, json: &mut Writer<'_>) {
     json.put(br#"{"jsonrpc":"2.0","id":"#);
     json.put_unsigned(job.count as u64);
     json.put_byte(b',');
-    if let Some((_, request)) = Members::stored(note.after(job.draft.requests_at as usize)).next() {
+    let requests = note.within(job.draft.requests_at as usize..job.draft.items as usize);
+    if let Some((_, request)) = Members::stored(requests).next() {
         json.put(request.bytes().after(1));
     }
 }
