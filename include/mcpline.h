@@ -154,9 +154,34 @@ typedef struct mcpline_message {
     struct mcpline_json payload;
     // For `MCPLINE_MESSAGE_FAULT`.
     struct mcpline_fault fault;
-    // For later versions.
+    // Private.
     size_t reserved[4];
 } mcpline_message;
+
+// A JSON value that has been validated. It is the fast way to read a message: the functions that
+// take a node do not validate it again, and where the decoder has left an index they search no
+// text. Read a number or a boolean from its `json`.
+//
+// It borrows what its message borrows. A node that is kept for longer gives nonsense, but stays
+// within that memory. `{0}` is no value.
+typedef struct mcpline_node {
+    // The value's text.
+    struct mcpline_json json;
+    // The content of a string, which may still be escaped. Empty for any other value.
+    struct mcpline_str text;
+    // The value's type.
+    mcpline_kind kind;
+    // Private.
+    uint32_t entries;
+    // Private.
+    const void *index;
+} mcpline_node;
+
+// A place among the members or items of a `mcpline_node`. It borrows what the node borrows.
+typedef struct mcpline_children {
+    // Private.
+    size_t opaque[5];
+} mcpline_children;
 
 // The state block of a writer of one JSON value.
 typedef struct mcpline_writer {
@@ -1076,6 +1101,40 @@ mcpline_status mcpline_json_base64(struct mcpline_json value,
 // Reads one message that was framed some other way, such as the body of an HTTP request.
 // `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
 mcpline_status mcpline_message_parse(struct mcpline_json text, struct mcpline_message *message);
+
+// The `whole` of a message, as the library has filled it in. A fault gives no value.
+struct mcpline_node mcpline_node_whole(const struct mcpline_message *message);
+
+// The `payload` of a message, as the library has filled it in. A fault or a batch gives no value.
+struct mcpline_node mcpline_node_payload(const struct mcpline_message *message);
+
+// Validates any `json` once, and leaves its index in `memory`. `node` borrows from both. The index
+// takes 12 bytes for each key, value and closing bracket; with less memory, or none, the node is
+// only slower to read.
+mcpline_status mcpline_node_parse(struct mcpline_json json,
+                                  void *memory,
+                                  size_t size,
+                                  struct mcpline_node *node);
+
+// The member `key` of `object`; of a repeated key, the last. It is no value if there is none or
+// `object` is no object, so calls nest. A member of a stub is that stub.
+struct mcpline_node mcpline_node_get(struct mcpline_node object, const char *key);
+
+// Starts to walk an object or an array.
+mcpline_status mcpline_node_iterate(const struct mcpline_node *node,
+                                    struct mcpline_children *children);
+
+// Gives the next member or item, or `MCPLINE_MISSING` after the last. `key` may be null; an item's
+// is empty.
+mcpline_status mcpline_node_next(struct mcpline_children *children,
+                                 struct mcpline_str *key,
+                                 struct mcpline_node *node);
+
+// `mcpline_str_copy` for a node that is a string.
+mcpline_status mcpline_node_copy(const struct mcpline_node *node,
+                                 char *buffer,
+                                 size_t size,
+                                 size_t *length);
 
 // Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
 //

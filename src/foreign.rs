@@ -6,8 +6,10 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
+pub use crate::json::spans::{Part, Span, take_plain_key, usual_string};
 use crate::json::{STUB, Str, Streamed, Stub, Unwatched, Value, Writer, take_span};
 use crate::rpc::{Fault, Message};
+pub use crate::scan::Entry;
 use crate::scan::{self, Scanner, Syntax};
 use crate::server::{Param, Type};
 
@@ -25,7 +27,16 @@ fn advance(scanner: &mut Scanner, piece: &[u8], before: usize) -> Result {
 }
 
 /// [`Value::parse`], for text in which stubs may stand for values.
+#[inline(always)]
 pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
+    match scan::validate(bytes) {
+        Some(value) => Ok(Value::trimmed(value)),
+        None => scan_with_stubs(bytes),
+    }
+}
+
+#[inline(never)]
+fn scan_with_stubs(bytes: &[u8]) -> Result<Value<'_>> {
     let (mut scanner, mut at) = (Scanner::new(), 0);
     loop {
         match scanner.run_to_end(bytes.after(at), &mut Unwatched) {
@@ -42,6 +53,7 @@ pub fn value(bytes: &[u8]) -> Result<Value<'_>> {
 }
 
 /// Takes the next key or value from the inside of an object or an array, not yet validated.
+#[cfg_attr(not(feature = "small"), inline(always))]
 pub fn next_span<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     take_span(rest)
 }
@@ -148,6 +160,12 @@ pub fn decode_base64(string: Value<'_>, emit: &mut dyn FnMut(&[u8])) -> Result {
     let mut transcoder = Transcoder::new(Plan::BASE64);
     transcoder.feed(string.read::<Str<'_>>()?.source().0, true, emit);
     transcoder.finish()
+}
+
+/// The same message, which borrows from nothing but its text.
+#[inline]
+pub fn without_index(message: Message<'_>) -> Message<'_> {
+    message.without_index()
 }
 
 /// [`Decoder::decode_with`], or with no chunk [`Decoder::finish_with`], whose item never borrows

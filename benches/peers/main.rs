@@ -1,7 +1,7 @@
 //! mcpline beside its peers, interleaved in one run. docs/performance.md explains the rows.
 //!
 //! `cargo bench --bench peers [-- SECTION...]`, where a section is `decode`, `encode`, `typed`,
-//! `echo` or `worst`. `MCPLINE_CORPUS` names a folder of `.ndjson` files to use in place of the
+//! `echo`, `worst` or `read`. `MCPLINE_CORPUS` names a folder of `.ndjson` files to use in place of the
 //! generated ones, and `MCPLINE_SECONDS` the time for each table.
 
 mod corpus;
@@ -10,6 +10,7 @@ mod echo;
 mod encode;
 mod native;
 mod race;
+mod read;
 mod rmcp_peer;
 mod typed;
 mod worst;
@@ -24,12 +25,13 @@ fn main() {
         ["--serve", "rmcp"] => return rmcp_peer::serve(),
         _ => {}
     }
-    let sections: [(&str, fn()); 5] = [
+    let sections: [(&str, fn()); 6] = [
         ("decode", decode::run),
         ("encode", encode::run),
         ("typed", typed::run),
         ("echo", echo::run),
         ("worst", worst::run),
+        ("read", read::run),
     ];
     let wanted: Vec<&str> = arguments.into_iter().filter(|it| !it.starts_with('-')).collect();
     for name in &wanted {

@@ -42,6 +42,12 @@ impl<'a> Race<'a> {
 }
 
 impl Times {
+    /// The speed of `ours` over that of `other`, if both ran.
+    pub fn speed_over(&self, ours: &str, other: &str) -> Option<f64> {
+        let best = |wanted| self.0.iter().find(|(name, _)| *name == wanted).map(|(_, time)| *time);
+        Some(best(other)? / best(ours)?)
+    }
+
     /// Prints the speed of `ours` over that of the fastest of `others` that ran.
     pub fn ratio(&self, measure: &str, subject: &str, ours: &str, others: &[&str]) {
         let best = |names: &[&str]| {

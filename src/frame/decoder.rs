@@ -1,11 +1,11 @@
 //! Splits bytes into lines, and turns each into a message or a fault.
 
 use super::Spill;
-use super::line::Line;
+use super::line::{Indexed, Line};
 use super::skeleton::Skeleton;
 use crate::bytes::Clamped;
 use crate::rpc::{Fault, FaultKind, Message};
-use crate::scan::{Excerpt, Syntax};
+use crate::scan::{Excerpt, HAS_INDEX, Syntax};
 
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
 const REPLAY_STEP: usize = if cfg!(feature = "small") { 1 } else { 512 };
@@ -36,6 +36,10 @@ enum Ending {
 /// in one chunk is borrowed from it, except with the feature `small`, and any other is copied; the
 /// limit holds for both, so any chunking of the same bytes gives the same items. Time is linear in
 /// the input.
+///
+/// On x86-64 and AArch64, a message that lies whole in one chunk is also
+/// [indexed](crate::json::Value::indexed) while it is validated, in the part of the buffer that its
+/// text does not need. With too little room there, it is only slower to read.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Decoder<'b> {
@@ -74,6 +78,9 @@ impl<'b> Decoder<'b> {
         &'s mut self,
         chunk: &mut &'c [u8],
     ) -> Option<Result<Message<'s>, Fault<'s>>> {
+        if let Some((text, indexed)) = self.index_whole_line(chunk) {
+            return Some(Ok(indexed.message(text, self.line.buffer())));
+        }
         match self.take_whole_line(chunk) {
             Some(line) => self.line.envelope.message_into(line, Some),
             None => self.advance(chunk, None).then(|| self.item()),
@@ -87,7 +94,11 @@ impl<'b> Decoder<'b> {
         chunk: &mut &'c [u8],
         spill: &mut dyn Spill,
     ) -> Option<Result<Message<'s>, Fault<'s>>> {
-        match (!spill.plans_every_line()).then(|| self.take_whole_line(chunk)).flatten() {
+        let is_planned = spill.plans_every_line();
+        if !is_planned && let Some((text, indexed)) = self.index_whole_line(chunk) {
+            return Some(Ok(indexed.message(text, self.line.buffer())));
+        }
+        match (!is_planned).then(|| self.take_whole_line(chunk)).flatten() {
             Some(line) => self.line.envelope.message_into(line, Some),
             None => self.advance(chunk, Some(spill)).then(|| self.item()),
         }
@@ -102,6 +113,16 @@ impl<'b> Decoder<'b> {
     /// [`finish`](Self::finish), for the user of [`decode_with`](Self::decode_with).
     pub fn finish_with(&mut self, spill: &mut dyn Spill) -> Option<Result<Message<'_>, Fault<'_>>> {
         self.end_input(Some(spill)).then(|| self.item())
+    }
+
+    /// The fastest path: indexes a new line where it lies, in the buffer that it has no need of.
+    #[inline(always)]
+    fn index_whole_line<'c>(&mut self, chunk: &mut &'c [u8]) -> Option<(Excerpt<'c>, Indexed)> {
+        if !HAS_INDEX {
+            return None;
+        }
+        self.release();
+        self.line.index_in_place(chunk)
     }
 
     /// The fast path: scans a new line where it lies. Anything unusual is left to
@@ -132,6 +153,13 @@ impl<'b> Decoder<'b> {
     pub(crate) fn advance(&mut self, chunk: &mut &[u8], mut spill: Option<&mut dyn Spill>) -> bool {
         while !chunk.is_empty() {
             self.release();
+            if HAS_INDEX
+                && !spill.as_ref().is_some_and(|spill| spill.plans_every_line())
+                && self.line.index_copy(chunk)
+            {
+                self.ending = Some(Ending::LineFeed);
+                return true;
+            }
             if !cfg!(feature = "small") {
                 self.take_many(chunk, reborrow(&mut spill));
             }
@@ -279,6 +307,9 @@ impl<'b> Decoder<'b> {
     /// The line that [`advance`](Self::advance) ended.
     #[cfg_attr(feature = "small", inline(never))]
     pub(crate) fn item(&self) -> Result<Message<'_>, Fault<'_>> {
+        if let Some(message) = self.line.copied_message() {
+            return Ok(message);
+        }
         let (scanner, envelope, size) = (self.line.scanner(), &self.line.envelope, self.size());
         let kept = self.line.kept();
         let text = if self.keeping == Keeping::Everything { kept } else { &[] };

@@ -4,8 +4,8 @@
 
 use crate::bytes::{Clamped, find};
 use crate::json::STUB;
-use crate::rpc::Envelope;
-use crate::scan::{Best, Boundary, Excerpt, Scanner, Skip, Step, Stop, Syntax};
+use crate::rpc::{Envelope, Message, Outline};
+use crate::scan::{Best, Boundary, Excerpt, HAS_INDEX, Scanner, Skip, Step, Stop, Syntax};
 
 #[derive(Debug)]
 #[repr(C)]
@@ -23,13 +23,62 @@ pub(super) struct Line<'b> {
     size: usize,
     valid: usize,
     pub(super) envelope: Envelope,
+    /// Set if the line was copied whole and indexed, in which case the scanner has not seen it.
+    indexed: [Option<Indexed>; HAS_INDEX as usize],
+}
+
+/// A longer line is mostly one string, which is faster to validate while it is being copied.
+const LONGEST_COPY: usize = 4096;
+
+/// What is known of a line that has been indexed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Indexed {
+    outline: Outline,
+    entries: u32,
+}
+
+impl Indexed {
+    /// `memory` starts with the index of `text`.
+    #[inline(always)]
+    pub(super) fn message<'a>(self, text: Excerpt<'a>, memory: &'a [u8]) -> Message<'a> {
+        self.outline
+            .message(text, memory.as_chunks().0.get(..self.entries as usize).unwrap_or_default())
+    }
+}
+
+/// Indexes the line that `input` starts with, if it holds the usual message. Gives also the line's
+/// size, with its line feed.
+#[inline(always)]
+fn index<'i>(
+    scanner: &Scanner,
+    input: &'i [u8],
+    memory: &mut [u8],
+) -> Option<(Excerpt<'i>, Indexed, usize)> {
+    let (text, entries) = scanner.index_line(input, memory)?;
+    let ending = match input.after(text.len()) {
+        [b'\n', ..] => 1,
+        [b'\r', b'\n', ..] => 2,
+        _ => return None,
+    };
+    let outline = Outline::of(text, memory.as_chunks().0.get(..entries)?)?;
+    Some((text, Indexed { outline, entries: entries as u32 }, text.len() + ending))
 }
 
 impl<'b> Line<'b> {
     pub(super) fn new(buffer: &'b mut [u8]) -> Self {
         let (scanner, envelope) = (Scanner::at_line_start(), Envelope::default());
-        let (invalid, is_edited) = (None, false);
-        Self { buffer, length: 0, size: 0, valid: 0, scanner, envelope, invalid, is_edited }
+        let (invalid, is_edited, indexed) = (None, false, [None; HAS_INDEX as usize]);
+        Self {
+            buffer,
+            length: 0,
+            size: 0,
+            valid: 0,
+            scanner,
+            envelope,
+            invalid,
+            is_edited,
+            indexed,
+        }
     }
 
     #[cfg(feature = "unstable")]
@@ -43,6 +92,7 @@ impl<'b> Line<'b> {
         (self.length, self.size, self.invalid, self.is_edited) = (0, 0, None, false);
         self.scanner.start_line();
         self.envelope.reset();
+        self.indexed.fill(None);
     }
 
     #[inline(always)]
@@ -86,7 +136,7 @@ impl<'b> Line<'b> {
         if self.is_edited || self.invalid.is_some() {
             return Excerpt::checked(kept);
         }
-        // SAFETY: while the line is valid, each method that keeps bytes has the scanner accept
+        // SAFETY: while the line is valid, each method that keeps bytes has the scanner or the indexer accept
         // them, and each that scans bytes without room for them leaves the buffer full. Any other
         // change sets `is_edited`.
         unsafe { Excerpt::scanned(kept) }
@@ -156,6 +206,44 @@ impl<'b> Line<'b> {
 
 /// Short cuts for many bytes at a time.
 impl Line<'_> {
+    /// Takes the usual message from the front of `chunk`, if the line has not begun and ends there,
+    /// and leaves its index at the front of the buffer.
+    #[inline(always)]
+    pub(super) fn index_in_place<'c>(
+        &mut self,
+        chunk: &mut &'c [u8],
+    ) -> Option<(Excerpt<'c>, Indexed)> {
+        if !HAS_INDEX || self.size != 0 {
+            return None;
+        }
+        let window = chunk.head(self.buffer.len() + 1);
+        let (text, indexed, size) = index(&self.scanner, window, self.buffer)?;
+        *chunk = chunk.after(size);
+        Some((text, indexed))
+    }
+
+    /// [`index_in_place`](Self::index_in_place) for a short line, which is first copied to the
+    /// buffer. Its index lies behind it. Says whether it was taken, and nothing may then be added.
+    pub(super) fn index_copy(&mut self, chunk: &mut &[u8]) -> bool {
+        if !HAS_INDEX || self.size != 0 {
+            return false;
+        }
+        let Some(end) = find(b'\n', chunk.head(LONGEST_COPY)) else { return false };
+        let Some((copy, memory)) = self.buffer.split_at_mut_checked(end + 1) else { return false };
+        copy.fill_from(chunk);
+        let Some((text, indexed, _)) = index(&self.scanner, copy, memory) else { return false };
+        (self.length, self.size) = (text.len(), end);
+        self.indexed.fill(Some(indexed));
+        *chunk = chunk.after(end + 1);
+        true
+    }
+
+    /// The message that [`index_copy`](Self::index_copy) took, if it did.
+    #[inline(always)]
+    pub(super) fn copied_message(&self) -> Option<Message<'_>> {
+        Some((*self.indexed.first()?)?.message(self.text(), self.buffer.after(self.size + 1)))
+    }
+
     /// Scans a line that has not begun where it lies, and gives it if it ends within `chunk` and is
     /// valid. If it is valid so far and fits, all of `chunk` is taken into the buffer instead.
     /// `chunk` is advanced past whatever was taken.

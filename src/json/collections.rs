@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::cursor::{Cursor, Longest};
-use super::{FromJson, Str, Value};
+use super::cursor::Cursor;
+use super::{FromJson, Guide, Str, Value};
 use crate::error::{Error, Result, error};
 use crate::scan::Excerpt;
 
@@ -56,14 +56,25 @@ impl<'a> Object<'a> {
     }
 
     /// Several members in one walk.
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[cfg_attr(feature = "small", inline)]
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Option<Value<'a>>; N] {
         let mut found = [None; N];
-        self.pick_into(&keys, &mut found);
+        if cfg!(feature = "small") {
+            self.pick_into(&keys, &mut found);
+        } else {
+            // In the caller's code, each key is compared as a constant.
+            self.pick_inline(&keys, &mut found);
+        }
         found
     }
 
     pub(crate) fn pick_into(self, keys: &[&str], found: &mut [Option<Value<'a>>]) {
+        self.pick_inline(keys, found);
+    }
+
+    #[inline(always)]
+    fn pick_inline(self, keys: &[&str], found: &mut [Option<Value<'a>>]) {
         for (name, value) in self.members() {
             if let Some((_, slot)) = keys.iter().zip(&mut *found).find(|(key, _)| name == **key) {
                 *slot = Some(value);
@@ -107,7 +118,7 @@ pub struct Members<'a>(Cursor<'a>);
 impl<'a> Members<'a> {
     /// Members with commas between them, which the crate has put in memory. See [`Value::stored`].
     pub(crate) fn stored(members: &'a [u8]) -> Self {
-        Self(Cursor { rest: Excerpt::checked(members), longest: Longest::UNKNOWN })
+        Self(Cursor { rest: Excerpt::checked(members), guide: Guide::NONE })
     }
 
     /// The text not yet passed.
@@ -164,7 +175,7 @@ pub struct Items<'a>(pub(super) Cursor<'a>);
 impl<'a> Items<'a> {
     /// `validated` is values, with commas between them.
     pub(crate) fn of(validated: Excerpt<'a>) -> Self {
-        Self(Cursor { rest: validated, longest: Longest::UNKNOWN })
+        Self(Cursor { rest: validated, guide: Guide::NONE })
     }
 
     /// The text not yet passed.

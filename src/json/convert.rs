@@ -25,7 +25,7 @@ impl<'a> FromJson<'a> for Value<'a> {
 macro_rules! views {
     ($($view:ident, $expected:literal;)+) => {$(
         impl<'a> FromJson<'a> for $view<'a> {
-            #[cfg_attr(not(feature = "small"), inline)]
+            #[cfg_attr(not(feature = "small"), inline(always))]
             fn from_json(value: Value<'a>) -> Result<Self> {
                 Self::of(value).ok_or_else(|| value.mismatch(error!(WrongType, $expected)))
             }

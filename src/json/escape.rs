@@ -5,11 +5,10 @@
 
 use core::fmt;
 
-use super::cursor::{levels_opened, string_end};
 use super::{STUB, Str, Stub, Writer, base64};
 use crate::bytes::Clamped;
 use crate::error::{Error, error};
-use crate::scan::{self, Best, Excerpt, Skip};
+use crate::scan::{self, Best, Excerpt, Skip, levels_opened, string_end};
 
 impl Writer<'_> {
     /// Writes `text` as string content, without quotes.

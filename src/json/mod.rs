@@ -21,9 +21,12 @@ mod escape;
 mod fields;
 mod fixed;
 mod float;
+mod guide;
 mod number;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "foreign")]
+pub(crate) mod spans;
 mod string;
 mod tokens;
 pub(crate) mod unescape;
@@ -36,14 +39,15 @@ mod writer;
 #[cfg(feature = "serde")]
 pub use self::serde::Serde;
 pub use crate::scan::Syntax;
+pub(crate) use crate::scan::string_end;
 pub use collections::{Array, Items, Members, Object};
 pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
-pub(crate) use cursor::string_end;
 #[cfg(feature = "foreign")]
 pub(crate) use cursor::take_span;
 pub(crate) use encoding::Encoding;
 pub(crate) use fields::{Fields, Form};
 pub use fixed::Fixed;
+pub(crate) use guide::Guide;
 pub use number::Number;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};

@@ -73,8 +73,21 @@ impl<'a> Number<'a> {
         self.0.first() == b'-'
     }
 
+    /// A short cut for a number that is only digits, and few enough for an `f64` to hold exactly.
+    #[inline(always)]
+    pub(super) fn short_whole(self) -> Option<u64> {
+        let text =
+            Some(self.0.bytes()).filter(|text| !cfg!(feature = "small") && text.len() <= 15)?;
+        text.iter().try_fold(0, |whole, byte| {
+            byte.is_ascii_digit().then(|| whole * 10 + u64::from(byte - b'0'))
+        })
+    }
+
     /// The size of the number times `10^decimals`.
     fn magnitude(self, decimals: u8) -> Magnitude {
+        if let (0, Some(whole)) = (decimals, self.short_whole()) {
+            return Magnitude::Whole(whole);
+        }
         let (mut digits, places) = self.digits();
         let (mut places, mut whole) = (places.saturating_add(decimals.into()), 0_u64);
         let mut is_too_large = false;

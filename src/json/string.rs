@@ -51,7 +51,12 @@ impl<'a> Str<'a> {
     /// `value` is known to be a string.
     #[inline(always)]
     pub(crate) fn inside(value: Value<'a>) -> Self {
-        Self::escaped(value.inside().rest)
+        let text = value.excerpt().inside();
+        match value.guide().has_escapes() {
+            Some(true) => Self { text, spelling: Spelling::Escaped },
+            Some(false) => Self { text, spelling: Spelling::Plain },
+            None => Self::escaped(text),
+        }
     }
 
     /// `validated` is what stands between the quotes of a JSON string.

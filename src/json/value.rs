@@ -2,10 +2,11 @@
 
 use core::fmt;
 
-use super::cursor::{Cursor, Longest, take_span};
-use super::{FromJson, Items, Str};
+use super::cursor::{Cursor, take_span};
+use super::{FromJson, Guide, Items, Str};
+use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::scan::{Boundary, Excerpt, Scanner, Watch};
+use crate::scan::{self, Boundary, Excerpt, Scanner, Watch, is_blank};
 
 /// The byte that stands for a spilled value. JSON has no place for it, so no peer can forge one.
 pub(crate) const STUB: u8 = 0x01;
@@ -28,6 +29,10 @@ pub enum Kind {
 impl Kind {
     #[cfg_attr(not(feature = "small"), inline)]
     pub(crate) fn starting_with(byte: u8) -> Self {
+        // Most values are strings, and a test for one lets the caller's own tests be folded in.
+        if !cfg!(feature = "small") && byte == b'"' {
+            return Self::String;
+        }
         match byte {
             b'"' => Self::String,
             b'{' => Self::Object,
@@ -66,7 +71,7 @@ impl Error {
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     text: Excerpt<'a>,
-    longest: Longest,
+    guide: Guide<'a>,
 }
 
 impl<'a> Value<'a> {
@@ -76,12 +81,12 @@ impl<'a> Value<'a> {
     /// `validated` is exactly one value, with no white space around it.
     #[inline]
     pub(crate) const fn new(validated: Excerpt<'a>) -> Self {
-        Self::with_longest(validated, Longest::UNKNOWN)
+        Self::guided(validated, Guide::NONE)
     }
 
     #[inline]
-    pub(super) const fn with_longest(validated: Excerpt<'a>, longest: Longest) -> Self {
-        Self { text: validated, longest }
+    pub(crate) const fn guided(validated: Excerpt<'a>, guide: Guide<'a>) -> Self {
+        Self { text: validated, guide }
     }
 
     /// `validated` is one value, with perhaps a byte-order mark and white space around it.
@@ -114,7 +119,31 @@ impl<'a> Value<'a> {
         Self::validate(text.as_ref())
     }
 
+    /// The same value with an index of its keys and values, so that reading them searches no text.
+    ///
+    /// The index takes 12 bytes of `memory` for each key, value and closing bracket. If that is too
+    /// short, or the build has no vector code, the value is only as fast as it was. Most messages
+    /// from a [`Decoder`](crate::frame::Decoder) have an index already, and are given back at once.
+    #[must_use]
+    pub fn indexed(self, memory: &'a mut [u8]) -> Self {
+        match self.guide.index() {
+            Some(_) => self,
+            None => Self::try_index(self.bytes(), memory).unwrap_or(self),
+        }
+    }
+
+    /// Validates and indexes `text`, if it is one value and that is easy.
+    #[inline]
+    pub(crate) fn try_index(text: &'a [u8], memory: &'a mut [u8]) -> Option<Self> {
+        let (value, count) =
+            scan::index(text, memory).filter(|(it, _)| is_blank(text.after(it.len())))?;
+        Some(Self::guided(value.trimmed(), Guide::of_index(memory.as_chunks().0.get(..count)?)))
+    }
+
     fn validate(text: &'a [u8]) -> Result<Self> {
+        if let Some(value) = scan::validate(text) {
+            return Ok(Self::trimmed(value));
+        }
         let scanned = Scanner::new().run_to_end(text, &mut Unwatched);
         scanned.map(Self::trimmed).map_err(|(syntax, at)| syntax.at(at))
     }
@@ -158,10 +187,15 @@ impl<'a> Value<'a> {
         self.text
     }
 
+    #[inline(always)]
+    pub(crate) fn guide(self) -> Guide<'a> {
+        self.guide
+    }
+
     /// What lies between the first and the last byte.
     #[inline(always)]
     pub(super) fn inside(self) -> Cursor<'a> {
-        Cursor { rest: self.text.inside(), longest: self.longest }
+        Cursor { rest: self.text.inside(), guide: self.guide.inside() }
     }
 
     /// The items of an array, or the keys and values of an object in turn.

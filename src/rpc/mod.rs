@@ -7,6 +7,7 @@ mod id;
 mod judgement;
 mod message;
 mod outgoing;
+mod outline;
 
 pub(crate) use envelope::Envelope;
 pub use fault::{Fault, FaultKind, Shape};
@@ -14,3 +15,4 @@ pub(crate) use id::OwnedId;
 pub use id::{Id, ToId};
 pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response};
 pub use outgoing::Outgoing;
+pub(crate) use outline::Outline;

@@ -1,9 +1,8 @@
 //! The searches that back ends speed up, and the choice among them.
 
-use super::Scanner;
+use super::ends::bytewise_end;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 use super::neon::Neon as Native;
-#[cfg(feature = "unstable")]
 use super::word::Word;
 #[cfg(not(any(
     all(target_arch = "x86_64", target_feature = "sse2"),
@@ -12,6 +11,7 @@ use super::word::Word;
 use super::word::Word as Native;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use super::x86::Native;
+use super::{Entry, Framing, Longest, Scanner};
 use crate::bytes::{Clamped, find};
 
 /// Searches for the next byte that needs a closer look. Each returns a position from `at` to the
@@ -31,8 +31,31 @@ pub(crate) trait Skip: Copy {
         at
     }
 
+    /// Validates and indexes the value that `input` starts with. Gives the position after it and the
+    /// count of its entries. A position of zero leaves the verdict to the state machine.
+    fn index(self, _input: &[u8], _framing: Framing, _entries: &mut [Entry]) -> (usize, usize) {
+        (0, 0)
+    }
+
+    /// The position that [`index`](Self::index) would give, for a text that may span lines.
+    fn validate(self, _input: &[u8]) -> usize {
+        0
+    }
+
+    /// The length of the object or array that `validated` starts with, and its longest string.
+    fn container_end(self, validated: &[u8], known: Longest) -> (usize, Longest) {
+        bytewise_end(validated, known)
+    }
+
     /// Passes whole characters and escapes that are valid inside a JSON string.
     fn content(self, input: &[u8], at: usize) -> usize;
+
+    /// Passes printable ASCII, but no quote or backslash, from the start of `input`. It is for short
+    /// strings, and stops after 64 bytes.
+    #[inline(always)]
+    fn plain(self, input: &[u8]) -> usize {
+        Word.content(input.head(64), 0)
+    }
 
     /// Passes the content of a validated string up to a quote, which may yet be an escaped one.
     /// It never stops early.
@@ -118,6 +141,26 @@ impl Skip for Best {
     }
 
     #[inline(always)]
+    fn index(self, input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) {
+        if cfg!(feature = "small") { (0, 0) } else { Native.index(input, framing, entries) }
+    }
+
+    #[inline(always)]
+    fn validate(self, input: &[u8]) -> usize {
+        if cfg!(feature = "small") { 0 } else { Native.validate(input) }
+    }
+
+    #[inline(always)]
+    fn container_end(self, validated: &[u8], known: Longest) -> (usize, Longest) {
+        Native.container_end(validated, known)
+    }
+
+    #[inline(always)]
+    fn plain(self, input: &[u8]) -> usize {
+        Native.plain(input)
+    }
+
+    #[inline(always)]
     fn characters(self, input: &[u8]) -> usize {
         Native.characters(input)
     }
@@ -151,6 +194,9 @@ impl Skip for Best {
 #[cfg(feature = "unstable")]
 type Copier = fn(&[u8], &mut [u8]) -> (usize, usize);
 
+#[cfg(feature = "unstable")]
+type Indexer = fn(&[u8], Framing, &mut [Entry]) -> (usize, usize);
+
 /// One back end by name, so that tests can hold each against the others.
 ///
 /// The scanner believes what a back end says, so its functions can be called but not replaced:
@@ -170,6 +216,8 @@ pub struct Backend {
     copy_escaping: Copier,
     copy_unescaping: Copier,
     copy_plain: fn(&[u8], &mut [u8]) -> usize,
+    index: Indexer,
+    container_end: fn(&[u8]) -> usize,
     structure: fn(&mut Scanner, u8, &[u8], usize) -> usize,
 }
 
@@ -191,6 +239,12 @@ impl Backend {
                         $skip.map_or((0, 0), |skip| skip.copy_unescaping(content, output))
                     },
                     copy_plain: |input, output| $skip.map_or(0, |it| it.copy_plain(input, output)),
+                    index: |input, framing, entries| {
+                        $skip.map_or((0, 0), |skip| skip.index(input, framing, entries))
+                    },
+                    container_end: |input| {
+                        $skip.map_or(0, |skip| skip.container_end(input, Longest::UNKNOWN).0)
+                    },
                     structure: |scanner, floor, input, at| {
                         $skip.map_or(at, |skip| skip.structure(scanner, floor, input, at))
                     },
@@ -218,6 +272,16 @@ impl Backend {
     /// The position of the first quote that may end a validated string.
     pub fn quote(self, validated: &[u8], at: usize) -> usize {
         (self.quote)(validated, at)
+    }
+
+    /// The length of the value that `text` starts with, if the back end validates and indexes it.
+    pub fn indexed_length(self, text: &[u8], memory: &mut [u8]) -> Option<usize> {
+        Some((self.index)(text, Framing::Whole, memory.as_chunks_mut().0).0).filter(|&end| end > 0)
+    }
+
+    /// The length of the validated object or array that `validated` starts with.
+    pub fn container_end(self, validated: &[u8]) -> usize {
+        (self.container_end)(validated)
     }
 
     /// The position after the bytes that certainly need no escape.
@@ -258,6 +322,10 @@ impl Skip for Backend {
 
     fn structure(self, scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize {
         (self.structure)(scanner, floor, input, at)
+    }
+
+    fn index(self, input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) {
+        (self.index)(input, framing, entries)
     }
 
     fn content(self, input: &[u8], at: usize) -> usize {

@@ -41,8 +41,8 @@ impl<'a> Excerpt<'a> {
 
     /// # Safety
     ///
-    /// One [`Scanner`](super::Scanner) must have accepted all of `bytes`, one after the other.
-    /// Its grammar accepts nothing but UTF-8, in whatever state it starts.
+    /// One [`Scanner`](super::Scanner), or a back end in its place, must have accepted all of
+    /// `bytes`, one after the other. The grammar accepts nothing but UTF-8, in whatever state it starts.
     #[inline(always)]
     pub(crate) unsafe fn scanned(bytes: &'a [u8]) -> Self {
         Self(bytes)

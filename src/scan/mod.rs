@@ -5,46 +5,54 @@
 //! verdict at the same offset. What has been validated is handed on as an [`Excerpt`].
 
 mod backend;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
-))]
-mod copying;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
-))]
-mod escaping;
+mod ends;
 mod excerpt;
 mod grammar;
+mod index;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 mod outermost;
 mod scanner;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
-))]
-mod structure;
 mod syntax;
 mod table;
 mod usual;
 mod utf8;
-#[cfg(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
-))]
-mod vector;
 mod word;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
 
+/// Declares the modules that are written over [`vector::Vector`], where there is such a back end.
+macro_rules! with_vectors {
+    ($($module:item)+) => {$(
+        #[cfg(any(
+            all(target_arch = "x86_64", target_feature = "sse2"),
+            all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")
+        ))]
+        $module
+    )+};
+}
+
+with_vectors! {
+    mod copying;
+    mod escaping;
+    mod indexer;
+    mod skipping;
+    mod structure;
+    mod vector;
+}
+
 #[cfg(feature = "unstable")]
 pub use backend::Backend;
 pub(crate) use backend::{Best, Skip};
+pub(crate) use ends::{Longest, is_gap, levels_opened, string_end, value_end};
 pub(crate) use excerpt::{Excerpt, text, valid_prefix};
+pub use index::Entry;
+use index::Framing;
+pub(crate) use index::{HAS_INDEX, Place, Tag, index, is_blank, validate};
 pub(crate) use outermost::Expect;
 pub(crate) use scanner::{Boundary, MAX_DEPTH, Pause, Scanner, Step, Stop, Watch};
 pub use syntax::Syntax;
 pub(crate) use utf8::whole_characters;
-pub(crate) use word::{has_backslash, is_short_and_verbatim};
+#[cfg(feature = "foreign")]
+pub(crate) use word::is_short_and_plain;
+pub(crate) use word::{has_backslash, is_short_and_verbatim, short_plain_string};

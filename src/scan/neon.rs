@@ -5,7 +5,7 @@ use core::arch::aarch64::*;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
-use super::{Scanner, copying, escaping};
+use super::{Entry, Framing, Longest, Scanner, copying, escaping, indexer, skipping};
 
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
@@ -34,6 +34,26 @@ impl Skip for Neon {
             vector::long_quote(Neon, validated, at)
         }
         vector::quote(self, validated, at, |at| long(validated, at))
+    }
+
+    #[inline(never)]
+    fn index(self, input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) {
+        indexer::index(self, input, framing, entries)
+    }
+
+    #[inline(never)]
+    fn validate(self, input: &[u8]) -> usize {
+        indexer::validate(self, input)
+    }
+
+    #[inline(never)]
+    fn container_end(self, validated: &[u8], known: Longest) -> (usize, Longest) {
+        skipping::container_end(self, validated, known)
+    }
+
+    #[inline(always)]
+    fn plain(self, input: &[u8]) -> usize {
+        vector::plain(self, input)
     }
 
     fn characters(self, input: &[u8]) -> usize {

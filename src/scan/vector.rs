@@ -70,6 +70,16 @@ pub(super) fn content<V: Vector>(
     long(at)
 }
 
+/// [`Skip::plain`].
+#[inline(always)]
+pub(super) fn plain<V: Vector>(v: V, input: &[u8]) -> usize {
+    let Some(bytes) = input.first_chunk() else { return Word.plain(input) };
+    match v.mask(special(v, v.load(bytes))) {
+        0 => Word.content(input.head(64), 32),
+        found => found.trailing_zeros() as usize,
+    }
+}
+
 /// [`Skip::content`] for text of any kind.
 #[inline(always)]
 pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usize {
@@ -96,7 +106,7 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
         return Word.content(input, at);
     };
     if let rest @ 1..64 = input.len().saturating_sub(at) {
-        let found = block.join(special(v, block.low), special(v, block.high)) >> (64 - rest);
+        let found = block.specials() >> (64 - rest);
         at += rest.min(found.trailing_zeros() as usize);
     }
     match input.after(at) {
@@ -110,15 +120,24 @@ pub(super) fn long_content<V: Vector>(v: V, input: &[u8], mut at: usize) -> usiz
     }
 }
 
-/// How many bytes, in whole blocks, hold nothing special, as all of a blob's do.
+/// Passes bytes that are nothing special, as all of a blob's are. It may stop two blocks early.
 #[inline(always)]
-fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
-    let mut length = 0;
-    for bytes in input.as_chunks().0 {
-        if !Block::of(v, bytes).is_plain() {
+pub(super) fn plain_prefix<V: Vector>(v: V, input: &[u8]) -> usize {
+    match input.first_chunk() {
+        Some(bytes) if Block::of(v, bytes).is_plain() => {}
+        _ => return 0,
+    }
+    // Loads that straddle cache lines take twice as long.
+    let mut length = 64 - input.as_ptr().addr() % 64;
+    for bytes in input.after(length).as_chunks::<128>().0 {
+        let mut found = v.splat(0);
+        for part in bytes.as_chunks().0 {
+            found = v.or(found, special(v, v.load(part)));
+        }
+        if v.mask(found) != 0 {
             break;
         }
-        length += 64;
+        length += 128;
     }
     length
 }
@@ -191,6 +210,16 @@ fn doubtful_quotes<V: Vector>(v: V, bytes: &[u8]) -> V::Lanes {
     v.and_not(lone, is(v, v.load(from(2)), b'"'))
 }
 
+/// The bytes that these backslashes escape.
+#[inline(always)]
+pub(super) fn escaped_by(backslashes: u64) -> u64 {
+    // In a run of backslashes every second one is itself escaped. Subtracting the run from
+    // alternating bits sends a borrow through it that depends on where it starts, and the
+    // exclusive or leaves the escaped bytes (the method of Langdale and Lemire's simdjson).
+    const ODD: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+    (backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD ^ backslashes
+}
+
 /// What a block holds, one bit for each byte. Bits above the first stop mean nothing.
 #[derive(Default)]
 struct Survey {
@@ -224,6 +253,25 @@ impl<V: Vector> Block<V> {
     pub(super) fn of(v: V, bytes: &[u8; 64]) -> Self {
         let (low, high) = (bytes.first_chunk(), bytes.last_chunk());
         Self { v, low: v.load(low.unwrap_or(&[0; 32])), high: v.load(high.unwrap_or(&[0; 32])) }
+    }
+
+    /// A block that holds the bytes of `input` from `at` on, of which there are fewer than 64, and
+    /// how many other bytes come before them. Zeros may follow them.
+    #[inline(always)]
+    pub(super) fn last(v: V, input: &[u8], at: usize) -> (Self, u32) {
+        let rest = input.after(at);
+        if let Some(bytes) = input.last_chunk() {
+            return (Self::of(v, bytes), 64 - rest.len() as u32);
+        }
+        let mut padded = [0; 64];
+        padded.fill_from(rest);
+        (Self::of(v, &padded), 0)
+    }
+
+    /// Quotes, backslashes, and everything but printable ASCII.
+    #[inline(always)]
+    pub(super) fn specials(self) -> u64 {
+        self.join(special(self.v, self.low), special(self.v, self.high))
     }
 
     #[inline(always)]
@@ -293,12 +341,7 @@ impl<V: Vector> Block<V> {
 
     #[inline(always)]
     fn escapes(self, quotes: u64, backslashes: u64) -> Survey {
-        // In a run of backslashes every second one is itself escaped. Subtracting the run from
-        // alternating bits sends a borrow through it that depends on where it starts, and the
-        // exclusive or leaves the escaped bytes (the method of Langdale and Lemire's simdjson).
-        const ODD: u64 = 0xAAAA_AAAA_AAAA_AAAA;
-        let escaped = (backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD ^ backslashes;
-
+        let escaped = escaped_by(backslashes);
         let unusual = escaped & !(quotes | backslashes | self.equal(b'n'));
         if unusual == 0 {
             return Survey { stops: 0, inside: escaped };

@@ -1,7 +1,7 @@
 //! The back end for processors without vectors: a machine word at a time. It also takes the last
 //! bytes of an input, which do not fill a vector.
 
-use super::backend::{Plain, Skip};
+use super::backend::{Best, Plain, Skip};
 use crate::bytes::{Clamped, find};
 
 const WIDTH: usize = size_of::<usize>();
@@ -70,6 +70,23 @@ pub(crate) fn has_backslash(bytes: &[u8]) -> bool {
 #[inline(always)]
 pub(crate) fn is_short_and_verbatim(bytes: &[u8]) -> bool {
     !cfg!(feature = "small") && bytes.len() <= SHORT && !any_marked(bytes, may_need_escape)
+}
+
+/// Whether `bytes` are ASCII that may stand in a string as it is, if that is quick to tell.
+#[cfg(feature = "foreign")]
+#[inline(always)]
+pub(crate) fn is_short_and_plain(bytes: &[u8]) -> bool {
+    !cfg!(feature = "small")
+        && bytes.len() <= SHORT
+        && !any_marked(bytes, |word| escaped_by_json(word) | word)
+}
+
+/// The position of the quote that ends a string's `content`, if only a little plain ASCII comes
+/// before it.
+#[inline(always)]
+pub(crate) fn short_plain_string(content: &[u8]) -> Option<usize> {
+    let length = (!cfg!(feature = "small")).then(|| Best.plain(content))?;
+    (content.get(length) == Some(&b'"')).then_some(length)
 }
 
 /// The position of the first byte that `marks` marks, or of the last partial word.

@@ -5,9 +5,9 @@ use core::arch::x86_64::*;
 use super::backend::Skip;
 use super::structure::structure;
 use super::vector::{self, Vector};
-use super::{Scanner, copying, escaping};
+use super::{Entry, Framing, Longest, Scanner, copying, escaping, indexer, skipping};
 
-cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "pclmulqdq");
+cpufeatures::new!(avx2_with_bit_counts, "avx2", "bmi1", "bmi2", "popcnt", "pclmulqdq");
 
 /// Calls a method of [`Skip`] with the best instructions that the processor has.
 macro_rules! detected {
@@ -53,6 +53,26 @@ impl Skip for Native {
             Some(avx2) => vector::quote(avx2, validated, at, |at| long(validated, at)),
             None => vector::quote(Sse2, validated, at, |at| long(validated, at)),
         }
+    }
+
+    #[inline(always)]
+    fn index(self, input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) {
+        detected!(index(input, framing, entries))
+    }
+
+    #[inline(always)]
+    fn validate(self, input: &[u8]) -> usize {
+        detected!(validate(input))
+    }
+
+    #[inline(always)]
+    fn container_end(self, validated: &[u8], known: Longest) -> (usize, Longest) {
+        detected!(container_end(validated, known))
+    }
+
+    #[inline(always)]
+    fn plain(self, input: &[u8]) -> usize {
+        vector::plain(Sse2, input)
     }
 
     #[inline(always)]
@@ -103,6 +123,21 @@ impl Skip for Sse2 {
     #[inline(always)]
     fn quote(self, validated: &[u8], at: usize) -> usize {
         vector::long_quote(self, validated, at)
+    }
+
+    #[inline(never)]
+    fn index(self, input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) {
+        indexer::index(self, input, framing, entries)
+    }
+
+    #[inline(never)]
+    fn validate(self, input: &[u8]) -> usize {
+        indexer::validate(self, input)
+    }
+
+    #[inline(never)]
+    fn container_end(self, validated: &[u8], known: Longest) -> (usize, Longest) {
+        skipping::container_end(self, validated, known)
     }
 
     fn characters(self, input: &[u8]) -> usize {
@@ -167,7 +202,7 @@ impl Vector for Sse2 {
     }
 }
 
-/// Proof that the processor has AVX2, BMI1, BMI2 and carry-less multiplication.
+/// Proof that the processor has AVX2, BMI1, BMI2, POPCNT and carry-less multiplication.
 #[derive(Clone, Copy)]
 pub(super) struct Avx2(());
 
@@ -176,6 +211,7 @@ impl Avx2 {
         target_feature = "avx2",
         target_feature = "bmi1",
         target_feature = "bmi2",
+        target_feature = "popcnt",
         target_feature = "pclmulqdq"
     )) {
         Some(Self(()))
@@ -194,7 +230,7 @@ macro_rules! with_avx2 {
     ($method:ident($($name:ident: $type:ty),+) -> $output:ty = $algorithm:path) => {
         #[inline(always)]
         fn $method(self, $($name: $type),+) -> $output {
-            #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
+            #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,pclmulqdq")]
             #[inline(never)]
             fn enabled(avx2: Avx2, $($name: $type),+) -> $output {
                 $algorithm(avx2, $($name),+)
@@ -211,6 +247,9 @@ impl Skip for Avx2 {
     with_avx2!(structure(scanner: &mut Scanner, floor: u8, input: &[u8], at: usize) -> usize = structure);
     with_avx2!(content(input: &[u8], at: usize) -> usize = vector::long_content);
     with_avx2!(quote(validated: &[u8], at: usize) -> usize = vector::long_quote);
+    with_avx2!(index(input: &[u8], framing: Framing, entries: &mut [Entry]) -> (usize, usize) = indexer::index);
+    with_avx2!(validate(input: &[u8]) -> usize = indexer::validate);
+    with_avx2!(container_end(validated: &[u8], known: Longest) -> (usize, Longest) = skipping::container_end);
     with_avx2!(characters(input: &[u8]) -> usize = vector::characters);
     with_avx2!(verbatim(input: &[u8], at: usize) -> usize = escaping::verbatim);
     with_avx2!(copy_escaping(text: &[u8], output: &mut [u8], is_escaped: bool) -> (usize, usize) = escaping::copy_escaping);

@@ -188,8 +188,26 @@ pub fn check(line: &[u8]) {
     let line = line.split(|&byte| byte == b'\n').next().unwrap();
     let parsed = Value::parse(line);
     assert_eq!(parsed.is_ok(), expected.0 == FaultKind::NotAMessage, "{}", line.escape_ascii());
+    for backend in Backend::available() {
+        check_index(line, parsed.ok(), backend);
+    }
     if let Ok(value) = parsed {
+        walk_and_write(value.indexed(&mut [0; 12 * LONGEST]).read().unwrap());
         walk_and_write(value.read().unwrap());
+    }
+}
+
+/// Panics unless the back end indexes `line` exactly when it is `valid`, and finds its end again.
+fn check_index(line: &[u8], valid: Option<Value<'_>>, backend: Backend) {
+    let (name, shown) = (backend.name, line.escape_ascii());
+    let is_all = |&end: &usize| line[end..].iter().all(|byte| b" \t\r".contains(byte));
+    let end = backend.indexed_length(line, &mut [0; 12 * LONGEST]).filter(is_all);
+    let expected = valid.map(|_| line.trim_ascii_end().len());
+    let may_be_deep = line.iter().filter(|byte| b"[{".contains(byte)).count() > 63;
+    let may_decline = may_be_deep || matches!(name, "plain" | "word");
+    assert!(end == expected || end.is_none() && may_decline, "{name}: {shown}");
+    if let Some(json) = valid.map(Value::as_json) {
+        assert_eq!(backend.container_end(json.as_bytes()), json.len(), "{name}: {shown}");
     }
 }
 

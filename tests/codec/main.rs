@@ -10,6 +10,7 @@ mod encoder;
 mod envelope;
 mod framing;
 mod generate;
+mod index;
 mod limits;
 mod numbers;
 mod recorder;

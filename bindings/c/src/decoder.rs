@@ -35,6 +35,7 @@ impl Handle for mcpline_decoder {
 pub(crate) type Item<'a> = Option<Result<Message<'a>, Fault<'a>>>;
 
 /// Runs `decode` on C's chunk, and advances that. The chunk must not lie in `buffer`.
+#[cfg_attr(not(feature = "small"), inline(always))]
 pub(crate) unsafe fn take_from<'a>(
     (bytes, size): (*mut *const u8, *mut usize),
     buffer: Extent,

@@ -141,6 +141,14 @@ pub unsafe extern "C" fn mcpline_json_str(
     value: mcpline_json,
     result: *mut mcpline_str,
 ) -> mcpline_status {
+    if !cfg!(feature = "small")
+        && let (Ok(result), Ok(json)) =
+            (Out::new(result), pointer::slice(value.data.cast(), value.size))
+        && let Some((content, has_escapes)) = foreign::usual_string(json)
+    {
+        _ = result.set::<()>(mcpline_str { is_escaped: has_escapes.into(), ..content.into() });
+        return MCPLINE_OK;
+    }
     read(value, result, |it: Str<'_>| it.into())
 }
 
@@ -152,7 +160,7 @@ pub unsafe extern "C" fn mcpline_json_iterate(
 ) -> mcpline_status {
     attempt(|| {
         let (iterator, value) = (Out::new(iterator)?, value.read()?);
-        match value.as_json().as_bytes() {
+        match foreign::bytes(value) {
             [opener @ (b'{' | b'['), inside @ .., _] => iterator
                 .set(mcpline_iterator { rest: inside.into(), is_object: (*opener == b'{').into() }),
             _ if value.kind() == Kind::Spilled => Err(MCPLINE_SPILLED.into()),
@@ -173,13 +181,25 @@ pub unsafe extern "C" fn mcpline_json_next(
         let (key, value) = (Out::optional(key)?, Out::new(value)?);
         let mcpline_iterator { rest, is_object } = pointer::checked(iterator)?.read();
         let mut rest = pointer::slice(rest.data.cast(), rest.size)?;
-        let mut next = || foreign::next_span(&mut rest).ok_or(MCPLINE_MISSING);
-        let name = if is_object == 0 { Str::new("") } else { foreign::value(next()?)?.read()? };
-        let found = next()?.into();
+        require(!rest.is_empty(), MCPLINE_MISSING)?;
+        let name = if is_object == 0 {
+            mcpline_str::default()
+        } else if let Some(plain) = foreign::take_plain_key(&mut rest) {
+            plain.into()
+        } else {
+            take_key(&mut rest)?
+        };
+        let found = foreign::next_span(&mut rest).ok_or(MCPLINE_MISSING)?.into();
         (*iterator).rest = rest.into();
-        key.map(|key| key.set::<()>(name.into()));
+        key.map(|key| key.set::<()>(name));
         value.set(found)
     })
+}
+
+#[cold]
+fn take_key(members: &mut &[u8]) -> Outcome<mcpline_str> {
+    let key = foreign::next_span(members).ok_or(MCPLINE_MISSING)?;
+    Ok(foreign::value(key)?.read::<Str<'_>>()?.into())
 }
 
 /// Decodes a string in base64 into `buffer`. `length` gets the number of bytes, also on

@@ -26,6 +26,7 @@ mod span;
 
 mod json;
 mod message;
+mod node;
 mod outgoing;
 mod reader;
 mod writer;
@@ -48,6 +49,7 @@ pub use events::*;
 pub use http::*;
 pub use json::*;
 pub use message::*;
+pub use node::*;
 pub use outgoing::*;
 pub use protocol::*;
 pub use reader::*;

@@ -1,7 +1,9 @@
 //! A received message, or the fault of a line that gave none, as a plain struct.
 
+use mcpline::foreign::Span;
 use mcpline::rpc::{Fault, FaultKind, Id, Message, Shape};
 
+use crate::node::kept_index;
 use crate::pointer::{self, Out};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
@@ -75,11 +77,12 @@ pub struct mcpline_message {
     pub payload: mcpline_json,
     /// For `MCPLINE_MESSAGE_FAULT`.
     pub fault: mcpline_fault,
-    /// For later versions.
+    /// Private.
     pub reserved: [usize; 4],
 }
 
 impl From<Message<'_>> for mcpline_message {
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn from(message: Message<'_>) -> Self {
         let (kind, payload, code) = match message {
             Message::Request(it) => (MCPLINE_MESSAGE_REQUEST, Some(it.params().as_value()), 0),
@@ -90,7 +93,10 @@ impl From<Message<'_>> for mcpline_message {
             Message::Error(it) => (MCPLINE_MESSAGE_ERROR, Some(it.error().as_value()), it.code()),
             Message::Batch(_) => (MCPLINE_MESSAGE_BATCH, None, 0),
         };
+        let [a, b] = kept_index(Span::of(message.as_value()));
+        let [c, d] = kept_index(payload.map(Span::of).unwrap_or_default());
         Self {
+            reserved: [a, b, c, d],
             kind,
             code,
             whole: message.as_value().into(),
@@ -133,8 +139,12 @@ impl From<Fault<'_>> for mcpline_message {
 }
 
 impl From<Result<Message<'_>, Fault<'_>>> for mcpline_message {
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn from(item: Result<Message<'_>, Fault<'_>>) -> Self {
-        item.map_or_else(Self::from, Self::from)
+        match item {
+            Ok(message) => message.into(),
+            Err(fault) => fault.into(),
+        }
     }
 }
 

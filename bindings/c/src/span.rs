@@ -133,18 +133,30 @@ pub unsafe extern "C" fn mcpline_str_copy(
     length: *mut usize,
 ) -> mcpline_status {
     attempt(|| {
-        let length = Out::optional(length)?;
-        pointer::separate(&[pointer::extent(text.data, text.size), pointer::extent(buffer, size)])?;
-        let buffer = pointer::buffer(buffer.cast(), size)?;
-        let count = match text.read()?.unescape_into(buffer) {
-            Ok(copy) if length.is_none() && copy.as_bytes().contains(&0) => {
-                return Err(MCPLINE_INVALID_VALUE.into());
-            }
-            Ok(copy) => copy.len(),
-            Err(error) => error.needed().ok_or(error)?,
-        };
-        length.map(|length| length.set::<()>(count));
-        *buffer.get_mut(count).ok_or(MCPLINE_OVERFLOW)? = 0;
-        Ok(())
+        copy_terminated(pointer::extent(text.data, text.size), (buffer, size, length), |buffer| {
+            Ok(text.read()?.unescape_into(buffer)?.len())
+        })
     })
+}
+
+/// Has `copy` fill the front of C's buffer from `source`, and adds the NUL.
+#[inline(always)]
+pub(crate) unsafe fn copy_terminated(
+    source: pointer::Extent,
+    (buffer, size, length): (*mut c_char, usize, *mut usize),
+    copy: impl FnOnce(&mut [u8]) -> Outcome<usize>,
+) -> Outcome {
+    let length = Out::optional(length)?;
+    pointer::separate(&[source, pointer::extent(buffer, size)])?;
+    let buffer = pointer::buffer(buffer.cast(), size)?;
+    let count = match copy(buffer) {
+        Ok(count) if length.is_none() && buffer.get(..count).is_some_and(|it| it.contains(&0)) => {
+            return Err(MCPLINE_INVALID_VALUE.into());
+        }
+        Ok(count) => count,
+        Err(failure) => mcpline::Error::from(failure).needed().ok_or(failure)?,
+    };
+    length.map(|length| length.set::<()>(count));
+    *buffer.get_mut(count).ok_or(MCPLINE_OVERFLOW)? = 0;
+    Ok(())
 }

@@ -48,6 +48,59 @@ static void numbers_are_read_and_written_as_firmware_has_them(void) {
     SAME(json, "[21.3,-21.30]");
 }
 
+static void check_call(const mcpline_message *message) {
+    mcpline_node params = mcpline_node_payload(message), item;
+    mcpline_node name = mcpline_node_get(params, "name");
+    mcpline_node pins = mcpline_node_get(mcpline_node_get(params, "arguments"), "pins");
+    mcpline_children children;
+    mcpline_str key;
+    char text[8];
+    size_t length;
+    OK(mcpline_node_copy(&name, text, sizeof text, NULL));
+    CHECK(name.kind == MCPLINE_KIND_STRING && name.text.is_escaped && !strcmp(text, "a\nb"));
+    IS(MCPLINE_OVERFLOW, mcpline_node_copy(&name, text, 3, &length));
+    CHECK(length == 3);
+    IS(MCPLINE_WRONG_TYPE, mcpline_node_copy(&pins, text, sizeof text, NULL));
+    IS(MCPLINE_WRONG_TYPE, mcpline_node_iterate(&name, &children));
+
+    const char *items[] = {"null", "true", "-2.5", "\"x\"", "[]", "{\"a\":1}"};
+    OK(mcpline_node_iterate(&pins, &children));
+    for (mcpline_kind kind = MCPLINE_KIND_NULL; kind <= MCPLINE_KIND_OBJECT; kind++) {
+        OK(mcpline_node_next(&children, &key, &item));
+        SAME(item.json, items[kind - 1]);
+        SAME(item.text, kind == MCPLINE_KIND_STRING ? "x" : "");
+        CHECK(item.kind == kind && key.size == 0);
+    }
+    IS(MCPLINE_MISSING, mcpline_node_next(&children, NULL, &item));
+    IS(MCPLINE_BAD_POINTER, mcpline_node_next(&children, NULL, NULL));
+
+    mcpline_node whole = mcpline_node_whole(message), none = mcpline_node_get(mcpline_node_get(whole, "no"), "x");
+    IS(MCPLINE_MISSING, mcpline_node_iterate(&none, &children));
+    OK(mcpline_node_iterate(&whole, &children));
+    OK(mcpline_node_next(&children, &key, &item));
+    SAME(key, "id");
+    SAME(item.json, "1");
+}
+
+static void nodes_read_the_same_with_any_room_for_the_index(void) {
+    static const char line[] = "{\"id\":1,\"jsonrpc\":\"2.0\",\"method\":\"m\",\"params\":{\"name\":0, \"n\\u0061me\":\"a\\nb\","
+                               "\"arguments\":{\"pins\":[null,true, -2.5,\"x\",[],{\"a\":1} ]}}}\n";
+    static char buffer[512];
+    for (size_t room = sizeof line; room <= sizeof buffer; room++) {
+        const uint8_t *bytes = (const uint8_t *)line;
+        size_t size = sizeof line - 1;
+        mcpline_decoder decoder = {0};
+        mcpline_message message;
+        mcpline_node node;
+        OK(mcpline_decoder_init(&decoder, sizeof decoder, buffer, room));
+        OK(mcpline_decode(&decoder, &bytes, &size, &message));
+        check_call(&message);
+        OK(mcpline_node_parse(mcpline_json_of(line), buffer, room, &node));
+        SAME(mcpline_node_get(node, "method").text, "m");
+        IS(MCPLINE_INVALID_JSON, mcpline_node_parse(mcpline_json_of("[1,]"), buffer, room, &node));
+    }
+}
+
 static void a_string_is_compared_and_copied_unescaped(void) {
     mcpline_str text;
     char copy[6];
@@ -299,6 +352,7 @@ static void each_status_has_a_text_of_its_own(void) {
 int main(void) {
     RUN(json_is_read_without_coercion);
     RUN(numbers_are_read_and_written_as_firmware_has_them);
+    RUN(nodes_read_the_same_with_any_room_for_the_index);
     RUN(a_string_is_compared_and_copied_unescaped);
     RUN(objects_and_arrays_are_walked_in_order);
     RUN(a_span_that_is_made_up_or_has_changed_is_refused);

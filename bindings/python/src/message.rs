@@ -79,7 +79,9 @@ impl<'a, 'py> Keeper<'a, 'py> {
         let method = message.method().map(|method| self.strings.get(py, method)).transpose()?;
         let id = id.map_or_else(|| py.None(), Bound::unbind);
         let method = method.map_or_else(|| py.None(), |method| method.into_any().unbind());
-        // SAFETY: each part of a message is a constant or lies in its text, which lies in
+        // The index lies in the decoder's buffer, which the next line will use.
+        let message = mcpline::foreign::without_index(message);
+        // SAFETY: each part of a message is now a constant or lies in its text, which lies in
         // `source`. A `bytes` neither changes nor moves, and this one is kept beside the view.
         let view =
             unsafe { std::mem::transmute::<rpc::Message<'_>, rpc::Message<'static>>(message) };

@@ -34,6 +34,70 @@ unsafe fn walk(value: mcpline_json, depth: u8) {
     }
 }
 
+/// Reads all of a node. Unless it `is_stale`, it must give what the calls that validate give.
+unsafe fn walk_node(node: mcpline_node, is_stale: bool, depth: u8) {
+    let bytes = |json: mcpline_json| copy(json.data, json.size);
+    let copies = [(); 2].map(|()| Memory::<u8>::new(node.json.size - node.json.size % 5));
+    let (mut length, mut expected_length) = (0, 0);
+    let status = mcpline_node_copy(&node, copies[0].start(), copies[0].size(), &mut length);
+    let member = bytes(mcpline_node_get(node, c"id".as_ptr()).json);
+    copy(node.text.data, node.text.size);
+    if !is_stale {
+        assert_eq!(node.kind, mcpline_json_kind(node.json));
+        assert_eq!(member, bytes(mcpline_json_get(node.json, c"id".as_ptr())));
+    }
+    if !is_stale && node.kind == MCPLINE_KIND_STRING {
+        assert_eq!(
+            status,
+            mcpline_str_copy(node.text, copies[1].start(), copies[1].size(), &mut expected_length)
+        );
+        assert!(
+            status != MCPLINE_OK
+                || copy(copies[0].start::<u8>(), length)
+                    == copy(copies[1].start::<u8>(), expected_length)
+        );
+    }
+    let (mut children, mut key, mut child) = (zeroed(), zeroed(), zeroed());
+    let (mut iterator, mut expected_key, mut expected) = (zeroed(), zeroed(), zeroed());
+    if depth == 0 || mcpline_node_iterate(&node, &mut children) != MCPLINE_OK {
+        return;
+    }
+    mcpline_json_iterate(node.json, &mut iterator);
+    loop {
+        let status = mcpline_node_next(&mut children, &mut key, &mut child);
+        assert!(
+            is_stale
+                || status == mcpline_json_next(&mut iterator, &mut expected_key, &mut expected)
+        );
+        if status != MCPLINE_OK {
+            break;
+        }
+        let found = (copy(key.data, key.size), key.is_escaped, bytes(child.json));
+        assert!(
+            is_stale
+                || found
+                    == (
+                        copy(expected_key.data, expected_key.size),
+                        expected_key.is_escaped,
+                        bytes(expected)
+                    )
+        );
+        walk_node(child, is_stale, depth - 1);
+    }
+}
+
+/// Indexes `bytes` in memory of any size, and reads them before and after that is damaged.
+unsafe fn parse_node(bytes: &[u8], rng: &mut Rng) {
+    let (memory, mut node) = (Memory::<u8>::new(rng.usize(1..=4 * bytes.len() + 1)), zeroed());
+    let status = mcpline_node_parse(json(bytes), memory.start(), memory.size(), &mut node);
+    assert_eq!(status == MCPLINE_OK, mcpline_json_kind(json(bytes)) != MCPLINE_KIND_NONE);
+    walk_node(node, false, 4);
+    for _ in 0..4 {
+        memory.start::<u8>().add(rng.usize(..memory.size())).write(rng.u8(..) >> rng.u8(..8));
+    }
+    walk_node(node, true, 4);
+}
+
 pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
     let (decoder, line) = (Memory::<mcpline_decoder>::new(1), Memory::<u8>::new(rng.usize(1..400)));
     let (block, output) = (Memory::<mcpline_writer>::new(1), Memory::<u8>::new(rng.usize(1..200)));
@@ -60,13 +124,19 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
                             let whole = copy(message.whole.data, message.whole.size);
                             assert_eq!(whole, it.as_value().as_json().as_bytes());
                             walk(message.whole, 3);
+                            walk_node(mcpline_node_whole(&message), false, 3);
+                            walk_node(mcpline_node_payload(&message), false, 3);
+                            parse_node(&whole, rng);
                         }
                         Err(it) => assert_eq!(message.fault.offset, it.offset()),
                     }
                 }
                 assert!(size == 0 && reference.decode(&mut rest).is_none());
             }
-            2 => walk(json(&bytes), 3),
+            2 => {
+                walk(json(&bytes), 3);
+                parse_node(&bytes, rng);
+            }
             3 => _ = mcpline_write_object(writer),
             4 => _ = mcpline_write_array(writer),
             5 => _ = mcpline_write_string(writer),

@@ -54,6 +54,9 @@ macro_rules! floats {
                 if cfg!(feature = "small") {
                     return parse::parse(self, $format).map(|bits| $float::from_bits(bits as _));
                 }
+                if let Some(whole) = self.short_whole() {
+                    return Some(whole.cast_signed() as $float);
+                }
                 self.as_value().as_json().parse().ok().filter(|it: &$float| it.is_finite())
             }
         }

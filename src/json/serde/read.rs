@@ -26,14 +26,17 @@ enum Source<'de> {
 }
 
 impl<'s, 'de> Input<'s, 'de> {
+    #[inline]
     pub(super) fn value(value: Value<'de>, scratch: Scratch<'s, 'de>) -> Self {
         Self { source: Source::Value(value), scratch }
     }
 
+    #[inline]
     fn key(key: Str<'de>, scratch: Scratch<'s, 'de>) -> Self {
         Self { source: Source::Key(key), scratch }
     }
 
+    #[inline]
     fn kind(&self) -> Kind {
         match self.source {
             Source::Value(value) => value.kind(),
@@ -41,22 +44,20 @@ impl<'s, 'de> Input<'s, 'de> {
         }
     }
 
+    #[inline]
     fn text(&self) -> Result<Str<'de>> {
         match self.source {
-            Source::Value(value) => value.read(),
+            Source::Value(value) => Str::of(value).map_or_else(|| value.read(), Ok),
             Source::Key(key) => Ok(key),
         }
     }
 
     /// The value as JSON. A key that stands for a number or a boolean spells it.
+    #[inline]
     fn json(&self) -> Result<Value<'de>> {
         match self.source {
             Source::Value(value) => Ok(value),
-            Source::Key(key) => key
-                .as_plain()
-                .and_then(|text| Value::parse(text).ok().filter(|it| it.as_json() == text))
-                .filter(|value| matches!(value.kind(), Kind::Number | Kind::Bool))
-                .ok_or(error!(WrongType, "a key does not have the type of the map's keys")),
+            Source::Key(key) => spelt_by(key),
         }
     }
 
@@ -96,6 +97,7 @@ impl<'s, 'de> Input<'s, 'de> {
 
     /// `decode` takes the front off a buffer. What fits in the scratch buffer can be borrowed;
     /// failing that, what fits on the stack can be copied.
+    #[inline(never)]
     fn decoded<V: Visitor<'de>, T: ?Sized + 'static>(
         self,
         visitor: V,
@@ -119,6 +121,13 @@ impl<'s, 'de> Input<'s, 'de> {
             Err(error) => Err(error),
         }
     }
+}
+
+fn spelt_by(key: Str<'_>) -> Result<Value<'_>> {
+    key.as_plain()
+        .and_then(|text| Value::parse(text).ok().filter(|it| it.as_json() == text))
+        .filter(|value| matches!(value.kind(), Kind::Number | Kind::Bool))
+        .ok_or(error!(WrongType, "a key does not have the type of the map's keys"))
 }
 
 fn decode_base64<'b>(text: Str<'_>, buffer: Scratch<'_, 'b>) -> Result<&'b [u8]> {
@@ -169,7 +178,6 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
 
     aliases! {
         deserialize_char() => deserialize_str;
-        deserialize_identifier() => deserialize_str;
         deserialize_unit_struct(&'static str) => deserialize_unit;
         deserialize_tuple(usize) => deserialize_seq;
         deserialize_tuple_struct(&'static str, usize) => deserialize_seq;
@@ -193,10 +201,16 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         }
     }
 
+    #[inline]
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_unit()
     }
 
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let text = self.text()?;
         match text.as_plain() {
@@ -281,7 +295,15 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value> {
         let members = self.json()?.read::<Object<'de>>()?.members();
-        visitor.visit_map(Entries { members, fields, current: None, scratch: self.scratch })
+        let may_repeat =
+            !fields.is_empty() && (cfg!(feature = "small") || may_repeat(members.clone()));
+        visitor.visit_map(Entries {
+            members,
+            fields,
+            may_repeat,
+            current: None,
+            scratch: self.scratch,
+        })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -320,19 +342,49 @@ struct Entries<'s, 'de> {
     members: Members<'de>,
     /// The names of a struct's fields; none for a map.
     fields: &'static [&'static str],
-    /// The value whose key was read last, and its field's name if it has one.
-    current: Option<(Value<'de>, &'static str)>,
+    /// Unset if the object certainly gives no field twice.
+    may_repeat: bool,
+    /// The member whose key was read last.
+    current: Option<(Str<'de>, Value<'de>)>,
     scratch: Scratch<'s, 'de>,
+}
+
+impl Entries<'_, '_> {
+    #[cold]
+    fn field(&self, key: Str<'_>) -> Option<&'static str> {
+        self.fields.iter().copied().find(|field| key == *field)
+    }
+}
+
+/// Whether two keys may be the same. It is quick, and errs towards yes.
+#[inline]
+fn may_repeat(members: Members<'_>) -> bool {
+    let mut seen = 0_u64;
+    for (key, _) in members {
+        let (bytes, has_escapes) = key.source();
+        let (false, [first, .., last] | [first @ last]) = (has_escapes, bytes) else { return true };
+        let bit = 1
+            << (bytes
+                .len()
+                .wrapping_mul(13)
+                .wrapping_add(usize::from(*first) * 5 + usize::from(*last))
+                % 64);
+        if seen & bit != 0 {
+            return true;
+        }
+        seen |= bit;
+    }
+    false
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     type Error = Error;
 
+    #[inline]
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         while let Some((key, value)) = self.members.next() {
-            let field = self.fields.iter().copied().find(|field| key == *field);
-            self.current = Some((value, field.unwrap_or_default()));
-            return match field {
+            self.current = Some((key, value));
+            return match self.may_repeat.then(|| self.field(key)).flatten() {
                 // Of a repeated key the last one wins. Each search ends at the next repeat, so all
                 // of them together are one walk for each field.
                 Some(_) if self.members.clone().any(|(later, _)| later == key) => continue,
@@ -344,10 +396,12 @@ impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
         Ok(None)
     }
 
+    #[inline]
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
         let early = error!(Misuse, "a `Deserialize` implementation read a value before its key");
-        let (value, field) = self.current.take().ok_or(early)?;
-        seed.deserialize(Input::value(value, self.scratch)).map_err(|error| error.in_member(field))
+        let (key, value) = self.current.take().ok_or(early)?;
+        let outcome = seed.deserialize(Input::value(value, self.scratch));
+        outcome.map_err(|error| error.in_member(self.field(key).unwrap_or_default()))
     }
 }
 

@@ -15,10 +15,24 @@ pub fn check(input: &[u8]) {
 
     let plain = Backend::available().next().unwrap();
     let expected = decode_chunks(&[&input], input.len(), Some(plain));
-    assert_eq!(decode_chunks(&[&input], input.len(), None), expected);
+    assert_eq!(decode_chunks(&[&input], 13 * input.len(), None), expected);
     for backend in Backend::available().skip(1) {
         for chunks in [&[&*input][..], &[&first, &second]] {
-            assert_eq!(decode_chunks(chunks, input.len(), Some(backend)), expected, "{backend:?}");
+            assert_eq!(
+                decode_chunks(chunks, 13 * input.len(), Some(backend)),
+                expected,
+                "{backend:?}"
+            );
+        }
+        if let Some(end) = backend.indexed_length(&input, &mut vec![0; 12 * input.len()]) {
+            serde_json::from_slice::<&serde_json::value::RawValue>(&input[..end]).unwrap();
+            if let rest @ [b'[' | b'{', ..] = input.trim_ascii_start() {
+                assert_eq!(
+                    input.len() - rest.len() + backend.container_end(rest),
+                    end,
+                    "{backend:?}"
+                );
+            }
         }
         let at = first.len();
         assert_eq!(backend.verbatim(&input, at), plain.verbatim(&input, at), "{backend:?}");

@@ -10,7 +10,8 @@
 
 use std::fmt;
 
-use mcpline::json::{Array, Kind, Number, Object, Str, Value};
+use mcpline::frame::Decoder;
+use mcpline::json::{Array, Kind, Number, Object, Str, Value, Visit};
 use mcpline::mcp::{Method, Revision, check_shape};
 use mcpline::rpc::Message;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
@@ -30,9 +31,17 @@ pub fn check(input: &[u8]) {
         let theirs = serde_json::from_slice(text).ok().filter(|json| depth(json) <= 128);
         assert_eq!(item.is_invalid_json(), theirs.is_none(), "{item:?}");
         assert_eq!(Value::parse(text).is_ok(), theirs.is_some());
+        // With room for any index, so that the indexer's verdict counts.
+        let roomy = decode_chunks(&[&[line, b"\n"].concat()], 13 * line.len(), None);
+        assert_eq!(roomy, items);
+        assert_eq!(
+            &Item::of(Message::parse_indexed(line, &mut vec![0; 12 * line.len()])),
+            &Item::of(Message::parse(line))
+        );
         let Some(theirs) = theirs else { continue };
 
         compare(Value::parse(text).unwrap(), theirs);
+        check_index(line, text, theirs, item);
         assert_eq!(without_faults(item), message(theirs, true));
         assert_eq!(&Item::of(Message::parse(line)), item);
         if let Ok(message) = Message::parse(line) {
@@ -43,6 +52,38 @@ pub fn check(input: &[u8]) {
             }
         }
     }
+}
+
+/// An index changes no value, however little memory it has.
+fn check_index(line: &[u8], text: &[u8], theirs: &RawValue, item: &Item) {
+    let value = Value::parse(text).unwrap();
+    for size in [12 * line.len(), super::settings(line).usize(..=3 * line.len())] {
+        let mut memory = vec![0xFF; size];
+        let indexed = value.indexed(&mut memory);
+        compare(indexed, theirs);
+        assert_eq!(steps(indexed), steps(value));
+
+        let (mut buffer, input) = (vec![0xFF; line.len() + size], [line, b"\n"].concat());
+        let mut decoder = Decoder::new(&mut buffer);
+        let decoded = decoder.decode(&mut &input[..]).unwrap();
+        assert_eq!(&Item::of(decoded), item);
+        let payload = match decoded {
+            Ok(Message::Request(request)) => request.params().as_value(),
+            Ok(Message::Response(response)) => response.result(),
+            Ok(other) => other.as_value(),
+            Err(_) => continue,
+        };
+        compare(payload, serde_json::from_str(payload.as_json()).unwrap());
+    }
+}
+
+/// Each step of a walk, with the text of the strings.
+fn steps(value: Value<'_>) -> Vec<String> {
+    let describe = |visit| match visit {
+        Visit::Leaf(leaf) => format!("{leaf} {:?}", leaf.read::<Str>().ok()),
+        other => format!("{other:?}"),
+    };
+    value.walk().map(describe).collect()
 }
 
 /// An object's members in order, repeated ones too.
