@@ -44,21 +44,38 @@
 // The size of a `mcpline_event_encoder`, in units of eight bytes.
 #define MCPLINE_EVENT_ENCODER_UNITS (4 + (2 * MCPLINE_WORD))
 
-// The size of a `mcpline_server`, in units of eight bytes.
-#define MCPLINE_SERVER_UNITS (6 + (26 * MCPLINE_WORD))
-
 // The argument may be left out, or be `null`. Its field is then all zeros.
 #define MCPLINE_OPTIONAL 1
 
 // The most bytes that the struct of a tool's or a prompt's arguments may have.
 #define MCPLINE_ARGS_MAX 1024
 
-// The resource's `uri` is a template, in which `{name}` matches one or more characters other than
-// `/`, `?` and `#`, and `{+name}` one or more of any.
+// The first byte of a `mcpline_record`, with which no JSON text starts.
+#define MCPLINE_RECORD_MARK 2
+
+// The resource's `uri` is a template, in which `{name}` matches any characters other than `/`,
+// `?` and `#`, and `{+name}` any at all.
 #define MCPLINE_RESOURCE_TEMPLATE 1
 
 // The resource's `contents` are bytes, and not text.
 #define MCPLINE_RESOURCE_BLOB 2
+
+// The size of a `mcpline_server`, in units of eight bytes.
+#define MCPLINE_SERVER_UNITS (6 + (26 * MCPLINE_WORD))
+
+// The fragment starts its message.
+#define MCPLINE_FRAGMENT_FIRST 1
+
+// The fragment ends its message. Its last byte is a line feed, which JSON takes as white space.
+#define MCPLINE_FRAGMENT_LAST 2
+
+// The message is a response, or the array that answers a batch. Otherwise it is a notification, or
+// a request of the server's.
+#define MCPLINE_FRAGMENT_RESPONSE 4
+
+// The fragment ends a message that could not be completed, which is then not valid JSON. Discard
+// it if the link allows. Unless the request was cancelled, an error for it follows.
+#define MCPLINE_FRAGMENT_ABANDONED 8
 
 // The size of a `mcpline_server_slot`, in units of eight bytes.
 #define MCPLINE_SERVER_SLOT_UNITS (20 + MCPLINE_WORD)
@@ -310,6 +327,21 @@ typedef struct mcpline_server {
     uint64_t opaque[MCPLINE_SERVER_UNITS];
 } mcpline_server;
 
+// Some of one outgoing message. What it points to is valid until the server's next call.
+typedef struct mcpline_fragment {
+    // The bytes to send.
+    const uint8_t *bytes;
+    // How many there are, which is never zero.
+    size_t size;
+    // For a response, the id of the request that it answers. For another message, that of the
+    // request that caused it: the call whose progress it reports, say. It may be no value.
+    struct mcpline_json id;
+    // Any of `MCPLINE_FRAGMENT_FIRST`, `_LAST`, `_RESPONSE` and `_ABANDONED`.
+    uint32_t flags;
+    // For later versions.
+    size_t reserved;
+} mcpline_fragment;
+
 // Serves one call. `args` is the struct that the parameters describe, checked and filled in.
 //
 // If it returns `MCPLINE_OK`, what it added with `mcpline_reply_*` is the reply. Any other status
@@ -346,7 +378,7 @@ typedef struct mcpline_param {
     const char *default_json;
     // A JSON Schema to show in place of the one that the declaration yields.
     const char *schema;
-    // For later versions.
+    // Zero, except for the types whose comments give it a meaning.
     size_t reserved;
 } mcpline_param;
 
@@ -366,7 +398,8 @@ typedef struct mcpline_tool {
     const char *title;
     // A schema to show in place of the parameters'. What it asks beyond them, the handler checks.
     const char *input_schema;
-    // The schema of the structured result, which every success must then have.
+    // The schema of the structured result, which every success must then have: JSON text, or the
+    // `schema` of a `mcpline_record`.
     const char *output_schema;
     // An object of hints, such as `readOnlyHint`.
     const char *annotations;
@@ -428,6 +461,10 @@ typedef struct mcpline_prompt {
     size_t reserved;
 } mcpline_prompt;
 
+// What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
+// with `(declared & wanted) == wanted`.
+typedef uint32_t mcpline_capabilities;
+
 // Room for one call that is deferred, or that waits for the client's input.
 typedef struct mcpline_server_slot {
     // Private.
@@ -446,9 +483,24 @@ typedef struct mcpline_subscription {
 // is told to abort, and the call fails.
 typedef mcpline_status (*mcpline_stager)(void *context, mcpline_step step, struct mcpline_str bytes);
 
-// What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
-// with `(declared & wanted) == wanted`.
-typedef uint32_t mcpline_capabilities;
+// The declaration of a struct: a parameter for each of its fields. It gives the struct's schema,
+// checks and fills one that is an argument, and writes one as JSON. `MCPLINE_RECORD` makes it.
+typedef struct mcpline_record {
+    // `MCPLINE_RECORD_MARK` and a NUL. As a parameter's `schema` or a tool's `output_schema`, this
+    // member stands for the whole record.
+    char schema[2];
+    // The fields. The `args_size` of each is the size of the struct.
+    const struct mcpline_param *params;
+    // How many `params` there are.
+    size_t param_count;
+} mcpline_record;
+
+// Writes one piece of a structured result with the `mcpline_write_*` functions. `piece` counts
+// from zero, and `writer`, which is lent for the call, stands where the piece before ended. The
+// result is complete when its value is. Any status but `MCPLINE_OK` abandons the reply.
+typedef mcpline_status (*mcpline_piece_writer)(void *context,
+                                               size_t piece,
+                                               struct mcpline_writer *writer);
 
 // Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
 // call has ended, however it ended, its ticket is harmless.
@@ -895,24 +947,6 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // Hand over the bytes that it encodes in base64.
 #define MCPLINE_PLAN_BASE64 4
 
-// The list of tools.
-#define MCPLINE_CHANGE_TOOLS 1
-
-// The list of prompts.
-#define MCPLINE_CHANGE_PROMPTS 2
-
-// The list of resources.
-#define MCPLINE_CHANGE_RESOURCES 3
-
-// The contents of the resource whose URI is the subject.
-#define MCPLINE_CHANGE_RESOURCE_UPDATED 4
-
-// Hides the tool that the subject names, so that it cannot be called. It needs switches.
-#define MCPLINE_CHANGE_DISABLE_TOOL 5
-
-// Shows that tool again.
-#define MCPLINE_CHANGE_ENABLE_TOOL 6
-
 // A client has sent `initialize`, which is the `message`. On a link that never closes, this is how
 // a host's restart shows: the earlier client's calls and subscriptions are gone.
 #define MCPLINE_SERVER_INITIALIZE 1
@@ -931,6 +965,24 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 
 // `message` is the fault of a line, whether or not it is answered.
 #define MCPLINE_SERVER_FAULT 6
+
+// The list of tools.
+#define MCPLINE_CHANGE_TOOLS 1
+
+// The list of prompts.
+#define MCPLINE_CHANGE_PROMPTS 2
+
+// The list of resources.
+#define MCPLINE_CHANGE_RESOURCES 3
+
+// The contents of the resource whose URI is the subject.
+#define MCPLINE_CHANGE_RESOURCE_UPDATED 4
+
+// Hides the tool that the subject names, so that it cannot be called. It needs switches.
+#define MCPLINE_CHANGE_DISABLE_TOOL 5
+
+// Shows that tool again.
+#define MCPLINE_CHANGE_ENABLE_TOOL 6
 
 // `value` is the result of `initialize` or `server/discover`, with the server's name and
 // instructions. The last one before the connection is ready holds.
@@ -1346,11 +1398,90 @@ size_t mcpline_event_encoder_pending(struct mcpline_event_encoder *encoder, cons
 // Says that the link took the first `count` of the pending bytes.
 mcpline_status mcpline_event_encoder_sent(struct mcpline_event_encoder *encoder, size_t count);
 
+// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
+// parameter's `type_of`, and return constants.
+const struct mcpline_type *mcpline_type_bool(void);
+
+// An integer, into a signed field, whose size bounds it.
+const struct mcpline_type *mcpline_type_int(void);
+
+// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
+const struct mcpline_type *mcpline_type_uint(void);
+
+// A fixed-point number, into a signed field. The parameter's `reserved` gives the most decimals.
+// The field and the `range` count in units of the last: with one decimal, 21.3 is 213. It links no
+// float code.
+const struct mcpline_type *mcpline_type_fixed(void);
+
+// `mcpline_type_fixed`, into an unsigned field.
+const struct mcpline_type *mcpline_type_ufixed(void);
+
+// Any number, into a `float` or a `double`.
+const struct mcpline_type *mcpline_type_number(void);
+
+// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds the
+// bytes of its UTF-8, and the schema's description says so.
+const struct mcpline_type *mcpline_type_string(void);
+
+// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
+const struct mcpline_type *mcpline_type_str(void);
+
+// One of the parameter's `choices`, as its index, into an enum or any integer.
+const struct mcpline_type *mcpline_type_choice(void);
+
+// Any object, as a `mcpline_json` that is valid during the handler.
+const struct mcpline_type *mcpline_type_object(void);
+
+// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
+const struct mcpline_type *mcpline_type_json(void);
+
+// Text of any length, which goes to the server's stager and has no field. A tool can have one
+// streamed parameter, and tools that share its name must agree on its type.
+const struct mcpline_type *mcpline_type_streamed_text(void);
+
+// Bytes of any length, sent in base64, which go to the server's stager decoded.
+const struct mcpline_type *mcpline_type_streamed_bytes(void);
+
+// An object, into a struct. The parameter's `schema` is that of the struct's `mcpline_record`.
+//
+// If its `reserved` is not zero, it is an array of such objects, into an array of structs. Then
+// `reserved` is one more than the offset of a `size_t` that gets their count. The array's size
+// bounds that count, and so does the parameter's `items`.
+const struct mcpline_type *mcpline_type_struct(void);
+
+// In place of `mcpline_feed`, takes one whole message that was framed some other way, such as a
+// WebSocket or MQTT message or an HTTP body. It may be printed over several lines, and is copied.
+// While the request before it is still being dealt with, this is `MCPLINE_BUSY` and takes nothing:
+// send what is pending, and try again.
+mcpline_status mcpline_server_receive(struct mcpline_server *server, struct mcpline_json message);
+
+// Takes part of a message that is too long to hold at once. Give its last part, which may be
+// empty, to `mcpline_server_receive`. Only a first part can be `MCPLINE_BUSY`.
+mcpline_status mcpline_server_receive_part(struct mcpline_server *server,
+                                           const void *bytes,
+                                           size_t size);
+
+// In place of `mcpline_pending`, gives what to send next as far as it belongs to one message, and
+// what is known of that message. Handlers and readers run here. It is `MCPLINE_MISSING` if there
+// is nothing to send for now.
+mcpline_status mcpline_pending_fragment(struct mcpline_server *server,
+                                        struct mcpline_fragment *fragment);
+
+// In place of `mcpline_sent`, says that the link took the first `count` bytes of the fragment.
+mcpline_status mcpline_fragment_sent(struct mcpline_server *server, size_t count);
+
+// 1 if the link has had no part of a message without its end, so that a line of the program's own,
+// such as a log, can go out now. Otherwise, and on an error, 0. Ask after `mcpline_sent` and before
+// the next `mcpline_pending`, and send all of that line, with its line feed, before any more of the
+// server's bytes.
+uint32_t mcpline_server_is_between_lines(struct mcpline_server *server);
+
 // Makes a server that offers nothing yet. `size` is `sizeof *server`.
 //
 // `line` limits what it keeps of a request; long values that it has no use for do not count.
-// `output` limits only what a handler writes at once, and should have 64 bytes or more: lists and
-// streams of any length pass through it. Both buffers, `name` and `version` are kept.
+// `output` must hold what one handler writes, and ten bytes more; a short text needs 64. Lists,
+// and replies that stream, pass through it at any length. Both buffers, `name` and `version` are
+// kept.
 mcpline_status mcpline_server_init(struct mcpline_server *server,
                                    size_t size,
                                    const char *name,
@@ -1393,41 +1524,6 @@ mcpline_status mcpline_server_status(struct mcpline_server *server);
 // The cause of the server's last error in constant words, or none if its status says it all.
 struct mcpline_str mcpline_server_reason(struct mcpline_server *server);
 
-// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
-// parameter's `type_of`, and return constants.
-const struct mcpline_type *mcpline_type_bool(void);
-
-// An integer, into a signed field, whose size bounds it.
-const struct mcpline_type *mcpline_type_int(void);
-
-// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
-const struct mcpline_type *mcpline_type_uint(void);
-
-// Any number, into a `float` or a `double`.
-const struct mcpline_type *mcpline_type_number(void);
-
-// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds it.
-const struct mcpline_type *mcpline_type_string(void);
-
-// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
-const struct mcpline_type *mcpline_type_str(void);
-
-// One of the parameter's `choices`, as its index, into an enum or any integer.
-const struct mcpline_type *mcpline_type_choice(void);
-
-// Any object, as a `mcpline_json` that is valid during the handler.
-const struct mcpline_type *mcpline_type_object(void);
-
-// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
-const struct mcpline_type *mcpline_type_json(void);
-
-// Text of any length, which goes to the server's stager and has no field. A tool can have one
-// streamed parameter, and tools that share its name must agree on its type.
-const struct mcpline_type *mcpline_type_streamed_text(void);
-
-// Bytes of any length, sent in base64, which go to the server's stager decoded.
-const struct mcpline_type *mcpline_type_streamed_bytes(void);
-
 // Offers `count` tools. The table, and all that it points to, is kept. It may be replaced at any
 // time, but that is `MCPLINE_BUSY` while a message is being written.
 mcpline_status mcpline_server_tools(struct mcpline_server *server,
@@ -1444,10 +1540,14 @@ mcpline_status mcpline_server_prompts(struct mcpline_server *server,
                                       const struct mcpline_prompt *prompts,
                                       size_t count);
 
-// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
-// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
-// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
-mcpline_status mcpline_server_check(struct mcpline_server *server, struct mcpline_str *entry);
+// Says that the program will never replace its tables. A server with subscriptions then offers to
+// announce changes to its resources' contents and to tools that have switches, but does not
+// declare `listChanged` for the other lists.
+mcpline_status mcpline_server_fixed_lists(struct mcpline_server *server);
+
+// Declares capabilities that do not follow from the rest, such as those whose methods the
+// fallback handles.
+mcpline_status mcpline_server_declare(struct mcpline_server *server, mcpline_capabilities declared);
 
 // Sets what `mcpline_call_context` gives, and what the listener and the stager get. It is kept,
 // and never read.
@@ -1477,6 +1577,7 @@ mcpline_status mcpline_server_completions(struct mcpline_server *server, mcpline
 
 // Handles the methods that nothing else does. The handler's `args` are null, and its call's
 // arguments are the `params`. It answers with `mcpline_reply_result` or `mcpline_reply_not_found`.
+// `mcpline_server_declare` tells clients of the capabilities that it serves.
 mcpline_status mcpline_server_fallback(struct mcpline_server *server, mcpline_handler handler);
 
 // Starts the output with a line feed, which ends whatever noise a device made while it booted.
@@ -1522,6 +1623,11 @@ mcpline_status mcpline_server_switches(struct mcpline_server *server, void *swit
 
 // Receives streamed arguments, however long. `stager` may run while an earlier reply streams.
 mcpline_status mcpline_server_staging(struct mcpline_server *server, mcpline_stager stager);
+
+// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
+// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
+// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
+mcpline_status mcpline_server_check(struct mcpline_server *server, struct mcpline_str *entry);
 
 // What `mcpline_server_context` set, or null.
 void *mcpline_call_context(struct mcpline_call *call);
@@ -1578,6 +1684,13 @@ mcpline_status mcpline_reply_int(struct mcpline_call *call, int64_t number);
 
 // Adds any finite number, as text.
 mcpline_status mcpline_reply_number(struct mcpline_call *call, double number);
+
+// Adds a finite `float`, as text, with the fewest digits that read back as it.
+mcpline_status mcpline_reply_float(struct mcpline_call *call, float number);
+
+// Adds `scaled` as text, with its last `decimals` digits after the point. There may be 40 of
+// those. It links no float code.
+mcpline_status mcpline_reply_fixed(struct mcpline_call *call, int64_t scaled, uint8_t decimals);
 
 // Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
 // resource being read, null stands for its declared type.
@@ -1645,9 +1758,39 @@ mcpline_status mcpline_ask(struct mcpline_call *call,
 // Gives text that the next round can read back with `mcpline_call_remembered`.
 mcpline_status mcpline_remember(struct mcpline_call *call, struct mcpline_str state);
 
-// Is `MCPLINE_UNSUPPORTED`, and makes the reply say what is missing, unless the client has
-// declared `needed`.
+// Checks that the client declared `needed`. If not, sets an error reply that says what is missing,
+// and returns `MCPLINE_UNSUPPORTED`.
 mcpline_status mcpline_require(struct mcpline_call *call, mcpline_capabilities needed);
+
+// Writes the struct at `value` as the object that `record` declares. Every field is written, but
+// for an optional `mcpline_json` that holds no value.
+mcpline_status mcpline_write_struct(struct mcpline_writer *writer,
+                                    const struct mcpline_record *record,
+                                    const void *value);
+
+// `mcpline_reply_structured`, with the struct at `value`, as `mcpline_write_struct` writes it. Its
+// JSON is copied, and must fit in the output buffer together with its text copy.
+mcpline_status mcpline_reply_struct(struct mcpline_call *call,
+                                    const struct mcpline_record *record,
+                                    const void *value);
+
+// `mcpline_reply_struct`, for which an output buffer of 64 bytes will do. The struct is read after
+// the handler has returned, so it is kept until the reply has been sent, and must not be a local
+// variable or `args`. No other handler runs meanwhile. Each name, and each `mcpline_str` or
+// `mcpline_json` in it, must fit in the output buffer, less 14 bytes.
+mcpline_status mcpline_reply_stream_struct(struct mcpline_call *call,
+                                           const struct mcpline_record *record,
+                                           const void *value);
+
+// `mcpline_reply_structured`, for a value of any size, which `write` gives a piece at a time after
+// the handler has returned. `context` is kept until the reply has been sent.
+//
+// A piece must fit in the output buffer, less ten bytes. `write` is asked for all the pieces once
+// for the text copy and once for `structuredContent`, and may be asked for a piece again, so what
+// it writes from should not change meanwhile. No other handler runs until then.
+mcpline_status mcpline_reply_stream_structured(struct mcpline_call *call,
+                                               mcpline_piece_writer write,
+                                               void *context);
 
 // Leaves the reply for later, and takes one of the server's slots. Meanwhile other requests are
 // served, and the client may cancel. Copy from `args` what the work needs.

@@ -79,7 +79,13 @@
 // A float or a double.
 #define MCPLINE_NUMBER(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_number, args, __VA_ARGS__, .reserved = 0)
-// An array of char, which gets a copy that ends with a NUL.
+// A fixed-point number, into a signed or an unsigned integer. After the field comes the most
+// decimals. The field and a MCPLINE_RANGE count in units of the last: with one decimal, 21.3 is 213.
+#define MCPLINE_FIXED(args, field, ...)                                                            \
+    MCPLINE_FIELD_(mcpline_type_fixed, args, field, .reserved = __VA_ARGS__)
+#define MCPLINE_UFIXED(args, field, ...)                                                           \
+    MCPLINE_FIELD_(mcpline_type_ufixed, args, field, .reserved = __VA_ARGS__)
+// An array of char, which gets a copy that ends with a NUL. It bounds the bytes of the UTF-8.
 #define MCPLINE_STRING(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_string, args, __VA_ARGS__, .reserved = 0)
 // A mcpline_str, which borrows a string of any length from the request.
@@ -93,6 +99,29 @@
 // ...or any JSON.
 #define MCPLINE_JSON(args, ...) MCPLINE_FIELD_(mcpline_type_json, args, __VA_ARGS__, .reserved = 0)
 
+// A struct, from an object. After the field comes the struct's mcpline_record.
+#define MCPLINE_STRUCT(args, field, ...)                                                           \
+    MCPLINE_FIELD_(mcpline_type_struct, args, field, MCPLINE_SCHEMA_(__VA_ARGS__, .reserved = 0))
+// An array of structs, from an array of objects. After the field come a size_t field that gets
+// their count, and their mcpline_record. The array's length bounds the count.
+#define MCPLINE_STRUCTS(args, field, count, ...)                                                   \
+    MCPLINE_FIELD_(mcpline_type_struct, args, field,                                               \
+                   MCPLINE_SCHEMA_(__VA_ARGS__, .reserved = MCPLINE_COUNT_AT_(args, count)))
+
+// Declares a struct by a parameter for each of its fields. Structs may lie four deep.
+//
+//     typedef struct { uint16_t minute; float celsius; } entry;
+//     typedef struct { entry entries[28]; size_t count; } schedule;
+//
+//     static const mcpline_record entry_record = MCPLINE_RECORD(
+//         MCPLINE_UINT(entry, minute, MCPLINE_RANGE(0, 1439)), MCPLINE_NUMBER(entry, celsius));
+//     static const mcpline_record schedule_record =
+//         MCPLINE_RECORD(MCPLINE_STRUCTS(schedule, entries, count, entry_record));
+#define MCPLINE_RECORD(...) { .schema = {MCPLINE_RECORD_MARK}, MCPLINE_PARAMS(__VA_ARGS__) }
+// In a tool's entry, gives it the outputSchema of a record. Its handler answers with
+// mcpline_reply_struct or mcpline_reply_stream_struct.
+#define MCPLINE_OUTPUT(record) .output_schema = (record).schema
+
 // Parameters of any length, which go to the server's stager. They take a name as a string.
 #define MCPLINE_STREAMED_TEXT(...) { .type_of = mcpline_type_streamed_text, .name = __VA_ARGS__ }
 #define MCPLINE_STREAMED_BYTES(...) { .type_of = mcpline_type_streamed_bytes, .name = __VA_ARGS__ }
@@ -105,12 +134,16 @@
 #define MCPLINE_BETWEEN(least, most) .between = (const double[]){(least), (most)}
 // Allows only these strings.
 #define MCPLINE_CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
-// Makes it an array of such values, whose field is a mcpline_json. UINT16_MAX is no limit.
+// Makes it an array of such values, whose field is a mcpline_json. UINT16_MAX is no limit. For
+// MCPLINE_STRUCTS, it only bounds their count.
 #define MCPLINE_ITEMS(least, most) .items = {(least), (most)}
 
 // Not for use outside this header.
 #define MCPLINE_CONTENTS_(ending, array, ...)                                                      \
     .contents = (array), .size = sizeof(array) - (ending), __VA_ARGS__
+#define MCPLINE_SCHEMA_(record, ...) .schema = (record).schema, __VA_ARGS__
+#define MCPLINE_COUNT_AT_(args, count)                                                             \
+    (offsetof(args, count) + sizeof(char[sizeof(((args *)0)->count) == sizeof(size_t) ? 1 : -1]))
 #define MCPLINE_FIELD_(type, args, field, ...)                                                     \
     { .name = #field, .type_of = type, .offset = offsetof(args, field),                            \
       .size = sizeof(((args *)0)->field),                                                          \

@@ -132,3 +132,32 @@ pub(crate) fn find(needle: u8, haystack: &[u8]) -> Option<usize> {
         memchr::memchr(needle, haystack)
     }
 }
+
+/// `==`, for the compiler.
+pub(crate) const fn are_equal(mut left: &[u8], mut right: &[u8]) -> bool {
+    while let ([first, left_rest @ ..], [second, right_rest @ ..]) = (left, right) {
+        if *first != *second {
+            return false;
+        }
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty() && right.is_empty()
+}
+
+/// `rotate_left` by three reversals, which is a tenth of the standard one's code and cannot panic.
+pub(crate) fn rotate_left(bytes: &mut [u8], count: usize) {
+    let (front, back) = bytes.halves_mut(count);
+    if !front.is_empty() {
+        reverse(front);
+        reverse(back);
+        reverse(bytes);
+    }
+}
+
+/// The standard one keeps a bounds check in a build for size.
+fn reverse(mut bytes: &mut [u8]) {
+    while let [first, middle @ .., last] = bytes {
+        core::mem::swap(first, last);
+        bytes = middle;
+    }
+}

@@ -7,11 +7,13 @@ use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
 pub use crate::json::spans::{Part, Span, take_plain_key, usual_string};
-use crate::json::{STUB, Str, Streamed, Stub, Unwatched, Value, Writer, take_span};
+use crate::json::{Object, STUB, Str, Stub, Unwatched, Value, Writer, take_span};
 use crate::rpc::{Fault, Message};
 pub use crate::scan::Entry;
 use crate::scan::{self, Scanner, Syntax};
-use crate::server::{Param, Type};
+use crate::server::Param;
+use crate::server::foreign::Type;
+pub use crate::server::foreign::{Declaration, Property, Signature, Table};
 
 /// `core::str::from_utf8`, by the validator that firmware links already.
 pub fn text(bytes: &[u8]) -> Option<&str> {
@@ -79,44 +81,61 @@ pub fn string(value: Value<'_>) -> Option<Str<'_>> {
     Str::of(value)
 }
 
-/// Likewise.
+/// The integer that a value is, with no error to make.
 pub fn integer(value: Value<'_>) -> Option<i64> {
     value.integer()
 }
 
-/// Likewise.
+/// Whether a value is `true`, with no error to make.
 pub fn is_true(value: Value<'_>) -> bool {
     value.first() == b't'
 }
 
-/// A parameter's type alone, which is a tenth of its size.
+/// A parameter's type alone, which is a twentieth of its size.
 #[derive(Clone, Copy)]
-pub struct ParamType(&'static Type, Option<Streamed>);
-
-/// The bounds of a parameter, in its type's own measure.
-#[inline(always)]
-pub const fn bounds(param: &Param<'_>) -> [i64; 2] {
-    param.bounds
-}
+pub struct ParamType(&'static Type);
 
 impl ParamType {
     /// The type of `param`.
     pub const fn of(param: Param<'_>) -> Self {
-        Self(param.of, param.streamed)
+        Self(param.of)
     }
 
-    /// Whether `null` is one of its values, and not a way to leave an argument out.
-    pub fn takes_null(self) -> bool {
-        self.0.takes_null()
-    }
-
-    /// A nameless parameter of this type, with these [`bounds`].
+    /// A parameter of this type, with no rules yet.
     #[inline(always)]
-    pub const fn declare(self, [least, most]: [i64; 2]) -> Param<'static> {
-        let mut param = Param::new("", self.0).bounded(least, most);
-        param.streamed = self.1;
-        param
+    pub const fn declare(self, name: &str) -> Param<'_> {
+        Param::new(name, self.0)
     }
+}
+
+/// Sets the bounds of a parameter that is known to be an integer or a fixed-point number.
+#[inline(always)]
+pub fn set_range(param: &mut Param<'_>, bounds: [i64; 2]) {
+    param.bounds = bounds;
+}
+
+/// Sets the decimals of a parameter that is known to be a fixed-point number.
+#[inline(always)]
+pub fn set_decimals(param: &mut Param<'_>, decimals: u8) {
+    param.size = decimals.into();
+}
+
+/// The value that a handler sees for a parameter: its member of `object`, or else its default.
+#[inline(always)]
+pub fn argument<'v>(param: &Param<'v>, object: Value<'v>) -> Option<Value<'v>> {
+    param.argument_in(Object::known(object))
+}
+
+/// The index of the choice that a string is.
+#[inline(always)]
+pub fn choice(param: &Param<'_>, value: Value<'_>) -> Option<usize> {
+    param.position_of_choice(Str::of(value)?)
+}
+
+/// The argument of a fixed-point parameter, in units of its last decimal.
+#[inline(always)]
+pub fn scaled(param: &Param<'_>, value: Value<'_>) -> Option<i64> {
+    crate::json::Number::of(value)?.scaled(param.size as u8)
 }
 
 /// `number` in decimal.
@@ -142,7 +161,7 @@ pub fn number(error: &Error) -> usize {
 
 /// The error for an argument that has passed its check, but that its C field cannot hold.
 pub fn unfit(argument: &'static str) -> Error {
-    error!(InvalidValue, "the value is too long or too large, or holds U+0000").in_member(argument)
+    error!(InvalidValue, "the value is too large, or holds U+0000").in_member(argument)
 }
 
 /// Writes a stub where a string would stand.

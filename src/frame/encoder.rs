@@ -123,6 +123,21 @@ impl Encoder<'_> {
         self.end > 0
     }
 
+    /// Whether the first `count` pending bytes end a line that was given up.
+    pub(crate) fn is_abandoned_after(&self, count: usize) -> bool {
+        self.buffer.head(self.start + count).ends_with(ABANDONED)
+    }
+
+    /// Whether the link has certainly had no part of a line without its end.
+    pub(crate) fn is_between_lines(&self) -> bool {
+        match (self.buffer.head(self.start).last(), self.open) {
+            (Some(&last_sent), _) => last_sent == b'\n',
+            // The pending bytes may be the rest of a line that has been closed.
+            (None, None) => !self.has_pending(),
+            (None, Some(queued)) => queued == self.end,
+        }
+    }
+
     /// [`write`](Self::write), for output that the caller vouches is one message.
     pub(crate) fn write_line(&mut self, render: &dyn Fn(&mut Writer<'_>)) -> Result {
         if !self.is_idle() {

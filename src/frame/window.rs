@@ -52,11 +52,6 @@ impl Cursor {
     /// The least room in which a cursor always advances.
     pub(crate) const MIN_ROOM: usize = CARRY + 1 + GROWTH;
 
-    /// Whether the fixed parts before the streamed string are all out.
-    pub(crate) fn has_reached_source(&self) -> bool {
-        self.filling.is_some() || self.is_filled
-    }
-
     pub(crate) fn is_done(&self) -> bool {
         self.is_done
     }

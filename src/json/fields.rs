@@ -1,59 +1,60 @@
-//! Reads the members of an object one after the other, and keeps the first error.
+//! Describes a member of an object as data.
 //!
 //! It gives the errors that [`Object::required`](super::Object::required) would. But one copy of
-//! it serves every type, and no error is passed along, which is far less code.
+//! the code serves every type, which is far smaller.
 
 use super::Value;
 use super::collections::missing;
-use crate::error::{Cause, Error, Result, cause};
+use crate::error::{Cause, Error, cause};
 
-/// What a member must be.
+/// What a value must be.
 pub(crate) struct Form {
-    pub(crate) is_required: bool,
     pub(crate) accepts: fn(Value<'_>) -> bool,
     pub(crate) otherwise: &'static Cause,
 }
 
 impl Form {
-    pub(crate) const STRING: Self = Self {
-        is_required: false,
+    pub(crate) const STRING: &Self = &Self {
         accepts: |value| value.first() == b'"',
         otherwise: cause!(WrongType, "expected a string"),
     };
 
-    pub(crate) const OBJECT: Self = Self {
-        is_required: false,
+    pub(crate) const OBJECT: &Self = &Self {
         accepts: |value| value.first() == b'{',
         otherwise: cause!(WrongType, "expected an object"),
     };
 
-    pub(crate) const REQUIRED_STRING: Self = Self { is_required: true, ..Self::STRING };
-    pub(crate) const REQUIRED_OBJECT: Self = Self { is_required: true, ..Self::OBJECT };
+    pub(crate) const ARRAY: &Self = &Self {
+        accepts: |value| value.first() == b'[',
+        otherwise: cause!(WrongType, "expected an array"),
+    };
+
+    pub(crate) const BOOLEAN: &Self = &Self {
+        accepts: |value| matches!(value.first(), b't' | b'f'),
+        otherwise: cause!(WrongType, "expected true or false"),
+    };
 }
 
-pub(crate) struct Fields<'a> {
-    /// The object being read. [`Value::ABSENT`] has no members.
-    pub(crate) object: Value<'a>,
-    pub(crate) outcome: Result,
+/// A member that an object must have, or may have.
+pub(crate) struct Field {
+    pub(crate) key: &'static str,
+    pub(crate) form: &'static Form,
+    is_required: bool,
 }
 
-impl<'a> Fields<'a> {
-    #[inline(always)]
-    pub(crate) fn of(object: Value<'a>) -> Self {
-        Self { object, outcome: Ok(()) }
+impl Field {
+    pub(crate) const fn required(key: &'static str, form: &'static Form) -> Self {
+        Self { key, form, is_required: true }
     }
 
-    /// The member, or [`Value::ABSENT`] if it is left out, `null` or wrong.
-    #[inline(never)]
-    pub(crate) fn read(&mut self, key: &'static str, form: &Form) -> Value<'a> {
-        let value = self.object.member(key);
-        if (form.accepts)(value) {
-            return value;
-        }
-        if self.outcome.is_ok() && (form.is_required || !value.is_null()) {
-            let error = if value.is_present() { Error::new(form.otherwise) } else { missing() };
-            self.outcome = Err(value.mismatch(error).in_member(key));
-        }
-        Value::ABSENT
+    /// A member that may be left out, or be `null`.
+    pub(crate) const fn optional(key: &'static str, form: &'static Form) -> Self {
+        Self { key, form, is_required: false }
+    }
+
+    /// The error for a value that the form does not accept, unless the member may be left out.
+    pub(crate) fn objection(&self, value: Value<'_>) -> Option<Error> {
+        let error = if value.is_present() { Error::new(self.form.otherwise) } else { missing() };
+        (self.is_required || !value.is_null()).then(|| value.mismatch(error).in_member(self.key))
     }
 }

@@ -45,10 +45,11 @@ pub use convert::{Base64, FromJson, Raw, Streamed, ToJson, from_fn};
 #[cfg(feature = "foreign")]
 pub(crate) use cursor::take_span;
 pub(crate) use encoding::Encoding;
-pub(crate) use fields::{Fields, Form};
+pub(crate) use fields::{Field, Form};
 pub use fixed::Fixed;
 pub(crate) use guide::Guide;
 pub use number::Number;
+pub(crate) use string::Codes;
 pub use string::Str;
 pub use tokens::{Token, Tokenizer};
 pub(crate) use value::STUB;
@@ -56,4 +57,5 @@ pub(crate) use value::STUB;
 pub(crate) use value::Unwatched;
 pub use value::{Kind, Stub, Value};
 pub use walk::{Visit, Walk};
+pub(crate) use writer::Nesting;
 pub use writer::Writer;

@@ -1,11 +1,13 @@
 //! Writes JSON that is valid by construction, and always on one line.
 
-mod members;
+mod framing;
 mod merge;
+mod nesting;
 
 use core::fmt;
 
 use self::merge::{Hook, Step};
+pub(crate) use self::nesting::Nesting;
 use super::{Encoding, Kind, Object, Str, Streamed, ToJson, Value};
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};

@@ -50,8 +50,7 @@ impl LogLevel {
 }
 
 impl Form {
-    pub(crate) const LOG_LEVEL: Self = Self {
-        is_required: false,
+    pub(crate) const LOG_LEVEL: &Self = &Self {
         accepts: |value| LogLevel::spelt(value).is_some(),
         otherwise: cause!(InvalidValue, "not a log level"),
     };

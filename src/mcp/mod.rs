@@ -29,6 +29,7 @@ mod level;
 mod list;
 mod method;
 mod revision;
+pub(crate) mod revisions_of;
 #[cfg(test)]
 mod schema_tests;
 pub(crate) mod table;

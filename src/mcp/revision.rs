@@ -56,6 +56,16 @@ impl Revision {
         value.spells(self.name())
     }
 
+    /// Whether a line may hold an array of messages.
+    pub(crate) const fn has_batches(self) -> bool {
+        matches!(self, Self::V2025_03_26)
+    }
+
+    /// Whether an error response has a valid form without an id.
+    pub(crate) const fn has_errors_without_id(self) -> bool {
+        self as u8 >= Self::V2025_11_25 as u8
+    }
+
     /// Whether it does without `initialize`.
     pub const fn is_stateless(self) -> bool {
         self as u8 > Self::NEWEST_LEGACY as u8
@@ -92,6 +102,10 @@ impl Revisions {
         Self(1 << revision as u8)
     }
 
+    pub(crate) const fn with(self, revision: Revision) -> Self {
+        Self(self.0 | Self::only(revision).0)
+    }
+
     /// Without the revisions after `last`.
     pub(crate) const fn until(self, last: Revision) -> Self {
         Self(self.0 & !(u8::MAX << (last as u8 + 1)))
@@ -119,6 +133,11 @@ impl Writer<'_> {
     pub fn set_revision(&mut self, revision: Revision) -> &mut Self {
         self.dialect = revision as u8;
         self
+    }
+
+    /// Whether the revision being written is one of these. With none set, nothing is left out.
+    pub(crate) fn has(&self, revisions: Revisions) -> bool {
+        (revisions.0 | 1) >> (self.dialect % 8) & 1 != 0
     }
 
     /// The revision being written, if one was set.

@@ -34,6 +34,12 @@ impl<'a> Id<'a> {
         Self::known(Value::stored(bytes))
     }
 
+    /// The JSON text of an id, or nothing.
+    #[inline]
+    pub(crate) fn text_of(id: Option<Self>) -> &'a [u8] {
+        id.map_or(&[], |id| id.0.bytes())
+    }
+
     /// The id as it was written.
     #[inline]
     pub fn as_value(self) -> Value<'a> {
@@ -62,8 +68,7 @@ impl PartialEq<Id<'_>> for Id<'_> {
 impl Eq for Id<'_> {}
 
 impl Form {
-    pub(crate) const ID: Self = Self {
-        is_required: false,
+    pub(crate) const ID: &Self = &Self {
         accepts: |value| Id::of(value).is_some(),
         otherwise: cause!(WrongType, "expected a string or an integer"),
     };
@@ -128,6 +133,11 @@ impl OwnedId {
     pub(crate) fn set(&mut self, id: Option<Id<'_>>) -> bool {
         self.0.clear();
         id.is_none_or(|id| self.0.extend_from_slice(id.0.bytes()).is_ok())
+    }
+
+    /// The JSON text of the id, or nothing.
+    pub(crate) fn text(&self) -> &[u8] {
+        &self.0
     }
 
     pub(crate) fn get(&self) -> Option<Id<'_>> {

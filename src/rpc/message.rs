@@ -106,6 +106,11 @@ impl<'a> Request<'a> {
         Str::inside(self.0.head)
     }
 
+    /// The method's name, with its quotes.
+    pub(crate) fn method_value(&self) -> Value<'a> {
+        self.0.head
+    }
+
     /// `method() == name`, in less code.
     #[inline(always)]
     pub(crate) fn calls(&self, name: &str) -> bool {

@@ -15,4 +15,5 @@ pub(crate) use id::OwnedId;
 pub use id::{Id, ToId};
 pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response};
 pub use outgoing::Outgoing;
+pub(crate) use outgoing::put_head;
 pub(crate) use outline::Outline;

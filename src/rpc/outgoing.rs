@@ -64,8 +64,28 @@ impl<'a> Outgoing<'a> {
     }
 }
 
+/// Writes a message up to the member that follows its id. Every message that the crate sends
+/// starts here.
+#[inline(always)]
+fn put_envelope(json: &mut Writer<'_>, put_id: Option<impl FnOnce(&mut Writer<'_>)>) {
+    json.put(br#"{"jsonrpc":"2.0","#);
+    if let Some(put_id) = put_id {
+        json.put(br#""id":"#);
+        put_id(json);
+        json.put_byte(b',');
+    }
+}
+
+/// [`put_envelope`], for an id that is JSON text already. Empty text means that there is none.
+pub(crate) fn put_head(json: &mut Writer<'_>, id: &[u8]) {
+    put_envelope(
+        json,
+        (!id.is_empty()).then_some(|json: &mut Writer<'_>| json.put_content(id, true)),
+    );
+}
+
 fn put_call(call: &Outgoing<'_>, json: &mut Writer<'_>, depth: u8) {
-    json.put(br#","method":"#);
+    json.put(br#""method":"#);
     json.put_quoted(call.text);
     call.put_payload(json, depth, br#","params":"#);
     if call.payload.is_some() {
@@ -74,11 +94,11 @@ fn put_call(call: &Outgoing<'_>, json: &mut Writer<'_>, depth: u8) {
 }
 
 fn put_result(response: &Outgoing<'_>, json: &mut Writer<'_>, depth: u8) {
-    response.put_payload(json, depth, br#","result":"#);
+    response.put_payload(json, depth, br#""result":"#);
 }
 
 fn put_error(error: &Outgoing<'_>, json: &mut Writer<'_>, depth: u8) {
-    json.put(br#","error":{"code":"#);
+    json.put(br#""error":{"code":"#);
     json.put_signed(error.code);
     json.put(br#","message":"#);
     json.put_quoted(error.text);
@@ -91,12 +111,13 @@ impl ToJson for Outgoing<'_> {
         // An error's `data` lies two levels down.
         let depth = json.depth_with_room(2) + 1;
         json.framed(b'{', |json| {
-            json.put(br#"{"jsonrpc":"2.0""#);
-            if let Some(id) = self.id {
-                json.put(br#","id":"#);
-                json.put_value(id, depth);
-                json.expect_last(|opener| matches!(opener, b'"'..=b'9'), "id");
-            }
+            let put_id = self.id.map(|id| {
+                move |json: &mut Writer<'_>| {
+                    json.put_value(id, depth);
+                    json.expect_last(|opener| matches!(opener, b'"'..=b'9'), "id");
+                }
+            });
+            put_envelope(json, put_id);
             (self.put_body)(self, json, depth);
             json.put_byte(b'}');
         });

@@ -3,8 +3,7 @@
 //! A [`Service`] is a constant description: tables of [`Tool`]s, [`Resource`]s and [`Prompt`]s. A
 //! [`Server`] runs it over one connection: [`feed`](Server::feed) it bytes, and send what is
 //! [`pending`](Server::pending). Each optional feature is reached through a pointer that its
-//! setter installs, so firmware links only what it uses. The steps of a request are marked
-//! `inline(never)`, so that each one's locals have left the stack when the next begins.
+//! setter installs, so firmware links only what it uses.
 //!
 //! ```
 //! use mcpline::server::{Server, Service, Tool, tool};
@@ -30,55 +29,51 @@
 //! }
 //! assert!(wire.ends_with(b"\"result\":{\"content\":[{\"type\":\"text\",\"text\":\"5\"}]}}\n"));
 //! ```
+//!
+//! # The way of a request
+//!
+//! Each folder uses only those above it in this table.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `params` | A parameter: its check, its schema, and the words for a bad argument |
+//! | `state` | What is known between messages, and how the tables are read |
+//! | `input` | The line being received, what is dropped from a long one, and batches |
+//! | `output` | The one message being sent, as a chain of templates |
+//! | `call` | What a handler can do: add content, fail, defer or ask |
+//! | `methods` | One file for each part of the protocol, such as tools or subscriptions |
+//! | `declare` | The service and its tools, resources and prompts |
+//! | `engine` | The server, which joins them all |
+//!
+//! So a `tools/call` is read by `input`, and judged by the [session](crate::session::ServerSession)
+//! into a plan. `engine::dispatch` gives it to `methods::tools`, which finds the tool and checks the
+//! arguments. Back in the engine, the handler runs on a `call`, and `output` frames what it wrote.
 
-mod argument;
-mod ask;
-mod batch;
 mod call;
-mod changes;
-mod completion;
-mod content;
-mod deferred;
-mod desk;
-mod draft;
+mod declare;
 mod engine;
-mod event;
-mod frame;
-mod item;
-mod job;
-mod label;
-mod list;
-mod logging;
-mod macros;
-mod opening;
-mod param;
-mod prompts;
-mod reception;
-mod resources;
-mod rounds;
-mod schema;
-mod service;
-mod staging;
-mod subscriptions;
-mod template;
-mod tools;
-mod turn;
+mod input;
+mod methods;
+mod output;
+mod params;
+mod state;
+mod uri_template;
 
 pub use crate::session::{Progress, ServerSlot, Ticket};
 #[doc(inline)]
-pub use crate::{__prompt as prompt, __tool as tool};
-pub use argument::{Argument, ListOf, StreamedBytes, StreamedText};
-pub use call::{Call, Handler};
-pub use changes::Changes;
-pub use content::Reader;
-pub use engine::Server;
-pub use event::Event;
+pub use crate::{__prompt as prompt, __record as record, __tool as tool};
+pub use call::{Call, Handler, PieceWriter, Reader};
+pub use declare::{Argument, ListOf, Scaled, StreamedBytes, StreamedText};
+pub use declare::{Catalog, Event, Prompt, Resource, Service, Tool};
+pub use engine::{Fragment, Server, Staged};
+pub use params::{Choices, Param, Params};
+pub use state::{Changes, Subscription};
+
+/// What the C library needs in order to let the engine read C's tables in place.
 #[cfg(feature = "foreign")]
-pub(crate) use param::Type;
-pub use param::{Choices, Param, Params};
-pub use prompts::Prompt;
-pub use resources::Resource;
-pub use service::{Catalog, Service};
-pub use staging::Staged;
-pub use subscriptions::Subscription;
-pub use tools::Tool;
+pub(crate) mod foreign {
+    pub use super::declare::Table;
+    pub use super::params::Signature;
+    pub(crate) use super::params::Type;
+    pub use super::state::{Declaration, Property};
+}

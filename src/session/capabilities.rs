@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::BitOr;
 
 use crate::json::{Object, ToJson, Value, Writer};
-use crate::mcp::Revision::{V2025_03_26, V2025_06_18, V2025_11_25};
+use crate::mcp::revisions_of::Owner;
 use crate::mcp::{Revision, Revisions};
 
 /// The standard capabilities of a client or a server. Join them with `|`; each includes the one
@@ -30,58 +30,53 @@ enum Form {
     Feature,
 }
 
-const ALL: Revisions = Revisions::ALL;
-const LEGACY: Revisions = Revisions::LEGACY;
-const SINCE_2025_03: Revisions = Revisions::since(V2025_03_26);
-const SINCE_2025_06: Revisions = Revisions::since(V2025_06_18);
-const SINCE_2025_11: Revisions = Revisions::since(V2025_11_25);
-
 macro_rules! capabilities {
-    ($($(#[$doc:meta])* $name:ident = $bit:literal $(| $group:ident)?, $form:ident $key:literal, $revisions:ident;)+) => {
+    ($($(#[$doc:meta])* $name:ident = $bit:literal $(| $group:ident)?, $form:ident $key:literal in $owner:ident;)+) => {
         impl Capabilities {
             $($(#[$doc])* pub const $name: Self = Self(1 << $bit $(| Self::$group.0)?);)+
         }
 
         /// In the order of the bits.
-        const ROWS: &[Row] = &[$(Row { key: $key, form: Form::$form, revisions: $revisions }),+];
+        const ROWS: &[Row] =
+            &[$(Row { key: $key, form: Form::$form, revisions: Owner::$owner.member($key) }),+];
     };
 }
 
 capabilities! {
     /// The server has tools.
-    TOOLS = 0, Group "tools", ALL;
+    TOOLS = 0, Group "tools" in ServerCapabilities;
     /// The server announces changes to its tools.
-    TOOLS_LIST_CHANGED = 1 | TOOLS, Flag "listChanged", ALL;
+    TOOLS_LIST_CHANGED = 1 | TOOLS, Flag "listChanged" in ListCapability;
     /// The server has resources.
-    RESOURCES = 2, Group "resources", ALL;
+    RESOURCES = 2, Group "resources" in ServerCapabilities;
     /// The server announces changes to single resources.
-    RESOURCES_SUBSCRIBE = 3 | RESOURCES, Flag "subscribe", ALL;
+    RESOURCES_SUBSCRIBE = 3 | RESOURCES, Flag "subscribe" in ResourcesCapability;
     /// The server announces changes to its list of resources.
-    RESOURCES_LIST_CHANGED = 4 | RESOURCES, Flag "listChanged", ALL;
+    RESOURCES_LIST_CHANGED = 4 | RESOURCES, Flag "listChanged" in ResourcesCapability;
     /// The server has prompts.
-    PROMPTS = 5, Group "prompts", ALL;
+    PROMPTS = 5, Group "prompts" in ServerCapabilities;
     /// The server announces changes to its prompts.
-    PROMPTS_LIST_CHANGED = 6 | PROMPTS, Flag "listChanged", ALL;
+    PROMPTS_LIST_CHANGED = 6 | PROMPTS, Flag "listChanged" in ListCapability;
     /// The server sends log messages.
-    LOGGING = 7, Group "logging", ALL;
+    LOGGING = 7, Group "logging" in ServerCapabilities;
     /// The server completes arguments. (In 2024-11-05 it could without saying so.)
-    COMPLETIONS = 8, Group "completions", SINCE_2025_03;
+    COMPLETIONS = 8, Group "completions" in ServerCapabilities;
     /// The client lists its roots.
-    ROOTS = 9, Group "roots", ALL;
+    ROOTS = 9, Group "roots" in ClientCapabilities;
     /// The client announces changes to its roots.
-    ROOTS_LIST_CHANGED = 10 | ROOTS, Flag "listChanged", LEGACY;
+    ROOTS_LIST_CHANGED = 10 | ROOTS, Flag "listChanged" in RootsCapability;
     /// The client samples from a model.
-    SAMPLING = 11, Group "sampling", ALL;
+    SAMPLING = 11, Group "sampling" in ClientCapabilities;
     /// The client can add context to a sampling request.
-    SAMPLING_CONTEXT = 12 | SAMPLING, Feature "context", SINCE_2025_11;
+    SAMPLING_CONTEXT = 12 | SAMPLING, Feature "context" in SamplingCapability;
     /// The client lets the sampled model use tools.
-    SAMPLING_TOOLS = 13 | SAMPLING, Feature "tools", SINCE_2025_11;
+    SAMPLING_TOOLS = 13 | SAMPLING, Feature "tools" in SamplingCapability;
     /// The client asks its user for input in some way.
-    ELICITATION = 14, Group "elicitation", SINCE_2025_06;
+    ELICITATION = 14, Group "elicitation" in ClientCapabilities;
     /// The client shows its user a form.
-    ELICITATION_FORM = 15 | ELICITATION, Feature "form", SINCE_2025_11;
+    ELICITATION_FORM = 15 | ELICITATION, Feature "form" in ElicitationCapability;
     /// The client sends its user to a URL.
-    ELICITATION_URL = 16 | ELICITATION, Feature "url", SINCE_2025_11;
+    ELICITATION_URL = 16 | ELICITATION, Feature "url" in ElicitationCapability;
 }
 
 impl Capabilities {
@@ -113,23 +108,18 @@ impl Capabilities {
 
     /// Reads a peer's `capabilities`, as far as `revision` has them. Others are passed over.
     pub fn read(declared: Object<'_>, revision: Revision) -> Self {
-        Self::read_rows(declared.as_value(), revision, ROWS)
+        Self::read_rows(declared.as_value(), revision, 0)
     }
 
     /// [`read`](Self::read), for a peer that is a client.
-    #[inline(never)]
     pub(crate) fn of_client(declared: Value<'_>, revision: Revision) -> Self {
-        const FIRST: usize = Capabilities::ROOTS.0.trailing_zeros() as usize;
-        // A copy, so that a server does not link the other rows.
-        const CLIENT: [Row; ROWS.len() - FIRST] = *ROWS.last_chunk().unwrap();
-        Self::read_rows(declared, revision, &CLIENT)
+        Self::read_rows(declared, revision, Self::ROOTS.0.trailing_zeros() as usize)
     }
 
-    /// `rows` are the last of [`ROWS`].
-    #[inline(always)]
-    fn read_rows(declared: Value<'_>, revision: Revision, rows: &[Row]) -> Self {
+    /// Reads the capabilities from the row `first` on.
+    fn read_rows(declared: Value<'_>, revision: Revision, first: usize) -> Self {
         let (mut bits, mut group) = (0, declared);
-        for (bit, row) in (ROWS.len() - rows.len()..).zip(rows) {
+        for (bit, row) in (first..).zip(ROWS.get(first..).unwrap_or_default()) {
             let parent = if row.form == Form::Group { declared } else { group };
             let has_row = row.revisions.contains(revision);
             let value = if has_row { parent.member(row.key) } else { Value::ABSENT };
@@ -150,24 +140,24 @@ impl Capabilities {
 
     /// Writes the members into an open object, so that others can stand beside them.
     pub(crate) fn write_members(self, json: &mut Writer<'_>) {
-        let revision = json.revision();
-        let mut in_group = false;
+        let mut is_group_open = false;
         for (bit, row) in ROWS.iter().enumerate() {
-            if row.form == Form::Group && core::mem::take(&mut in_group) {
-                json.end();
+            if row.form == Form::Group && core::mem::take(&mut is_group_open) {
+                json.put_framing(b"}");
             }
-            if self.0 >> bit & 1 == 0 || revision.is_some_and(|it| !row.revisions.contains(it)) {
-                continue;
+            let has_place = json.has(row.revisions) && (is_group_open || row.form == Form::Group);
+            if self.0 >> bit & 1 != 0 && has_place {
+                json.put_key(row.key);
+                json.put_framing(match row.form {
+                    Form::Group => b"{",
+                    Form::Flag => b"true",
+                    Form::Feature => b"{}",
+                });
+                is_group_open = true;
             }
-            match row.form {
-                Form::Group => _ = json.key(row.key).begin_object(),
-                Form::Flag => _ = json.member(row.key, true),
-                Form::Feature => _ = json.key(row.key).begin_object().end(),
-            }
-            in_group = true;
         }
-        if in_group {
-            json.end();
+        if is_group_open {
+            json.put_framing(b"}");
         }
     }
 }
@@ -182,7 +172,9 @@ impl BitOr for Capabilities {
 
 impl ToJson for Capabilities {
     fn to_json(&self, json: &mut Writer<'_>) {
-        self.write_members(json.begin_object());
+        // A refinement lies two levels further down.
+        json.begin_object().depth_with_room(2);
+        self.write_members(json);
         json.end();
     }
 }

@@ -13,8 +13,8 @@ pub use client::{
     Ask, AskId, AskSlot, CallId, Change, ClientConfig, ClientEvent, ClientRequest, ClientSlot,
 };
 pub use client::{ClientSession, Failure, Inbox, InputRequired, Interest, Outcome, Sequel, Stray};
-pub use server::{Admitted, Progress, Refusal, ServerEvent, ServerSession, ServerSlot, Ticket};
-pub(crate) use server::{
-    Calls, Grant, Hearing, Note, Problem, Purpose, Stage, Terms, Verdict, id_to_answer,
-};
-pub(crate) use server::{Wording, put_response_head};
+pub(crate) use server::{Action, Admission, Calls, Detail, Note, Plan, Problem, Purpose, Received};
+pub use server::{Admitted, Progress, Refusal, Reply, ServerEvent, ServerInfo, ServerSession};
+pub(crate) use server::{DISCOVER_RESULT, EMPTY_RESULT, ERROR, INITIALIZE_RESULT};
+pub use server::{ServerSlot, Ticket};
+pub(crate) use server::{Shared, Stage, Target, Terms, Wording, template, wording};

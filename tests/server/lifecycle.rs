@@ -23,8 +23,10 @@ const DESCRIBED: Offer = service()
 #[test]
 fn capabilities_follow_from_the_service_and_the_revision() {
     let mut wire = Wire::new(server(&DESCRIBED, 1024, 64));
-    let capabilities =
-        json!({"tools": {"listChanged": true}, "logging": {}, "experimental": {"y": {}}});
+    let capabilities = json!({
+        "tools": {"listChanged": true}, "logging": {}, "experimental": {"y": {}},
+        "extensions": {"com.example/x": {}},
+    });
     let expected = json!({
         "protocolVersion": "2025-03-26", "serverInfo": {"name": "test", "version": "1"},
         "capabilities": capabilities, "instructions": "Be brief.",

@@ -125,7 +125,7 @@ fn a_template_gives_its_decoded_variables() {
 #[test]
 fn a_missing_resource_gets_the_code_of_its_era() {
     for (revision, code) in [(LEGACY, -32002), (STATELESS, -32602)] {
-        for uri in ["f://gone/a.txt", "f:///a.txt", "f://a/b.txt2", "other"] {
+        for uri in ["f://gone/a.txt", "f://a.txt", "f://a/b.txt2", "other"] {
             let reply =
                 Wire::to(&LIBRARY, revision, 64).reply("resources/read", json!({"uri": uri}));
             assert_fits(reply, json!({"error": {"code": code, "data": {"uri": uri}}}));

@@ -117,6 +117,13 @@ pub(crate) unsafe fn text<'a>(text: *const c_char) -> Checked<&'a str> {
     utf8(terminated(text)?)
 }
 
+/// A text of one of C's tables, or none for null. A list has no place for an error, so text that is
+/// not UTF-8 shows as U+FFFD; `mcpline_server_check` finds it.
+pub(crate) fn shown(text: *const c_char) -> &'static str {
+    // SAFETY: the pointer is from a table, which is kept.
+    unsafe { text_or_empty(text) }.unwrap_or("\u{FFFD}")
+}
+
 /// [`text`], where null stands for none.
 pub(crate) unsafe fn text_or_empty<'a>(pointer: *const c_char) -> Checked<&'a str> {
     if pointer.is_null() { Ok("") } else { text(pointer) }

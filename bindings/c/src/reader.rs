@@ -22,8 +22,6 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(crate) const NONE: Self = Self { read: None, context: core::ptr::null_mut() };
-
     pub(crate) fn pull(self, offset: u64, buffer: &mut [u8]) -> Result<Pull> {
         let Some(read) = self.read else { return Ok(Pull::End) };
         // SAFETY: C gave this function with this context, and the buffer is as long as it is told.

@@ -2,8 +2,8 @@
 
 use core::ffi::{c_char, c_void};
 
-use mcpline::foreign;
 use mcpline::json::{Base64, Fixed, ToJson, Writer};
+use mcpline::{Error, foreign};
 
 use crate::block::{self, Handle, MCPLINE_WORD, with};
 use crate::outgoing::mcpline_outgoing;
@@ -35,7 +35,7 @@ impl Handle for mcpline_writer {
 }
 
 /// `source` is the memory that `body` copies from.
-unsafe fn write(
+pub(crate) unsafe fn write(
     writer: *mut mcpline_writer,
     source: Extent,
     body: impl FnOnce(&mut Writer<'static>) -> Outcome,
@@ -45,6 +45,34 @@ unsafe fn write(
         let outcome = pointer::separate(&[source, writing.buffer]).map_err(Failure::from);
         outcome.and_then(|()| body(json)).inspect_err(|&it| _ = writing.refused.get_or_insert(it))
     })
+}
+
+/// Lends one of the core's writers to C for as long as `body` runs.
+pub(crate) unsafe fn lend(
+    json: &mut Writer<'_>,
+    body: impl FnOnce(*mut mcpline_writer) -> mcpline_status,
+) -> mcpline::Result {
+    let mut block = mcpline_writer { opaque: [0; MCPLINE_WRITER_UNITS] };
+    let handle = &raw mut block;
+    // The writer is back in its place before its borrow ends. Its buffer is the server's output,
+    // which C has no reason to copy from.
+    let json = &mut *core::ptr::from_mut(json).cast::<Writer<'static>>();
+    let lent = Some(core::mem::replace(json, Writer::new(&mut [])));
+    block::occupy(handle, Writing { json: lent, buffer: (0, 0), refused: None })
+        .map_err(Failure::from)?;
+    let status = body(handle);
+    let mut outcome = Err(Error::failed("the writer was ended or started again inside a piece"));
+    block::act(handle, |writing| {
+        if let Some(lent) = writing.json.take().filter(|_| writing.buffer == (0, 0)) {
+            *json = lent;
+            outcome = match (status, writing.refused) {
+                (_, Some(_)) => Err(Error::failed("a piece's text or JSON is not valid")),
+                (MCPLINE_OK, None) => Ok(()),
+                _ => Err(Error::failed("a piece could not be written")),
+            };
+        }
+    });
+    outcome
 }
 
 unsafe fn step(

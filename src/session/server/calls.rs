@@ -1,6 +1,6 @@
 //! The table of calls that are waiting for their reply.
 
-use super::{Grant, Terms};
+use super::terms::{Admission, Terms};
 use crate::error::{Error, Result, error};
 use crate::rpc::{Id, OwnedId};
 
@@ -46,7 +46,19 @@ pub(crate) enum Purpose {
     Resource,
     Prompt,
     Completion,
+    /// A method that the service's fallback handles.
     Other,
+}
+
+/// What a call is for: the tool, resource or prompt at an index of its table.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub(crate) purpose: Purpose,
+    pub(crate) index: usize,
+}
+
+impl Target {
+    pub(crate) const NONE: Self = Self { purpose: Purpose::Other, index: 0 };
 }
 
 /// Room for one deferred call. At most 256 are used.
@@ -60,9 +72,9 @@ pub struct ServerSlot {
     /// The rank of the last progress sent.
     pub(crate) progress: u64,
     pub(crate) terms: Terms,
+    /// The two halves of its [`Target`], which apart take less memory.
     pub(crate) purpose: Purpose,
-    /// The place of the tool, resource or prompt in its table.
-    pub(crate) entry: usize,
+    index: usize,
     pub(crate) note: Note,
 }
 
@@ -98,6 +110,10 @@ impl ServerSlot {
     /// A slot with no call in it.
     pub const EMPTY: Self = Self::empty();
 
+    pub(crate) fn target(&self) -> Target {
+        Target { purpose: self.purpose, index: self.index }
+    }
+
     const fn empty() -> Self {
         Self {
             stage: Stage::Free,
@@ -107,7 +123,7 @@ impl ServerSlot {
             progress: 0,
             terms: Terms::BARE,
             purpose: Purpose::Other,
-            entry: 0,
+            index: 0,
             note: Note::EMPTY,
         }
     }
@@ -157,16 +173,28 @@ impl<'a> Calls<'a> {
         }
     }
 
-    pub(crate) fn defer(&mut self, id: Id<'_>, grant: &Grant<'_>) -> Result<Ticket> {
-        if grant.is_batched {
+    pub(crate) fn defer(
+        &mut self,
+        id: Id<'_>,
+        admission: &Admission<'_>,
+        target: Target,
+    ) -> Result<Ticket> {
+        if admission.is_batched {
             return Err(error!(Unsupported, "a call in a batch must be answered at once"));
+        }
+        if self.0.is_empty() {
+            return Err(error!(
+                Full,
+                "no call can wait: set up with_slots or mcpline_server_slots"
+            ));
         }
         let free = self.0.iter_mut().enumerate().find(|(_, slot)| slot.stage == Stage::Free);
         let (index, slot) = free.ok_or(error!(Full, "too many calls are in flight"))?;
-        if !slot.id.set(Some(id)) || !slot.progress_token.set(grant.progress_token) {
+        if !slot.id.set(Some(id)) || !slot.progress_token.set(admission.progress_token) {
             return Err(error!(Full, "an id or progress token of over 64 bytes cannot be kept"));
         }
-        (slot.stage, slot.terms, slot.progress) = (Stage::Deferred, grant.terms, 0);
+        (slot.stage, slot.terms, slot.progress) = (Stage::Deferred, admission.terms, 0);
+        (slot.purpose, slot.index) = (target.purpose, target.index);
         (slot.note, slot.ticket) = (Note::EMPTY, slot.ticket.next(index));
         Ok(slot.ticket)
     }
@@ -182,13 +210,13 @@ impl<'a> Calls<'a> {
             .filter(|slot| slot.stage == Stage::Deferred && slot.ticket == ticket)
     }
 
-    /// The slot of the call in flight that has this id.
-    pub(super) fn find(&mut self, id: Id<'_>) -> Option<&mut ServerSlot> {
-        self.slots_mut().find(|slot| slot.stage != Stage::Free && slot.id.is(id))
+    /// The index of the slot whose call in flight has this id.
+    pub(super) fn position(&self, id: Id<'_>) -> Option<usize> {
+        self.slots().position(|slot| slot.stage != Stage::Free && slot.id.is(id))
     }
 
-    pub(crate) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {
-        let slot = self.find(id)?;
+    pub(super) fn cancel(&mut self, id: Id<'_>) -> Option<Ticket> {
+        let slot = self.slot(self.position(id)?)?;
         slot.stage = Stage::Free;
         Some(slot.ticket)
     }

@@ -1,10 +1,11 @@
 //! A report of how far a call has come.
 
+use super::template::{Template, Values, template};
 use super::{ServerSession, Ticket};
 use crate::error::{Result, error};
 use crate::frame::Encoder;
 use crate::json::{Str, Writer};
-use crate::mcp::Revision;
+use crate::mcp::revisions_of::PROGRESS_MESSAGE;
 use crate::rpc::Id;
 
 /// How far a call has come. Each report must be further than the one before.
@@ -65,27 +66,28 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// Writes the notification up to its token.
-    pub(crate) fn put_head(json: &mut Writer<'_>, token: Id<'_>) {
-        json.put(
-            br#"{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"#,
-        );
-        json.put_content(token.as_value().bytes(), true);
-    }
+    /// A notification of progress. Its `<body>` is what [`put_members`](Self::put_members) writes.
+    pub(crate) const NOTIFICATION: Template =
+        template!(r#"<notification>progress","params":{"progressToken":<id><body>}}"#);
 
-    /// Writes the rest of the notification.
-    pub(crate) fn put_rest(&self, json: &mut Writer<'_>, revision: Revision) {
-        json.put(br#","progress":"#);
+    /// Writes the members that follow the token.
+    pub(crate) fn put_members(&self, json: &mut Writer<'_>) {
+        json.put_key("progress");
         (self.put)(json, self.done);
         if let Some(total) = self.total {
-            json.put(br#","total":"#);
+            json.put_key("total");
             (self.put)(json, total);
         }
-        if let Some(message) = self.message.filter(|_| revision >= Revision::V2025_03_26) {
-            json.put(br#","message":"#);
+        if let Some(message) = self.message.filter(|_| json.has(PROGRESS_MESSAGE)) {
+            json.put_key("message");
             json.put_quoted(message);
         }
-        json.put(b"}}");
+    }
+
+    /// Writes the whole notification.
+    pub(crate) fn put(&self, json: &mut Writer<'_>, token: Id<'_>) {
+        let values = Values::with_id(token.as_value().bytes());
+        Values { body: &|_, json| self.put_members(json), ..values }.put(json, Self::NOTIFICATION);
     }
 }
 
@@ -100,10 +102,8 @@ impl ServerSession<'_> {
         let slot = self.calls.deferred(ticket)?;
         let rank = progress.rank_after(slot.progress)?;
         if let Some(token) = slot.progress_token.get() {
-            encoder.write_line(&|json| {
-                Progress::put_head(json, token);
-                progress.put_rest(json, slot.terms.revision);
-            })?;
+            let revision = slot.terms.revision;
+            encoder.write_line(&|json| progress.put(json.set_revision(revision), token))?;
         }
         slot.progress = rank;
         Ok(())

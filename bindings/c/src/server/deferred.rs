@@ -4,16 +4,14 @@ use core::ffi::{c_char, c_void};
 
 use mcpline::server::{Progress, Ticket};
 
-use super::call::{during, lend, mcpline_call, mcpline_handler};
-use super::mcpline_server;
+use super::app::mcpline_server;
+use super::callbacks::mcpline_ticket;
+use super::entries::{mcpline_call, mcpline_handler};
+use super::handler::{during, lend};
 use super::reply::{mcpline_fail, mcpline_reply_int, mcpline_reply_text};
 use crate::block::{get, with};
 use crate::pointer::{self, Checked, Out};
 use crate::status::*;
-
-/// Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
-/// call has ended, however it ended, its ticket is harmless.
-pub type mcpline_ticket = u32;
 
 /// Leaves the reply for later, and takes one of the server's slots. Meanwhile other requests are
 /// served, and the client may cancel. Copy from `args` what the work needs.

@@ -1,17 +1,17 @@
 //! What passes between requests: changes, log messages, notifications and events.
 
-use core::ffi::{c_char, c_void};
+use core::ffi::c_char;
 
 use mcpline::json::Object;
 use mcpline::rpc::Message;
 use mcpline::server::{Changes, Event, Ticket};
 
-use super::call::{during, mcpline_call};
-use super::deferred::mcpline_ticket;
+use super::app::{App, mcpline_server};
+use super::callbacks::*;
+use super::entries::mcpline_call;
+use super::handler::during;
 use super::setup::offer;
-use super::{App, mcpline_server};
 use crate::block::{act, with};
-use crate::message::mcpline_message;
 use crate::pointer::{Out, text, text_or_empty};
 use crate::protocol::{log_level, mcpline_log_level};
 use crate::span::mcpline_json;
@@ -129,41 +129,6 @@ pub unsafe extern "C" fn mcpline_server_ping(
 ) -> mcpline_status {
     with(server, |server| Out::new(id)?.set(server.ping()?))
 }
-
-/// What a server's listener hears of. Later versions may add kinds.
-pub type mcpline_server_event_kind = u32;
-
-/// A client has sent `initialize`, which is the `message`. On a link that never closes, this is how
-/// a host's restart shows: the earlier client's calls and subscriptions are gone.
-pub const MCPLINE_SERVER_INITIALIZE: mcpline_server_event_kind = 1;
-/// The client has cancelled the deferred call of `ticket`. Its work can stop.
-pub const MCPLINE_SERVER_CANCELLED: mcpline_server_event_kind = 2;
-/// A streamed reply was given up for `status`, and its reader will not be called again.
-pub const MCPLINE_SERVER_ABANDONED: mcpline_server_event_kind = 3;
-/// `message` is a notification other than a cancellation.
-pub const MCPLINE_SERVER_NOTIFICATION: mcpline_server_event_kind = 4;
-/// `message` is a response that nothing waits for, or a batch that the revision does not allow.
-pub const MCPLINE_SERVER_STRAY: mcpline_server_event_kind = 5;
-/// `message` is the fault of a line, whether or not it is answered.
-pub const MCPLINE_SERVER_FAULT: mcpline_server_event_kind = 6;
-
-/// Something that a server tells its application. What does not apply to its kind is zero.
-#[repr(C)]
-#[derive(Default)]
-pub struct mcpline_server_event {
-    /// What has happened.
-    pub kind: mcpline_server_event_kind,
-    /// The call concerned.
-    pub ticket: mcpline_ticket,
-    /// The cause.
-    pub status: mcpline_status,
-    /// What was received.
-    pub message: mcpline_message,
-}
-
-/// Hears of everything that is not a request. `event` is lent for the call.
-pub type mcpline_server_listener =
-    Option<unsafe extern "C" fn(context: *mut c_void, event: *const mcpline_server_event)>;
 
 fn tell(app: &mut App, event: Event<'_>) {
     let mut told = mcpline_server_event::default();

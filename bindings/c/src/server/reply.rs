@@ -3,12 +3,14 @@
 use core::ffi::{c_char, c_void};
 
 use mcpline::foreign;
-use mcpline::json::{Object, ToJson, Writer};
+use mcpline::frame::Pull;
+use mcpline::json::{Fixed, Object, ToJson, Writer};
 use mcpline::mcp::Method;
 use mcpline::server::{Call, Reader};
 
-use super::App;
-use super::call::{add_text, during, mcpline_call};
+use super::app::{App, Supplier};
+use super::entries::mcpline_call;
+use super::handler::{add_text, during};
 use crate::pointer::{self, text};
 use crate::protocol::{capabilities, mcpline_capabilities};
 use crate::reader::{Reading, mcpline_reader};
@@ -53,6 +55,28 @@ pub unsafe extern "C" fn mcpline_reply_number(
     during(call, |call, _| Ok(call.text(Writer::to_slice(&number, &mut [0; 32])?)?))
 }
 
+/// Adds a finite `float`, as text, with the fewest digits that read back as it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_reply_float(
+    call: *mut mcpline_call,
+    number: f32,
+) -> mcpline_status {
+    during(call, |call, _| Ok(call.text(Writer::to_slice(&number, &mut [0; 32])?)?))
+}
+
+/// Adds `scaled` as text, with its last `decimals` digits after the point. There may be 40 of
+/// those. It links no float code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_reply_fixed(
+    call: *mut mcpline_call,
+    scaled: i64,
+    decimals: u8,
+) -> mcpline_status {
+    during(call, |call, _| {
+        Ok(call.text(Writer::to_slice(&Fixed::new(scaled, decimals), &mut [0; 44])?)?)
+    })
+}
+
 /// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
 /// resource being read, null stands for its declared type.
 #[unsafe(no_mangle)]
@@ -75,8 +99,11 @@ unsafe fn stream(
 ) -> mcpline_status {
     during(call, |call, app| {
         require(reading.read.is_some(), MCPLINE_BAD_POINTER)?;
-        add(call, |app, offset, buffer| app.reading.pull(offset, buffer))?;
-        app.reading = reading;
+        add(call, |app, offset, buffer| match app.supplier {
+            Supplier::Reader(reading) => reading.pull(offset, buffer),
+            _ => Ok(Pull::End),
+        })?;
+        app.supplier = Supplier::Reader(reading);
         Ok(())
     })
 }
@@ -224,8 +251,8 @@ pub unsafe extern "C" fn mcpline_remember(
     during(call, |call, _| Ok(call.remember(state.read()?)?))
 }
 
-/// Is `MCPLINE_UNSUPPORTED`, and makes the reply say what is missing, unless the client has
-/// declared `needed`.
+/// Checks that the client declared `needed`. If not, sets an error reply that says what is missing,
+/// and returns `MCPLINE_UNSUPPORTED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_require(
     call: *mut mcpline_call,

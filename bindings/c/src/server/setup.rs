@@ -6,13 +6,13 @@ use mcpline::json::Str;
 use mcpline::server::{Server, ServerSlot, Service, Staged, Subscription};
 use mcpline::{Error, Result};
 
-use super::call::{mcpline_handler, run};
-use super::tables::{Entry, Table, mcpline_prompt, mcpline_resource, mcpline_tool};
-use super::{App, Layout, mcpline_server};
+use super::app::{App, Layout, Rows, mcpline_server};
+use super::callbacks::mcpline_stager;
+use super::entries::{mcpline_handler, mcpline_prompt, mcpline_resource, mcpline_tool};
+use super::handler::run;
 use crate::block::{MCPLINE_WORD, act, check, with};
-use crate::pointer::{self, Checked, Extent, Out, extent};
-use crate::protocol::{mcpline_revision, revision};
-use crate::span::mcpline_str;
+use crate::pointer::{self, Checked, Extent, extent};
+use crate::protocol::{capabilities, mcpline_capabilities, mcpline_revision, revision};
 use crate::spill::*;
 use crate::status::*;
 
@@ -32,21 +32,14 @@ pub(super) unsafe fn offer(
     })?)
 }
 
-/// Applies one of the setters that take a server by value, before it has had input.
-#[inline(always)]
-unsafe fn equip(
-    server: &mut Server<'static, App>,
-    set: impl FnOnce(Server<'static, App>) -> Server<'static, App>,
-) -> Outcome {
-    require(!server.state().has_started, MCPLINE_MISUSE)?;
-    core::ptr::write(server, set(core::ptr::read(server)));
-    Ok(())
+/// The server, unless it has had input.
+fn unstarted<'s>(server: &'s mut Server<'static, App>) -> Checked<&'s mut Server<'static, App>> {
+    require(!server.state().has_started, MCPLINE_MISUSE).map(|()| server)
 }
 
 /// Checks memory that is about to be given to the server, before anything is written to it.
 fn check_gift(server: &mut Server<'static, App>, gift: Extent) -> Checked<()> {
-    require(!server.state().has_started, MCPLINE_MISUSE)?;
-    let block = extent(server.state().layout, size_of::<Layout>());
+    let block = extent(unstarted(server)?.state().layout, size_of::<Layout>());
     let mut is_separate = pointer::separate(&[block, gift]).is_ok();
     // Firmware's memory is laid out by its linker.
     if !cfg!(feature = "small") {
@@ -65,10 +58,11 @@ pub unsafe extern "C" fn mcpline_server_tools(
     count: usize,
 ) -> mcpline_status {
     with(server, |server| {
-        let table = Table(pointer::slice(tools, count)?);
+        let (table, can_change) =
+            (Rows(pointer::slice(tools, count)?), !server.state().has_fixed_lists);
         offer(server, |service, layout| {
             (*layout).tools = table;
-            service.tools_from(&(*layout).tools)
+            service.foreign_tools(&(*layout).tools, can_change)
         })
     })
 }
@@ -81,10 +75,11 @@ pub unsafe extern "C" fn mcpline_server_resources(
     count: usize,
 ) -> mcpline_status {
     with(server, |server| {
-        let table = Table(pointer::slice(resources, count)?);
+        let (table, can_change) =
+            (Rows(pointer::slice(resources, count)?), !server.state().has_fixed_lists);
         offer(server, |service, layout| {
             (*layout).resources = table;
-            service.resources_from(&(*layout).resources)
+            service.foreign_resources(&(*layout).resources, can_change)
         })
     })
 }
@@ -97,38 +92,37 @@ pub unsafe extern "C" fn mcpline_server_prompts(
     count: usize,
 ) -> mcpline_status {
     with(server, |server| {
-        let table = Table(pointer::slice(prompts, count)?);
+        let (table, can_change) =
+            (Rows(pointer::slice(prompts, count)?), !server.state().has_fixed_lists);
         offer(server, |service, layout| {
             (*layout).prompts = table;
-            service.prompts_from(&(*layout).prompts)
+            service.foreign_prompts(&(*layout).prompts, can_change)
         })
     })
 }
 
-/// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
-/// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
-/// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
+/// Says that the program will never replace its tables. A server with subscriptions then offers to
+/// announce changes to its resources' contents and to tools that have switches, but does not
+/// declare `listChanged` for the other lists.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn mcpline_server_check(
-    server: *mut mcpline_server,
-    entry: *mut mcpline_str,
-) -> mcpline_status {
-    fn check_table<T: Entry>(table: &Table<T>) -> Result<(), (&'static str, Failure)> {
-        table
-            .0
-            .iter()
-            .try_for_each(|entry| entry.check().map_err(|failure| (entry.name(), failure)))
-    }
+pub unsafe extern "C" fn mcpline_server_fixed_lists(server: *mut mcpline_server) -> mcpline_status {
     with(server, |server| {
-        let (entry, layout) = (Out::optional(entry)?, server.state().layout);
-        check_table(&(*layout).tools)
-            .and_then(|()| check_table(&(*layout).resources))
-            .and_then(|()| check_table(&(*layout).prompts))
-            .and_then(|()| (*layout).service.check().map_err(|(name, error)| (name, error.into())))
-            .map_err(|(name, failure)| {
-                entry.map(|entry| entry.set::<()>(name.into()));
-                failure
-            })
+        offer(server, |service, _| service.with_fixed_lists())?;
+        server.state().has_fixed_lists = true;
+        Ok(())
+    })
+}
+
+/// Declares capabilities that do not follow from the rest, such as those whose methods the
+/// fallback handles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_server_declare(
+    server: *mut mcpline_server,
+    declared: mcpline_capabilities,
+) -> mcpline_status {
+    with(server, |server| {
+        let declared = capabilities(declared)?;
+        offer(server, |service, _| service.declare(declared))
     })
 }
 
@@ -201,6 +195,7 @@ pub unsafe extern "C" fn mcpline_server_completions(
 
 /// Handles the methods that nothing else does. The handler's `args` are null, and its call's
 /// arguments are the `params`. It answers with `mcpline_reply_result` or `mcpline_reply_not_found`.
+/// `mcpline_server_declare` tells clients of the capabilities that it serves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_fallback(
     server: *mut mcpline_server,
@@ -223,11 +218,7 @@ pub unsafe extern "C" fn mcpline_server_fallback(
 /// `mcpline_feed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_serial_line(server: *mut mcpline_server) -> mcpline_status {
-    check(server, |server| {
-        require(!server.state().has_started, MCPLINE_MISUSE)?;
-        server.start_serial_line();
-        Ok(())
-    })
+    check(server, |server| unstarted(server).map(Server::start_serial_line))
 }
 
 /// Speaks only the revisions from `oldest` to `newest`.
@@ -240,7 +231,8 @@ pub unsafe extern "C" fn mcpline_server_revisions(
     with(server, |server| {
         require(oldest <= newest, MCPLINE_INVALID_VALUE)?;
         let (oldest, newest) = (revision(oldest)?, revision(newest)?);
-        equip(server, |server| server.with_revisions(oldest, newest))
+        unstarted(server)?.session().set_revisions(oldest, newest);
+        Ok(())
     })
 }
 
@@ -250,7 +242,7 @@ pub unsafe extern "C" fn mcpline_server_revisions(
 pub unsafe extern "C" fn mcpline_server_answer_noise(
     server: *mut mcpline_server,
 ) -> mcpline_status {
-    with(server, |server| equip(server, Server::answering_noise))
+    check(server, |server| unstarted(server).map(|server| server.session().set_answers_noise(true)))
 }
 
 /// The size of a `mcpline_server_slot`, in units of eight bytes.
@@ -288,13 +280,13 @@ pub unsafe extern "C" fn mcpline_server_notes(
     size: usize,
     timeout_ms: u32,
 ) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         check_gift(server, extent(notes, size))?;
-        let notes = pointer::buffer(notes.cast(), size)?;
-        equip(server, |server| match timeout_ms {
-            0 => server.with_notes(notes),
-            _ => server.with_notes(notes).with_input_timeout_ms(timeout_ms),
-        })
+        server.set_notes(pointer::buffer(notes.cast(), size)?);
+        if timeout_ms != 0 {
+            server.set_input_timeout_ms(timeout_ms);
+        }
+        Ok(())
     })
 }
 
@@ -318,13 +310,14 @@ pub unsafe extern "C" fn mcpline_server_subscriptions(
     uris: *mut c_void,
     uris_size: usize,
 ) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         let gifts = [extent(subscriptions, size), extent(uris, uris_size)];
         gifts.iter().try_for_each(|&gift| check_gift(server, gift))?;
         pointer::separate(&gifts)?;
         let uris = pointer::buffer(uris.cast(), uris_size)?;
         let subscriptions = pointer::rooms(subscriptions, size, || Subscription::EMPTY)?;
-        equip(server, |server| server.with_subscriptions(subscriptions, uris))
+        server.set_subscriptions(subscriptions, uris);
+        Ok(())
     })
 }
 
@@ -335,24 +328,12 @@ pub unsafe extern "C" fn mcpline_server_switches(
     switches: *mut c_void,
     size: usize,
 ) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         check_gift(server, extent(switches, size))?;
-        let switches = pointer::buffer(switches.cast(), size)?;
-        equip(server, |server| server.with_switches(switches))
+        server.set_switches(pointer::buffer(switches.cast(), size)?);
+        Ok(())
     })
 }
-
-/// Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's
-/// name, any amount of data, and then a commit, after which the tool's handler runs, or an abort.
-/// `bytes` is lent for the call. After an error the rest of the argument is passed over, the stager
-/// is told to abort, and the call fails.
-pub type mcpline_stager = Option<
-    unsafe extern "C" fn(
-        context: *mut c_void,
-        step: mcpline_step,
-        bytes: mcpline_str,
-    ) -> mcpline_status,
->;
 
 fn stage(app: &mut App, staged: Staged<'_>) -> Result {
     let (step, bytes) = match staged {
@@ -374,9 +355,9 @@ pub unsafe extern "C" fn mcpline_server_staging(
     server: *mut mcpline_server,
     stager: mcpline_stager,
 ) -> mcpline_status {
-    with(server, |server| {
+    check(server, |server| {
         require(stager.is_some(), MCPLINE_BAD_POINTER)?;
-        equip(server, |server| server.with_staging(stage))?;
+        unstarted(server)?.set_staging(stage);
         server.state().stager = stager;
         Ok(())
     })

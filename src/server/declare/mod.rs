@@ -1,0 +1,23 @@
+//! What an application declares: a service, and its tables of tools, resources and prompts.
+
+mod argument;
+mod check;
+mod event;
+mod label;
+mod macros;
+mod prompt;
+mod record;
+mod resource;
+mod service;
+mod table;
+mod tool;
+
+pub use argument::{Argument, ListOf, Scaled, StreamedBytes, StreamedText};
+pub use event::Event;
+pub use prompt::Prompt;
+pub use resource::Resource;
+pub use service::Service;
+pub use table::Catalog;
+#[cfg(feature = "foreign")]
+pub use table::Table;
+pub use tool::Tool;

@@ -1,0 +1,111 @@
+//! The declaration of a tool.
+
+use super::label::{Label, labelled};
+use super::table::{Catalog, Row};
+use crate::json::ToJson;
+use crate::server::call::Handler;
+use crate::server::params::{Param, Params, Signature};
+use crate::server::state::{Declaration, Property};
+use crate::session::Shared;
+
+/// One tool. [`tool!`](crate::server::tool) makes one with typed arguments.
+pub struct Tool<'a, S = ()> {
+    label: Label<'a>,
+    signature: Signature<'a>,
+    input_schema: &'a str,
+    output_schema: Declaration<'a>,
+    annotations: Option<Shared<'a>>,
+    meta: Option<Shared<'a>>,
+    handler: Handler<S>,
+}
+
+labelled!(Tool, label);
+
+impl<'a, S> Tool<'a, S> {
+    /// A tool that has no parameters yet.
+    pub const fn new(name: &'a str, description: &'a str, handler: Handler<S>) -> Self {
+        Self {
+            label: Label::new(name, description),
+            signature: Signature::EMPTY,
+            input_schema: "",
+            output_schema: Declaration::None,
+            annotations: None,
+            meta: None,
+            handler,
+        }
+    }
+
+    /// The parameters, which give the `inputSchema` and are checked before the handler runs.
+    /// Arguments that are not declared are passed over.
+    #[must_use]
+    pub const fn params(mut self, params: &'a [Param<'a>]) -> Self {
+        self.signature = Signature::Slice(params);
+        self
+    }
+
+    /// [`params`](Self::params), from a table that is not a slice.
+    #[must_use]
+    pub const fn params_from(mut self, params: &'a dyn Params) -> Self {
+        self.signature = Signature::Table(params);
+        self
+    }
+
+    /// Shows this JSON Schema in place of the one that the parameters yield. What it asks beyond
+    /// them is for the handler to check.
+    #[must_use]
+    pub const fn input_schema(mut self, json: &'a str) -> Self {
+        self.input_schema = json;
+        self
+    }
+
+    /// The JSON Schema of the [structured](crate::server::Call::structured) result, which every
+    /// success must then have.
+    #[must_use]
+    pub const fn output_schema(mut self, json: &'a str) -> Self {
+        self.output_schema = Declaration::json(json);
+        self
+    }
+
+    /// [`output_schema`](Self::output_schema), for an object with these members, such as those of
+    /// a [`record!`](crate::server::record).
+    #[must_use]
+    pub const fn output(mut self, members: &'a [Param<'a>]) -> Self {
+        self.output_schema = Declaration::Params(Signature::Slice(members));
+        self
+    }
+
+    /// Hints such as `readOnlyHint`, from 2025-03-26 on.
+    #[must_use]
+    pub const fn annotations(mut self, annotations: &'a (dyn ToJson + Sync)) -> Self {
+        self.annotations = Some(annotations);
+        self
+    }
+
+    /// The tool's `_meta`, from 2025-06-18 on.
+    #[must_use]
+    pub const fn meta(mut self, meta: &'a (dyn ToJson + Sync)) -> Self {
+        self.meta = Some(meta);
+        self
+    }
+}
+
+impl<'a, S> Row<'a, S> for Tool<'a, S> {
+    fn of_catalog(catalog: &'a dyn Catalog<S>, index: usize) -> Option<Self> {
+        catalog.tool(index)
+    }
+
+    fn declaration(&self, property: Property) -> Declaration<'a> {
+        match property {
+            Property::Params => Declaration::Params(self.signature),
+            Property::InputSchema => Declaration::json(self.input_schema),
+            Property::OutputSchema => self.output_schema,
+            Property::Annotations => Declaration::value(self.annotations),
+            Property::Meta => Declaration::value(self.meta),
+            _ => self.label.declaration(property),
+        }
+    }
+
+    fn handler(&self) -> Handler<S> {
+        self.handler
+    }
+}
