@@ -39,7 +39,7 @@ def notices(package: str, targets: Sequence[str] = ()) -> str:
         title = f"{crate['name']} {crate['version']} ({crate['license']})"
         files = sorted(filter(Path.is_file, Path(crate["manifest_path"]).parent.iterdir()))
         texts = [it.read_text("utf-8") for it in files if LICENCE_FILE.match(it.name)]
-        for text in texts or ["These crates name their licence, and come with no text of it."]:
+        for text in texts or [f"These come with no licence file. See {crate['repository']}"]:
             crates_by_text[text.strip()].append(title)
 
     rule = "=" * 100
