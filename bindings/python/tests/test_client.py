@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import mcpline
 import pytest
 from mcpline import AsyncClient, Client, Progress, Spilled
-from support import ECHO, ERAS, PATIENCE, TEXT, WORKSHOP, scripted, serving, until
+from support import ECHO, ERAS, PATIENCE, TEXT, WORKSHOP, program, scripted, serving, until
 
 
 @pytest.fixture(scope="module", params=ERAS)
@@ -321,3 +321,10 @@ def test_calls_past_the_limit_wait_for_their_turn():
             client.call_tool("f", cancel_flag=flag)
         release.set()
         assert {it.result().text for it in calls} == {"held"} and len(running) == 300
+
+
+def test_a_childs_environment_can_be_added_to(monkeypatch):
+    monkeypatch.setenv("INHERITED", "a")
+    source = "import os; server.tool(lambda: os.getenv('INHERITED') + os.getenv('ADDED'), name='f')"
+    with Client(mcpline.ChildProcess(program(source), extra_env={"ADDED": "b"})) as client:
+        assert client.call_tool("f").text == "ab"
