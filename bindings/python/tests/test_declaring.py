@@ -187,8 +187,7 @@ def test_an_app_is_declared_and_learns_about_its_client(revision):
             {"uri": "ui://chart", "mimeType": "text/html", "text": "<p>", "_meta": policy}
         ]
         assert json.loads(client.call_tool("chart").text) == ["host", revision, extensions]
-        if revision == ERAS[1]:
-            assert client.description["capabilities"]["extensions"] == extensions
+        assert client.description["capabilities"]["extensions"] == extensions
 
 
 @pytest.mark.parametrize("revision", ERAS)
