@@ -913,6 +913,9 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The line is meant as a message, but breaks JSON-RPC's rules.
 #define MCPLINE_FAULT_ENVELOPE 5
 
+// Some of the line never arrived, as the program has said.
+#define MCPLINE_FAULT_INPUT_LOST 6
+
 // A string starts.
 #define MCPLINE_STEP_BEGIN 1
 
@@ -1287,6 +1290,10 @@ mcpline_status mcpline_decode(struct mcpline_decoder *decoder,
                               size_t *size,
                               struct mcpline_message *message);
 
+// Says that input was lost after the bytes given so far, as when a UART has overrun. The line that
+// it falls in gives no message, but a fault of the kind `MCPLINE_FAULT_INPUT_LOST`.
+mcpline_status mcpline_decoder_input_lost(struct mcpline_decoder *decoder);
+
 // Ends the input. It gives a last message that lacks its line feed, or the fault of a partial one,
 // borrowed from the buffer; or else `MCPLINE_MISSING`. The decoder is then ready for a new input.
 mcpline_status mcpline_decoder_finish(struct mcpline_decoder *decoder,
@@ -1469,6 +1476,13 @@ mcpline_status mcpline_pending_fragment(struct mcpline_server *server,
 
 // In place of `mcpline_sent`, says that the link took the first `count` bytes of the fragment.
 mcpline_status mcpline_fragment_sent(struct mcpline_server *server, size_t count);
+
+// Says that input was lost after the bytes that `mcpline_feed` has taken, as when a UART has
+// overrun. The line that it falls in never runs, and is refused if its id is known.
+//
+// The loss takes its turn as a byte would: while `mcpline_feed` would take nothing, this is
+// `MCPLINE_BUSY`. Try it again before giving any more input.
+mcpline_status mcpline_server_input_lost(struct mcpline_server *server);
 
 // 1 if the link has had no part of a message without its end, so that a line of the program's own,
 // such as a log, can go out now. Otherwise, and on an error, 0. Ask after `mcpline_sent` and before

@@ -4,8 +4,8 @@ use super::Spill;
 use super::line::{Indexed, Line};
 use super::skeleton::Skeleton;
 use crate::bytes::Clamped;
-use crate::rpc::{Fault, FaultKind, Message};
-use crate::scan::{Excerpt, HAS_INDEX, Syntax};
+use crate::rpc::{Batch, Fault, FaultKind, Message};
+use crate::scan::{self, Excerpt, HAS_INDEX, Syntax};
 
 /// How much of a buffered line is scanned again at a time, when it turns out to need spilling.
 const REPLAY_STEP: usize = if cfg!(feature = "small") { 1 } else { 512 };
@@ -30,6 +30,16 @@ enum Ending {
     EndOfInput,
 }
 
+/// Whether some of the current line never arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Loss {
+    None,
+    /// The id had not begun. One that follows is the line's only if all the rest fits together.
+    BeforeId,
+    /// Scanning has stopped, so the id is known only if it had ended.
+    AtOrAfterId,
+}
+
 /// An incremental decoder of newline-framed JSON-RPC.
 ///
 /// The buffer's length is the limit on a line, not counting its line feed. A line that lies whole
@@ -46,6 +56,9 @@ pub struct Decoder<'b> {
     keeping: Keeping,
     /// Set while the buffer holds a line that has ended.
     ending: Option<Ending>,
+    loss: Loss,
+    /// Whether the line, which has proved too long, started as a batch that holds a request.
+    is_batch: bool,
     line: Line<'b>,
     skeleton: Skeleton,
 }
@@ -59,6 +72,8 @@ impl<'b> Decoder<'b> {
             skeleton: Skeleton::default(),
             keeping: Keeping::Everything,
             ending: None,
+            loss: Loss::None,
+            is_batch: false,
         }
     }
 
@@ -104,6 +119,18 @@ impl<'b> Decoder<'b> {
         }
     }
 
+    /// Says that input was lost after the bytes given so far, as when a UART has overrun. What comes
+    /// next may belong to another message, and the two could join up as valid JSON. So the current
+    /// line gives no message, but a fault of the kind [`InputLost`](FaultKind::InputLost).
+    pub fn input_lost(&mut self) {
+        self.release();
+        // An id that came after an earlier loss would have to be proved by the rest of its line.
+        let is_id_sure = self.loss == Loss::AtOrAfterId
+            || self.loss == Loss::None && self.line.envelope.has_reached_id();
+        self.loss = if is_id_sure { Loss::AtOrAfterId } else { Loss::BeforeId };
+        self.line.lose_input();
+    }
+
     /// Ends the input. Delivers a last message that lacks its line feed, or reports a partial one
     /// as cut off. The decoder is then ready for a new input.
     pub fn finish(&mut self) -> Option<Result<Message<'_>, Fault<'_>>> {
@@ -143,7 +170,7 @@ impl<'b> Decoder<'b> {
     fn release(&mut self) {
         if self.ending.take().is_some() {
             self.line.reset();
-            self.keeping = Keeping::Everything;
+            (self.keeping, self.loss) = (Keeping::Everything, Loss::None);
         }
     }
 
@@ -225,7 +252,10 @@ impl<'b> Decoder<'b> {
             }
         }
         if self.line.is_crowded() {
-            self.keeping = Keeping::OnlyId;
+            if core::mem::replace(&mut self.keeping, Keeping::OnlyId) != Keeping::OnlyId {
+                let start = scan::valid_prefix(self.line.kept()).unwrap_or_default();
+                self.is_batch = Batch::starts_with_request(Excerpt::of(start));
+            }
             self.line.salvage();
         }
     }
@@ -323,6 +353,13 @@ impl<'b> Decoder<'b> {
             None if self.keeping == Keeping::OnlyId => Some((FaultKind::TooLong, self.limit())),
             None => None,
         };
+        let is_id_doubtful = self.loss == Loss::BeforeId
+            && fault.is_some_and(|(kind, _)| kind != FaultKind::TooLong);
+        let fault = if self.loss == Loss::None {
+            fault
+        } else {
+            Some((FaultKind::InputLost, self.line.damaged_at()))
+        };
         let mut item = match fault {
             Some((kind, offset)) => Err(envelope.fault(kind, offset, kept)),
             None => envelope.message(self.text()),
@@ -330,6 +367,8 @@ impl<'b> Decoder<'b> {
         if let Err(fault) = &mut item {
             (fault.length, fault.text) = (size, text);
             fault.is_unexplained = self.line.error().is_some();
+            fault.is_batch = self.is_batch && fault.kind == FaultKind::TooLong;
+            fault.id = fault.id.filter(|_| !is_id_doubtful);
         }
         item
     }

@@ -158,6 +158,25 @@ impl<'b> Line<'b> {
         }
     }
 
+    /// Notes where input was lost. With the id still to come, scanning goes on in search of it.
+    pub(super) fn lose_input(&mut self) {
+        if self.size == 0 {
+            // The short cuts take only a line that has not begun.
+            self.take(b' ');
+        }
+        if self.invalid.is_none() {
+            self.valid = self.size;
+        }
+        if self.envelope.has_reached_id() {
+            self.break_off();
+        }
+    }
+
+    /// Where [`lose_input`](Self::lose_input) was called, unless an error has shown since.
+    pub(super) fn damaged_at(&self) -> usize {
+        self.valid
+    }
+
     /// Replaces all that is kept from `start` on with a stub, and says whether there was room.
     pub(super) fn replace_with_stub(&mut self, start: usize) -> bool {
         let Some(first) = self.buffer.get_mut(start) else { return false };

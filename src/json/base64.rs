@@ -56,8 +56,9 @@ impl Decoder {
         Ok(completes_byte.then_some((self.bits >> self.count) as u8))
     }
 
-    /// Checks that the symbols did not end in the middle of a byte.
+    /// Checks that the symbols did not end in the middle of a byte, or of their padding.
     pub(crate) fn finish(self) -> Result {
-        if self.count == 6 { Err(invalid()) } else { Ok(()) }
+        let is_padded = self.padding == 0 || self.padding == self.count / 2;
+        if self.count != 6 && is_padded { Ok(()) } else { Err(invalid()) }
     }
 }

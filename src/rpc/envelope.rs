@@ -164,6 +164,11 @@ impl Envelope {
         self.current
     }
 
+    /// Whether the id has begun, or has ended.
+    pub(crate) fn has_reached_id(&self) -> bool {
+        self.has(Member::Id)
+    }
+
     /// Drops from a full `line` all but the id and a key or id being scanned, and returns the new
     /// length. Only [`fault`](Self::fault) makes sense afterwards.
     pub(crate) fn keep_only_id(&mut self, line: &mut [u8]) -> usize {
@@ -216,7 +221,16 @@ impl Envelope {
             _ => Shape::Other,
         };
         let id = Id::of(Value::stored(line.within(self.span(Member::Id).unwrap_or_default())));
-        Fault { kind, is_unexplained: false, shape, offset, length: line.len(), id, text: line }
+        Fault {
+            kind,
+            is_unexplained: false,
+            is_batch: false,
+            shape,
+            offset,
+            length: line.len(),
+            id,
+            text: line,
+        }
     }
 
     /// A short cut for a request or a result with no quirk.

@@ -37,6 +37,8 @@ pub enum FaultKind {
     RepeatedMember,
     /// The message does not have exactly one of `method`, `result` and `error`.
     Ambiguous,
+    /// Some of the line never arrived, as [`input_lost`](crate::frame::Decoder::input_lost) said.
+    InputLost,
 }
 
 impl FaultKind {
@@ -57,13 +59,14 @@ impl FaultKind {
             Self::ErrorMember => "error must be an object with an integer code",
             Self::RepeatedMember => "an envelope member is repeated",
             Self::Ambiguous => "needs exactly one of method, result and error",
+            Self::InputLost => "input was lost",
         }
     }
 
     /// Whether the line failed as JSON, and not as a message.
     pub fn is_invalid_json(self) -> bool {
-        use FaultKind::{ContentLength, CutOff, InvalidJson, MultiLine, Utf16};
-        matches!(self, InvalidJson(_) | ContentLength | Utf16 | MultiLine | CutOff)
+        use FaultKind::{ContentLength, CutOff, InputLost, InvalidJson, MultiLine, Utf16};
+        matches!(self, InvalidJson(_) | ContentLength | Utf16 | MultiLine | CutOff | InputLost)
     }
 
     /// Names a known way of getting the framing wrong, where `line` shows one.
@@ -108,6 +111,8 @@ pub struct Fault<'a> {
     pub(crate) kind: FaultKind,
     /// Whether `text` may explain a line that is not JSON. That is left until the kind is asked for.
     pub(crate) is_unexplained: bool,
+    /// Whether the line, which is too long, starts as a batch that holds a request.
+    pub(crate) is_batch: bool,
     pub(crate) shape: Shape,
     pub(crate) offset: usize,
     pub(crate) length: usize,
@@ -156,8 +161,17 @@ impl<'a> Fault<'a> {
     /// The same fault with copies of its [`id`](Self::id) and its [`text`](Self::text), so that it
     /// can outlive its line.
     pub fn with_copies<'c>(&self, id: Option<Id<'c>>, text: &'c [u8]) -> Fault<'c> {
-        let Self { shape, offset, length, .. } = *self;
-        Fault { kind: self.kind(), is_unexplained: false, shape, offset, length, id, text }
+        let Self { is_batch, shape, offset, length, .. } = *self;
+        Fault {
+            kind: self.kind(),
+            is_unexplained: false,
+            is_batch,
+            shape,
+            offset,
+            length,
+            id,
+            text,
+        }
     }
 }
 

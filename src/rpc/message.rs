@@ -5,6 +5,7 @@ use core::fmt;
 
 use crate::error::Result;
 use crate::json::{Items, Object, Str, Value};
+use crate::scan::Excerpt;
 
 /// A received message, borrowed from the bytes that it came in.
 #[derive(Clone, Copy, Debug)]
@@ -209,10 +210,22 @@ impl<'a> Batch<'a> {
 
     /// Whether any item is a request, or was meant as one.
     pub(crate) fn holds_request(&self) -> bool {
-        self.items().any(|item| item.has("method") && item.has("id"))
+        holds_request(self.0.whole)
+    }
+
+    /// Whether the start of a line that has been cut is that of a batch which holds a request. An
+    /// id may come last, so a first item that is cut short needs only a method.
+    pub(crate) fn starts_with_request(start: Excerpt<'_>) -> bool {
+        let (array, first) = (Value::trimmed(start), Value::trimmed(start.trimmed().after(1)));
+        let is_first_cut = array.children().nth(1).is_none();
+        array.first() == b'[' && (holds_request(array) || is_first_cut && first.has("method"))
     }
 
     pub(crate) fn items(&self) -> Items<'a> {
         self.0.whole.children()
     }
+}
+
+fn holds_request(array: Value<'_>) -> bool {
+    array.children().any(|item| item.has("method") && item.has("id"))
 }

@@ -95,6 +95,15 @@ pub unsafe extern "C" fn mcpline_decode(
     })
 }
 
+/// Says that input was lost after the bytes given so far, as when a UART has overrun. The line that
+/// it falls in gives no message, but a fault of the kind `MCPLINE_FAULT_INPUT_LOST`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_decoder_input_lost(
+    decoder: *mut mcpline_decoder,
+) -> mcpline_status {
+    block::act(decoder, |state| state.decoder.input_lost())
+}
+
 /// Ends the input. It gives a last message that lacks its line feed, or the fault of a partial one,
 /// borrowed from the buffer; or else `MCPLINE_MISSING`. The decoder is then ready for a new input.
 #[unsafe(no_mangle)]

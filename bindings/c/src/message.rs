@@ -39,6 +39,8 @@ pub const MCPLINE_FAULT_TOO_LONG: mcpline_fault_kind = 3;
 pub const MCPLINE_FAULT_NOT_A_MESSAGE: mcpline_fault_kind = 4;
 /// The line is meant as a message, but breaks JSON-RPC's rules.
 pub const MCPLINE_FAULT_ENVELOPE: mcpline_fault_kind = 5;
+/// Some of the line never arrived, as the program has said.
+pub const MCPLINE_FAULT_INPUT_LOST: mcpline_fault_kind = 6;
 
 /// What is known of a line that gave no message.
 #[repr(C)]
@@ -112,6 +114,7 @@ impl From<Fault<'_>> for mcpline_message {
     fn from(fault: Fault<'_>) -> Self {
         let kind = match fault.kind() {
             FaultKind::CutOff => MCPLINE_FAULT_CUT_OFF,
+            FaultKind::InputLost => MCPLINE_FAULT_INPUT_LOST,
             FaultKind::TooLong => MCPLINE_FAULT_TOO_LONG,
             FaultKind::NotAMessage => MCPLINE_FAULT_NOT_A_MESSAGE,
             kind if kind.is_invalid_json() => MCPLINE_FAULT_INVALID_JSON,

@@ -26,6 +26,7 @@ pub(in crate::server) struct RequestInfo<'r> {
 }
 
 impl<'r> RequestInfo<'r> {
+    #[inline(never)]
     pub(in crate::server) fn new(offer: &Offer<'r>, is_batched: bool) -> Self {
         Self {
             plan: Plan::new(is_batched),
@@ -83,7 +84,7 @@ impl Written {
 
 impl<'c> Exchange<'c> {
     /// A call that has no slots to wait in. The output is free, and its message is addressed.
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::server) fn new(info: &'c RequestInfo<'c>, output: &'c mut Output<'_>) -> Self {
         output.message.target = info.target();
         Self {

@@ -41,8 +41,8 @@ impl<'a, S> Service<'a, S> {
         let server = ServerInfo::new(name, version);
         Self {
             info: ServiceInfo { server, announceable: Capabilities::NONE, page_size: usize::MAX },
-            features: [None; LOGGING + 1],
-            tables: [None; 3],
+            features: const { [None; LOGGING + 1] },
+            tables: [None, None, None],
             tools: Rows::Slice(&[]),
             resources: Rows::Slice(&[]),
             prompts: Rows::Slice(&[]),

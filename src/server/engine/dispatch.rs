@@ -39,7 +39,8 @@ impl<S> Server<'_, S> {
             return input.usage = Usage::Waiting;
         }
 
-        let mut info = RequestInfo { line, ..RequestInfo::new(&core.state.offer, is_batched) };
+        let mut info = RequestInfo::new(&core.state.offer, is_batched);
+        info.line = line;
         core.state.session.judge(&received, &mut info.plan);
         if usage != Usage::Receiving {
             core.output.message.address(info.plan.id, info.admission().terms.revision, line);

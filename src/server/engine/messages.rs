@@ -1,5 +1,6 @@
 //! For links that frame messages themselves, such as WebSocket, MQTT, BLE and HTTP: whole messages
-//! in, and on the way out, where each ends and which request it belongs to.
+//! in, and on the way out, where each ends and which request it belongs to. And for a serial line:
+//! where input was lost, and where a log may go.
 
 use super::Server;
 use crate::bytes::{Clamped, find};
@@ -137,8 +138,21 @@ impl<S> Server<'_, S> {
     }
 }
 
-/// Sharing a serial line.
+/// A serial line.
 impl<S> Server<'_, S> {
+    /// Says that input was lost after the bytes that [`feed`](Self::feed) has taken, as when a UART
+    /// has overrun. The line that it falls in never runs, and is refused if its id is known.
+    ///
+    /// The loss takes its turn as a byte would: while `feed` would take nothing, this is
+    /// [`Busy`](crate::ErrorKind::Busy). Try it again before giving any more input.
+    pub fn input_lost(&mut self) -> Result {
+        if self.input.usage != Usage::Receiving {
+            return Err(Error::busy());
+        }
+        self.input.decoder.input_lost();
+        Ok(())
+    }
+
     /// Whether the link has had no part of a message without its end, so that a line of the
     /// application's own, such as a log, can go out now. Ask after [`sent`](Self::sent) and before
     /// the next [`pending`](Self::pending), and send all of that line, with its line feed, before

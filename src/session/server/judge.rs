@@ -30,6 +30,7 @@ const UNSUPPORTED_VERSION: &Wording = wording!(
 
 impl ServerSession<'_> {
     /// Fills in a [new](Plan::new) plan for a line, or for an item of a batch.
+    #[inline(never)]
     pub(crate) fn judge<'m>(&self, received: &Received<'m>, plan: &mut Plan<'m>) {
         match received {
             Ok(Message::Request(request)) => self.judge_request(request, plan),
@@ -45,8 +46,9 @@ impl ServerSession<'_> {
                 plan.refuse(NO_BATCHES, Value::ABSENT);
             }
             Err(fault) if self.answers(fault) => {
-                plan.id = fault.id().filter(|_| fault.shape() == Shape::Request);
-                let problem = Problem::of_fault(fault.kind(), fault.offset(), fault.length());
+                plan.id = fault.id().filter(|_| may_be_request(fault));
+                let kind = self.explain_noise.map_or(fault.kind, |explain| explain(fault));
+                let problem = Problem::of_fault(kind, fault.offset(), fault.length());
                 plan.action = Action::Refuse(problem);
             }
             _ => {}
@@ -116,10 +118,19 @@ impl ServerSession<'_> {
         let (has_id, is_json) = (fault.id().is_some(), !fault.kind.is_invalid_json());
         match fault.shape() {
             _ if fault.kind == FaultKind::CutOff => false,
-            Shape::Request if has_id => true,
+            // 2025-03-26 has no valid form for this error, but silence would leave every request in
+            // the batch hanging. JSON-RPC answers a batch that cannot be read in the same way.
+            _ if fault.is_batch => self.takes_batches() || self.can_omit_id(),
+            _ if has_id && may_be_request(fault) => true,
             Shape::Request if is_json => self.can_omit_id(),
             Shape::Response => false,
-            Shape::Request | Shape::Other => self.answers_noise && !is_json,
+            Shape::Request | Shape::Other => self.explain_noise.is_some() && !is_json,
         }
     }
+}
+
+/// A line that has lost its end may have lost its method with it.
+fn may_be_request(fault: &Fault<'_>) -> bool {
+    fault.shape() == Shape::Request
+        || fault.shape() == Shape::Other && fault.kind == FaultKind::InputLost
 }

@@ -28,7 +28,7 @@ pub(crate) use terms::{Admission, Terms};
 use crate::error::Result;
 use crate::json::Str;
 use crate::mcp::{Revision, Revisions};
-use crate::rpc::{Batch, Fault, Id, Message, Notification};
+use crate::rpc::{Batch, Fault, FaultKind, Id, Message, Notification};
 
 /// How far the `initialize` handshake has come. Stateless requests neither need nor change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +90,9 @@ pub enum ServerEvent<'m> {
 pub struct ServerSession<'a> {
     phase: Phase,
     pub(crate) offered: Revisions,
-    answers_noise: bool,
+    /// Set if noise is answered, for which its cause must be worked out. It is a pointer so that no
+    /// other server links that.
+    explain_noise: Option<fn(&Fault<'_>) -> FaultKind>,
     /// What the last `initialize` agreed on, and the level that `logging/setLevel` has set since.
     pub(crate) terms: Terms,
     pub(crate) calls: Calls<'a>,
@@ -102,7 +104,7 @@ impl<'a> ServerSession<'a> {
         Self {
             phase: Phase::New,
             offered: Revisions::ALL,
-            answers_noise: false,
+            explain_noise: None,
             terms: Terms::BARE,
             calls: Calls::new(slots),
         }
@@ -116,7 +118,7 @@ impl<'a> ServerSession<'a> {
     /// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. It is off
     /// by default: a peer that logs what it receives would be answered for ever.
     pub fn set_answers_noise(&mut self, answers: bool) {
-        self.answers_noise = answers;
+        self.explain_noise = answers.then_some(|fault| fault.kind());
     }
 
     /// The revision that `initialize` agreed on, if there has been one.

@@ -42,6 +42,8 @@ pub unsafe extern "C" fn mcpline_server_init(
         let service = Service::new(pointer::text(name)?, pointer::text(version)?);
 
         let layout = block::locate(server)?.as_ptr().cast::<Layout>();
+        // Most of a new server is zero, and the compiler leaves out those stores after this one.
+        layout.write_bytes(0, 1);
         (&raw mut (*layout).service).write(service);
         (&raw mut (*layout).tools).write(Rows(&[]));
         (&raw mut (*layout).resources).write(Rows(&[]));

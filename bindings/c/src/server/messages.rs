@@ -114,6 +114,16 @@ pub unsafe extern "C" fn mcpline_fragment_sent(
     act(server, |server| server.fragment_sent(count))
 }
 
+/// Says that input was lost after the bytes that `mcpline_feed` has taken, as when a UART has
+/// overrun. The line that it falls in never runs, and is refused if its id is known.
+///
+/// The loss takes its turn as a byte would: while `mcpline_feed` would take nothing, this is
+/// `MCPLINE_BUSY`. Try it again before giving any more input.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mcpline_server_input_lost(server: *mut mcpline_server) -> mcpline_status {
+    with(server, |server| Ok(server.input_lost()?))
+}
+
 /// 1 if the link has had no part of a message without its end, so that a line of the program's own,
 /// such as a log, can go out now. Otherwise, and on an error, 0. Ask after `mcpline_sent` and before
 /// the next `mcpline_pending`, and send all of that line, with its line feed, before any more of the
