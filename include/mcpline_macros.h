@@ -10,8 +10,7 @@
 //     };
 //
 // The tables are constant, so they stay in flash. The macros that make them need C99's designated
-// initialisers and compound literals: a C++ program keeps its tables in a C file, or assigns the
-// members of value-initialised structs.
+// initialisers and compound literals: a C++ program uses mcpline.hpp in their place.
 #ifndef MCPLINE_MACROS_H
 #define MCPLINE_MACROS_H
 

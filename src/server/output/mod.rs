@@ -154,6 +154,7 @@ impl frame::Source for Renderer<'_, '_> {
 }
 
 impl Author for Renderer<'_, '_> {
+    #[inline(never)]
     fn render(&self, json: &mut Writer<'_>, held: &[u8]) {
         let (message, state) = (&*self.message, self.state);
         if message.stage == Stage::FirstPart && self.array != Array::None {

@@ -181,6 +181,7 @@ impl Outbound {
     }
 
     /// Answers with a JSON-RPC error.
+    #[inline(never)]
     pub(in crate::server) fn refuse(&mut self, problem: &Problem) {
         self.content = Content::Problem(*problem);
         self.forget_request();

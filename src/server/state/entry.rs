@@ -119,6 +119,7 @@ pub(in crate::server) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    #[inline(never)]
     pub(in crate::server) fn get(&self, property: Property) -> Declaration<'a> {
         self.tables.declaration(self.target, property)
     }

@@ -9,7 +9,9 @@ use crate::rpc::{Fault, Id, Message};
 /// What a decoder gives for a line.
 pub(crate) type Received<'m> = Result<Message<'m>, Fault<'m>>;
 
+/// With a tag of its own, it is matched in less code.
 #[derive(Clone, Copy, Debug)]
+#[repr(usize)]
 pub(crate) enum Action {
     /// Write nothing, and only tell the application.
     Report,
@@ -51,6 +53,7 @@ impl<'m> Plan<'m> {
     }
 
     /// Refuses the request in these words, which may repeat `quote`.
+    #[inline(never)]
     pub(crate) fn refuse(&mut self, wording: &'static Wording, quote: Value<'m>) {
         if !self.is_refused() {
             (self.action, self.quote) = (Action::Refuse(Problem::worded(wording)), quote);

@@ -41,8 +41,10 @@ impl Wording {
     const INTERNAL_ERROR: &Self = wording!(INTERNAL_ERROR, "<cause>");
 }
 
-/// What an error response says beyond its wording.
+/// What an error response says beyond its wording. A tag of a whole word leaves no padding, which
+/// would be copied byte by byte.
 #[derive(Clone, Copy, Debug)]
+#[repr(usize)]
 pub(crate) enum Detail {
     None,
     Error(Error),

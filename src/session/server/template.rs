@@ -127,6 +127,7 @@ impl<'v> Values<'v> {
         }
     }
 
+    #[inline(always)]
     fn fill(&self, json: &mut Writer<'_>, hole: Hole) {
         match hole {
             Hole::ResultType | Hole::Ttl | Hole::Scope | Hole::Meta => {
@@ -171,7 +172,7 @@ impl<'v> Values<'v> {
             Hole::Scope if self.is_cacheable && is_public => json.put_quoted("public"),
             Hole::Scope => json.put_quoted("private"),
             _ => {
-                self.fill(json, Hole::ServerKey);
+                self.put(json, template!("<server-key>"));
                 self.server.put_implementation(json, false);
                 json.put_byte(b'}');
             }

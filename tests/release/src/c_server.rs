@@ -10,7 +10,10 @@ impl<'l> Running<'l> {
     pub fn new(library: &'l Library, it: &Memory) -> Self {
         let sizes = [it.line, it.output, it.slots, it.notes, it.subscriptions, it.uris];
         let server = Self(library);
-        assert_eq!(server.get::<extern "C" fn(&[usize; 6], usize) -> i32>("start")(&sizes, it.setting), 0);
+        assert_eq!(
+            server.get::<extern "C" fn(&[usize; 6], usize) -> i32>("start")(&sizes, it.setting),
+            0
+        );
         server
     }
 
@@ -27,12 +30,14 @@ impl Side for Running<'_> {
 
     fn take(&mut self, most: usize) -> Vec<u8> {
         let mut bytes = vec![0; most];
-        let count = self.get::<extern "C" fn(*mut u8, usize) -> usize>("take")(bytes.as_mut_ptr(), most);
+        let count =
+            self.get::<extern "C" fn(*mut u8, usize) -> usize>("take")(bytes.as_mut_ptr(), most);
         bytes.truncate(count);
         bytes
     }
 
     fn operate(&mut self, operation: u8, amount: u8, choice: u8) -> String {
-        self.get::<extern "C" fn(u8, u8, u8) -> u32>("operate")(operation, amount, choice).to_string()
+        self.get::<extern "C" fn(u8, u8, u8) -> u32>("operate")(operation, amount, choice)
+            .to_string()
     }
 }

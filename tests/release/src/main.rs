@@ -25,14 +25,17 @@ use new::rpc::Message;
 /// Names the intended difference between two lines, the release's first, if that is what they show.
 fn intended(old: &str, new: &str) -> Option<&'static str> {
     let without_numbers = |line: &str| line.replace(|it: char| it.is_ascii_digit(), "");
-    let without_lists = |line: &str| line.replace(r#","listChanged":true"#, "").replace(r#""listChanged":true"#, "");
+    let without_lists = |line: &str| {
+        line.replace(r#","listChanged":true"#, "").replace(r#""listChanged":true"#, "")
+    };
     if old.contains("bytes needed") && without_numbers(old) == without_numbers(new) {
         Some("the bytes needed for a structured result count its text copy")
     } else if old.contains("listChanged") && without_lists(old) == without_lists(new) {
         Some("a list that cannot change is not declared as one that can")
     } else if old.contains(r#""data":{"uri":"test://act/"}"#) {
         Some("a template's variable may be empty")
-    } else if new.starts_with(r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"line too long"#) {
+    } else if new.starts_with(r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"line too long"#)
+    {
         Some("a batch that is too long is answered")
     } else if old.contains("saved") && new.contains("in base64") {
         Some("base64 with wrong padding is refused")
@@ -113,10 +116,10 @@ impl Conversation<'_> {
     }
 
     /// The id and the method of the server's latest request.
-    fn asked(&self) -> Option<(String, Method)> {
+    fn asked(&self) -> Option<(u64, Method)> {
         self.written[1].split(|&byte| byte == b'\n').rev().take(4).find_map(|line| {
             let Ok(Message::Request(request)) = Message::parse(line) else { return None };
-            Some((request.id().to_string(), Method::named(request.method())?))
+            Some((request.id().as_counter()?, Method::named(request.method())?))
         })
     }
 
@@ -127,12 +130,23 @@ impl Conversation<'_> {
         self.last_id += 1;
         let (method, id) = match (self.rng.u8(..20), self.asked()) {
             (0..8, Some((id, method))) => {
-                return self.generator.response(data, revision, method, &id).unwrap().as_bytes().into();
+                return self
+                    .generator
+                    .response(data, revision, method, id)
+                    .unwrap()
+                    .as_bytes()
+                    .into();
             }
             (8, _) => (Method::Cancelled, recent),
             (9..12, _) => (data.arbitrary().unwrap(), self.last_id),
             (12, _) => (Method::ReadResource, self.last_id),
-            (13, _) => (*self.rng.choice(&[Method::GetPrompt, Method::Complete, Method::ListTools]).unwrap(), self.last_id),
+            (13, _) => (
+                *self
+                    .rng
+                    .choice(&[Method::GetPrompt, Method::Complete, Method::ListTools])
+                    .unwrap(),
+                self.last_id,
+            ),
             (14, _) if revision.is_stateless() => (Method::Listen, self.last_id),
             (14, _) => (Method::Subscribe, self.last_id),
             (15, _) => (Method::CallTool, recent),
@@ -196,8 +210,12 @@ impl Conversation<'_> {
 fn generator_for(side: &mut dyn Side) -> Generator {
     let meta = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
     let mut generator = Generator::new().with_flaws();
-    for (method, cursor) in [("tools", 0), ("tools", 4), ("resources", 0), ("resources/templates", 0), ("prompts", 0)] {
-        let request = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}/list","params":{{"cursor":"{cursor}",{meta}}}}}"#);
+    for (method, cursor) in
+        [("tools", 0), ("tools", 4), ("resources", 0), ("resources/templates", 0), ("prompts", 0)]
+    {
+        let request = format!(
+            r#"{{"jsonrpc":"2.0","id":1,"method":"{method}/list","params":{{"cursor":"{cursor}",{meta}}}}}"#
+        );
         side.feed(format!("{request}\n").as_bytes());
         let reply: Vec<u8> = (0..99).flat_map(|_| side.take(9999)).collect();
         let Ok(Message::Response(response)) = Message::parse(&reply) else { panic!("no list") };
@@ -246,8 +264,12 @@ fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [count, old, new] = &arguments[..] else { panic!("usage: release COUNT OLD.so NEW.so") };
     let count = count.parse().unwrap();
-    compare("Rust", count, |it| [Box::new(old_server::Running::new(it)), Box::new(new_server::Running::new(it))]);
+    compare("Rust", count, |it| {
+        [Box::new(old_server::Running::new(it)), Box::new(new_server::Running::new(it))]
+    });
     // SAFETY: loading `server.c` runs no code.
     let libraries = [old, new].map(|path| unsafe { Library::new(path) }.unwrap());
-    compare("C", count, |it| libraries.each_ref().map(|library| Box::new(c_server::Running::new(library, it)) as _));
+    compare("C", count, |it| {
+        libraries.each_ref().map(|library| Box::new(c_server::Running::new(library, it)) as _)
+    });
 }

@@ -21,7 +21,8 @@ const FULL: Service<App> = SERVICE
 
 /// Lists that can change are declared so by both servers, which spares each conversation with
 /// subscriptions from parting at its first line.
-static CHANGING: Service<App> = FULL.tools_from(&Tables).resources_from(&Tables).prompts_from(&Tables);
+static CHANGING: Service<App> =
+    FULL.tools_from(&Tables).resources_from(&Tables).prompts_from(&Tables);
 
 struct Tables;
 
@@ -47,12 +48,17 @@ impl Running {
     pub fn new(memory: &Memory) -> Self {
         let bytes = |size| vec![0xFF; size].leak();
         let (line, output) = (bytes(memory.line), bytes(memory.output));
-        let mut server = Server::new(if memory.subscriptions > 0 { &CHANGING } else { &FULL }, App::default(), line, output)
-            .with_slots(vec![ServerSlot::EMPTY; memory.slots].leak())
-            .with_notes(bytes(memory.notes))
-            .with_input_timeout_ms(200)
-            .with_switches(bytes(1))
-            .with_staging(stage);
+        let mut server = Server::new(
+            if memory.subscriptions > 0 { &CHANGING } else { &FULL },
+            App::default(),
+            line,
+            output,
+        )
+        .with_slots(vec![ServerSlot::EMPTY; memory.slots].leak())
+        .with_notes(bytes(memory.notes))
+        .with_input_timeout_ms(200)
+        .with_switches(bytes(1))
+        .with_staging(stage);
         if memory.subscriptions > 0 {
             let subscriptions = vec![Subscription::EMPTY; memory.subscriptions].leak();
             server = server.with_subscriptions(subscriptions, bytes(memory.uris));
@@ -84,7 +90,9 @@ impl Side for Running {
         let ticket = tickets.iter().rev().nth(usize::from(choice % 3)).copied();
         let outcome = match (operation, ticket) {
             (0..4, Some(it)) => server.finish(it, |app, call| act_all(app, call, [amount, choice])),
-            (4, Some(it)) => server.progress(it, Progress::steps(amount.into(), Some(9)).message("é")),
+            (4, Some(it)) => {
+                server.progress(it, Progress::steps(amount.into(), Some(9)).message("é"))
+            }
             (5, _) => server.log(ticket, LogLevel::Error, "fuzz", &amount),
             (6, _) => server.ping().map(drop),
             (7, _) => server.notify("notifications/own", &Raw("{}")),
