@@ -9,6 +9,7 @@ mod dump;
 mod encode;
 mod errors;
 mod fault;
+mod generator;
 mod id;
 mod load;
 mod memory;
@@ -32,6 +33,8 @@ mod _native {
     use crate::decoder::Decoder;
     #[pymodule_export]
     use crate::encode::{encode_error, encode_notification, encode_request, encode_result};
+    #[pymodule_export]
+    use crate::generator::{GeneratedLine, MessageGenerator};
     #[pymodule_export]
     use crate::message::Message;
     #[pymodule_export]

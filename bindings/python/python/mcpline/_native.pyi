@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict, final, type_check_only
 
 from typing_extensions import Self
@@ -13,7 +13,9 @@ __all__ = [
     "Decoder",
     "Engine",
     "EventDecoder",
+    "GeneratedLine",
     "Message",
+    "MessageGenerator",
     "Raw",
     "Sequel",
     "SerialLine",
@@ -233,6 +235,32 @@ class Engine:
         self, ticket: int, done: float, total: float | None, message: str | None
     ) -> None: ...
     def log(self, ticket: int, level: str, logger: str, data: object) -> None: ...
+
+@final
+class MessageGenerator:
+    def __new__(
+        cls,
+        *,
+        lists: Sequence[Mapping[str, Any] | Raw] = ...,
+        flaws: bool = False,
+        edges: bool = False,
+        revision: str | None = None,
+    ) -> Self: ...
+    def line(self, data: bytes | bytearray | memoryview, /) -> GeneratedLine: ...
+    def conversation(self, data: bytes | bytearray | memoryview, /) -> list[GeneratedLine]: ...
+
+@final
+class GeneratedLine:
+    @property
+    def data(self) -> bytes: ...
+    @property
+    def revision(self) -> str: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def is_from_client(self) -> bool: ...
+    @property
+    def is_flawed(self) -> bool: ...
 
 @final
 class Declaration:
