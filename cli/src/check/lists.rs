@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mcpline::json::Value;
+use mcpline::json::{Object, Value};
 use mcpline::mcp::Revision;
 use mcpline::rpc::code;
 
@@ -17,6 +17,10 @@ use crate::probe::view::{is_true, member, members, quoted, text};
 
 /// A rule that an entry breaks, and how.
 pub type Problems = Vec<(&'static Rule, String)>;
+
+/// Optional members of entries. The oracle reads `null` as absence there, and some hosts do not.
+const OPTIONAL: [&str; 7] =
+    ["title", "description", "annotations", "outputSchema", "arguments", "mimeType", "_meta"];
 
 /// Judges each entry. A finding shows that entry in place of the whole page.
 pub fn entries(exam: &mut Exam<'_>) -> Result {
@@ -37,7 +41,11 @@ pub fn entries(exam: &mut Exam<'_>) -> Result {
                 let broken = if list == TOOLS { &rule::TOOL_NAME } else { &rule::DISTINCT };
                 problems.push((broken, "is listed twice".into()));
             }
-            if let Some((key, _)) = members(entry).find(|(_, value)| value.is_null()) {
+            if let Some((key, _)) = OPTIONAL
+                .iter()
+                .zip(entry.read().unwrap_or(Object::EMPTY).pick(OPTIONAL))
+                .find(|(_, value)| value.is_some_and(Value::is_null))
+            {
                 let reason = format!("has null for `{key}`, where the schema allows only absence");
                 problems.push((&rule::SHAPE, reason));
             }

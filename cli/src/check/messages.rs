@@ -17,7 +17,7 @@ const NO_VERSION: &str = "1999-01-01";
 
 pub fn ids(exam: &mut Exam<'_>) -> Result {
     let uuid = r#""123e4567-e89b-42d3-a456-426614174000""#;
-    let numbers = ["0", "-1", "2147483648", "9007199254740991", "9007199254740993"];
+    let numbers = ["0", "-1", "2147483648", "9007199254740991"];
     for id in numbers.into_iter().chain([r#""""#, r#""7""#, r#""a\"\\é😀""#, uuid]) {
         exam.send(&Step::of(exam.era.request(id, exam.era.fence, "")), None)?;
     }
@@ -43,7 +43,8 @@ pub fn framing(exam: &mut Exam<'_>) -> Result {
     let respelt = format!("{{ {} }}", parts.join(" , ")).replace("\"method\"", r#""m\u0065thod""#);
     exam.send(&Step::of(respelt.into()), None)?;
 
-    let long = noted(exam, &"a".repeat(100_000.min(exam.server.longest_line() - 300)));
+    let length = if exam.server.is_too_slow_for(100_000) { 4000 } else { 100_000 };
+    let long = noted(exam, &"a".repeat(length.min(exam.server.longest_line() - 300)));
     exam.send(&Step::of(long), None)?;
 
     if exam.era.revision == Revision::V2025_03_26 {
@@ -59,6 +60,8 @@ pub fn framing(exam: &mut Exam<'_>) -> Result {
 }
 
 pub fn malformed(exam: &mut Exam<'_>) -> Result {
+    // JavaScript cannot hold this id, so it may be refused. It must not come back rounded.
+    exam.send(&Step::of(exam.era.request("9007199254740993", exam.era.fence, "")), None)?;
     if !exam.server.is_http() {
         let paddings = [("CRLF", "", "\r"), ("a byte-order mark", "\u{feff}", "")];
         for (name, before, after) in paddings {

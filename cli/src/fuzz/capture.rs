@@ -51,6 +51,13 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the server reported progress.
+    pub fn has_progress(&self) -> bool {
+        let methods = self.exchanged.iter().filter(|entry| !entry.is_sent);
+        let mut methods = methods.filter_map(|entry| Message::parse(&entry.line).ok()?.method());
+        methods.any(|method| method == Method::Progress)
+    }
+
     /// Takes the alarms that `step` raised.
     pub fn add(&mut self, alarms: Vec<Alarm>, step: &Step) {
         self.alarms.extend(alarms.into_iter().map(|alarm| {
@@ -90,6 +97,17 @@ impl Capture {
 
     pub fn bytes(&self) -> Vec<u8> {
         Step { lines: self.lines.clone(), ..Step::default() }.bytes()
+    }
+
+    /// The same with a progress token in its last line, if that is a tool call which has none.
+    pub fn asking_for_progress(&self) -> Option<Self> {
+        let (last, earlier) = self.lines.split_last()?;
+        let mut call: serde_json::Value = serde_json::from_slice(last).ok()?;
+        let is_call = call["method"] == Method::CallTool.name();
+        let params = call.get_mut("params").filter(|_| is_call)?.as_object_mut()?;
+        let meta = params.entry("_meta").or_insert(serde_json::json!({})).as_object_mut()?;
+        let is_new = meta.insert("progressToken".into(), "slow".into()).is_none();
+        is_new.then(|| Self { lines: [earlier, &[call.to_string().into()]].concat(), ..*self })
     }
 
     /// The lines of the opening, and the rest.

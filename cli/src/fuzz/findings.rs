@@ -25,6 +25,8 @@ struct Group {
     subject: String,
     /// Each set of traits that has been seen to be enough for the fault.
     triggers: Vec<Traits>,
+    /// It proved to be a tool at work, and is kept only so that the wait is not repeated.
+    is_excused: bool,
 }
 
 #[derive(Default)]
@@ -32,7 +34,12 @@ pub struct Findings(Vec<Group>);
 
 impl Findings {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.0.iter().filter(|group| !group.is_excused).count()
+    }
+
+    /// Whether there is any line to avoid.
+    pub fn has_any(&self) -> bool {
+        !self.0.is_empty()
     }
 
     /// Whether `alarm`, raised by lines with these traits, is of a fault that is known.
@@ -56,9 +63,9 @@ impl Findings {
         self.0.iter_mut().find(is_same).map(|group| group.triggers.push(trigger.clone())).is_some()
     }
 
-    pub fn add(&mut self, finding: &Finding, trigger: Traits) {
+    pub fn add(&mut self, finding: &Finding, trigger: Traits, is_excused: bool) {
         let (alarm, subject) = (finding.alarm.clone(), finding.subject.clone());
-        self.0.push(Group { alarm, subject, triggers: vec![trigger] });
+        self.0.push(Group { alarm, subject, triggers: vec![trigger], is_excused });
     }
 }
 

@@ -98,12 +98,13 @@ impl<'s> Search<'s> {
     }
 
     fn is_worth_sending(&mut self, line: &Vec<u8>, era: &Era) -> bool {
-        if self.server.permit.objects_to(line).is_some() {
+        if self.server.is_too_slow_for(line.len()) || self.server.permit.objects_to(line).is_some()
+        {
             return false;
         }
         let lines = std::slice::from_ref(line);
         let is_costly =
-            self.findings.len() > 0 && self.findings.is_costly(&self.traits(lines, era));
+            self.findings.has_any() && self.findings.is_costly(&self.traits(lines, era));
         self.avoided += u64::from(is_costly);
         !is_costly || self.avoided.is_multiple_of(RETRY)
     }
@@ -189,7 +190,19 @@ impl<'s> Search<'s> {
         let mut finding = Finding { alarm, revision, subject, capture, exchanged, is_reproduced };
         if is_reproduced && !self.has_lost_server {
             self.show_status(&format!("confirming a {}", finding.alarm.kind.name()));
-            let outcome = shrinker.confirm(&finding.capture)?;
+            // A slow tool is silent too, unless it is asked for progress.
+            let asking =
+                finding.capture.asking_for_progress().filter(|_| finding.alarm.kind.is_silence());
+            let mut outcome = shrinker.confirm(asking.as_ref().unwrap_or(&finding.capture))?;
+            match asking {
+                Some(asking) if !outcome.alarms.is_empty() => finding.capture = asking,
+                Some(_) if outcome.has_progress() => {
+                    self.findings.add(&finding, trigger, true);
+                    return Ok(());
+                }
+                Some(_) => outcome = shrinker.confirm(&finding.capture)?,
+                None => {}
+            }
             self.has_lost_server = shrinker.has_lost_server;
             match outcome.alarms.into_iter().find(|(it, _)| it.is_like(&finding.alarm)) {
                 Some((alarm, _)) => (finding.alarm, finding.exchanged) = (alarm, outcome.exchanged),
@@ -197,7 +210,7 @@ impl<'s> Search<'s> {
                 None => finding.is_reproduced = self.has_lost_server,
             }
         }
-        self.findings.add(&finding, trigger);
+        self.findings.add(&finding, trigger, false);
         terminal::set_status("");
         self.report.add(&finding, self.start.elapsed())
     }

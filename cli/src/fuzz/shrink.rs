@@ -2,13 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use mcpline::json::Value;
+
 use super::capture::{Capture, Delivery, Outcome, opening_length};
-use super::simpler;
+use super::{simpler, traits};
 use crate::exit::{Failure, Result};
 use crate::probe::Server;
 use crate::probe::alarm::{Alarm, Kind};
 use crate::probe::era::Era;
 use crate::probe::session::{Session, Step, Wait};
+use crate::probe::view::{is_true, text};
 
 /// The most attempts, and the most time, that are spent on one fault.
 const MOST_TRIALS: usize = 400;
@@ -37,6 +40,7 @@ impl<'s> Shrinker<'s> {
     /// The simplest capture that was found to raise the alarm which the last of `history` raised.
     pub fn shrink(&mut self, history: &[Step]) -> Result<Option<Capture>> {
         let Some(mut capture) = self.reproduce(history)? else { return Ok(None) };
+        self.drop_bystanders(&mut capture)?;
         self.drop_lines(&mut capture)?;
         self.simplify_opening(&mut capture)?;
         let (unsimplified, is_single) = (capture.clone(), capture.split().1.len() == 1);
@@ -114,6 +118,32 @@ impl<'s> Shrinker<'s> {
             }
         }
         Ok(None)
+    }
+
+    /// A fault that needs many lines is one of state. Most often that state was left by the same
+    /// request as shows it, or by a tool that has effects.
+    fn drop_bystanders(&mut self, capture: &mut Capture) -> Result {
+        let permit = &self.server.permit;
+        let (opening, rest) = capture.split();
+        let Some(last) = rest.last().filter(|_| rest.len() > 8) else { return Ok(()) };
+        let is_akin =
+            |line: &Vec<u8>| traits::subject(line, permit) == traits::subject(last, permit);
+        let has_effects = |line: &Vec<u8>| {
+            let name = Value::parse(line).ok().and_then(|it| text(it, &["params", "name"]));
+            let tool = self.era.catalog.tools().find(|(other, _)| Some(other) == name.as_ref());
+            tool.is_some_and(|(_, tool)| !is_true(tool, &["annotations", "readOnlyHint"]))
+        };
+        let choices = [false, true].map(|with_others| {
+            let kept = rest.iter().filter(|line| is_akin(line) || with_others && has_effects(line));
+            Capture { lines: opening.iter().chain(kept).cloned().collect(), ..*capture }
+        });
+        for fewer in choices {
+            if self.shows(&fewer)? {
+                *capture = fewer;
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Drops ever smaller runs of the lines after the opening.

@@ -133,7 +133,7 @@ fn stand_ins(line: &[u8], era: &Era) -> Vec<Vec<u8>> {
         Some(Flaw::Blank) => vec![Vec::new()],
         Some(Flaw::BadUtf8) => vec![b"hello".into(), noted(b"\xff")],
         Some(Flaw::NotJson) => vec![b"hello".into(), b"{".into()],
-        Some(Flaw::Deep) => vec![b"hello".into()],
+        Some(Flaw::Deep) => vec![b"hello".into(), flattened(line)],
         Some(Flaw::Batch) => {
             vec![b"1".into(), b"[]".into(), [b"[", &plain("2")[..], b"]"].concat()]
         }
@@ -170,6 +170,15 @@ fn stand_ins(line: &[u8], era: &Era) -> Vec<Vec<u8>> {
         );
     }
     lines
+}
+
+/// `line` with `[]` for each array that holds nothing but another.
+fn flattened(line: &[u8]) -> Vec<u8> {
+    let mut text = String::from_utf8_lossy(line).into_owned();
+    while text.contains("[[]]") {
+        text = text.replace("[[]]", "[]");
+    }
+    text.into()
 }
 
 /// The message with its envelope in the usual order and no needless space or escape. If it is to

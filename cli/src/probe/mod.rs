@@ -141,6 +141,12 @@ impl Server {
         if self.is_serial() { 2100 } else { 2 << 20 }
     }
 
+    /// Whether a line would hold up a run, as a long one does where an emulator or a UART is
+    /// behind the link.
+    pub fn is_too_slow_for(&self, length: usize) -> bool {
+        length > 4096 && self.patience.borrow().intake(length) > Duration::from_secs(1)
+    }
+
     /// The wait after which a silence is suspected.
     pub fn short_wait(&self) -> Duration {
         self.patience.borrow().short([].into_iter())
@@ -173,7 +179,7 @@ impl Server {
                 Duration::from_secs(length as u64 + 512)
                     / self.target.port.bytes_per_second().max(1)
             }
-            false => Duration::from_nanos(200 * length as u64),
+            false => 2 * self.patience.borrow().intake(length),
         }
     }
 

@@ -21,6 +21,8 @@ pub struct Patience {
     tools: HashMap<String, Duration>,
     /// The slowest first reply of a connection, which includes the start of a child.
     start: Duration,
+    /// The time that each byte of a long line took, when last measured.
+    per_byte: Duration,
 }
 
 impl Patience {
@@ -38,6 +40,15 @@ impl Patience {
 
     pub fn learn_start(&mut self, delay: Duration) {
         self.start = self.start.max(delay);
+    }
+
+    pub fn learn_intake(&mut self, length: usize, delay: Duration) {
+        self.per_byte = delay / u32::try_from(length).unwrap_or(u32::MAX).max(1);
+    }
+
+    /// How long the server is expected to take over `length` bytes.
+    pub fn intake(&self, length: usize) -> Duration {
+        self.per_byte.max(Duration::from_nanos(100)).mul_f64(length as f64)
     }
 
     fn slowest<'t>(&self, tools: impl Iterator<Item = &'t str>) -> Duration {

@@ -81,6 +81,10 @@ fn open(
     }
     let mut asker = Asker { era: &era, session, id: 1 };
     let (catalog, fence) = (asker.catalog()?, asker.fence()?);
+    // This shows how fast the server reads. Only a child is tried, since it may die of it.
+    if server.is_child() && !is_spare {
+        asker.ask(fence, &format!(r#""pad":"{}""#, "a".repeat(5000)))?;
+    }
     asker.session.close();
     (era.revision, era.catalog, era.fence) = (agreed, catalog, fence);
     era.description = reply.unwrap_or_default();

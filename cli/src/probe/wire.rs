@@ -29,8 +29,10 @@ pub enum Event {
     Line(Vec<u8>),
     /// An HTTP server gave `request` a status that is no success.
     Refused { request: Vec<u8>, status: u16, body: Vec<u8> },
-    /// More of a long line has gone out or come in.
+    /// More of a long line has gone out.
     Moved,
+    /// More of a long line has come in.
+    Growing,
     /// A line is longer than [`LONGEST`]. Nothing more is read.
     Overlong,
     /// The server's output has ended, with the cause if the link knows one.
@@ -162,7 +164,7 @@ fn read_lines(mut reader: impl Read, report: &SyncSender<Event>) {
                     _ = report.send(Event::Overlong);
                     return;
                 }
-                None if line.len() / STRIDE > strides => Event::Moved,
+                None if line.len() / STRIDE > strides => Event::Growing,
                 None => continue,
             };
             if report.send(event).is_err() {

@@ -42,7 +42,9 @@ def test_a_fault_breaks_its_rule(tmp_path, fault, level, rule):
 
 
 def test_a_finding_shows_both_lines_and_the_rule_with_its_place():
-    done = subprocess.run([MCPLINE, "check", "--", *PLANTED, "numeric_text_id"], capture_output=True)
+    done = subprocess.run(
+        [MCPLINE, "check", "--", *PLANTED, "numeric_text_id"], capture_output=True
+    )
     assert done.stdout.decode().splitlines()[:5] == [
         "failure [same-id] 2025-11-25: a reply has the id 7, which no request had",
         '  → {"jsonrpc":"2.0","id":"7","method":"ping"}',

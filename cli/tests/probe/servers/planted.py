@@ -26,7 +26,10 @@ FAULTS = {
 }
 VERSIONS = ["2024-11-05", "2025-06-18", "2025-11-25"]
 ENABLED = set(FAULTS if sys.argv[1:] == ["all"] else sys.argv[1:])
-SPAN = {"type": "object", "properties": {"level": {"type": "integer", "minimum": 0, "maximum": 750}}}
+SPAN = {
+    "type": "object",
+    "properties": {"level": {"type": "integer", "minimum": 0, "maximum": 750}},
+}
 TYPES = {"integer": int, "string": str, "array": list}
 
 
