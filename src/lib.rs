@@ -79,7 +79,7 @@ mod manual {
     #[doc = include_str!("../docs/codec.md")]
     mod codec {}
     #[cfg(feature = "arbitrary")]
-    #[doc = include_str!("../docs/fuzzing.md")]
+    #[doc = include_str!("../docs/fuzzing-in-process.md")]
     mod fuzzing {}
     #[doc = include_str!("../docs/http.md")]
     mod http {}
