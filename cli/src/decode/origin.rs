@@ -67,7 +67,9 @@ impl Format {
                 return Err(Failure::Usage(reason));
             }
             *self = Self::Tap;
-            return Ok(Content::Header);
+            // With other line endings than LF, the whole file would pass for its header.
+            let is_alone = header.split_whitespace().count() <= 2;
+            return Ok(if is_alone { Content::Header } else { Content::Whole });
         }
         if *self == Self::Tap {
             let record = tap_record(text);
@@ -83,6 +85,10 @@ impl Format {
         }
         Ok(match self {
             Self::Log => logged(line, &start, buffer)?,
+            // Copying from a terminal can put colour codes or odd spaces around an arrow.
+            Self::Trace if text.chars().take(16).any(|it| matches!(it, '→' | '←')) => {
+                logged(line, &start, buffer)?
+            }
             // A trace shares standard error with the server's logs and the command's notes.
             Self::Trace => Content::Aside,
             _ => Content::Whole,
@@ -124,6 +130,10 @@ fn logged(line: &Line, start: &[u8], buffer: &mut [u8]) -> io::Result<Content> {
         {
             end = at + fault.offset() as u64;
             part = line.part(at..end)?;
+            // In a log whose lines end in CR alone, all later messages would pass for a suffix.
+            if line.bytes.read(end..end + PREFIX)?.trim_ascii_end().contains(&b'\r') {
+                return Ok(Content::Whole);
+            }
         }
         // Hosts also log JSON of their own, such as a server's settings.
         match decode(&mut Decoder::new(buffer), &part, Outline::Envelope)? {

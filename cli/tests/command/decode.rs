@@ -190,3 +190,11 @@ fn the_tasks_extension_is_no_fault_in_the_stateless_revision() {
     let task = r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"complete","taskId":"t"}}"#;
     decode(&["--revision", "2026-07-28"], format!("{get}\n{task}\n")).succeeded();
 }
+
+#[test]
+fn no_message_of_a_tap_a_log_or_a_trace_is_passed_over_in_silence() {
+    assert_eq!(decode(&[], format!("mcpline-tap 1 5.0\r0.25 1 > {LIST}\r")).status, 1);
+    assert_eq!(decode(&["--log"], format!("sent {LIST} ok\rgot {TOOLS} ok\r")).status, 1);
+    let trace = format!("→ {LIST}\n\u{1b}[33m←\u{A0}\u{1b}[0m{TOOLS}\n");
+    assert_eq!(records(&[], trace)[1]["kind"], "response");
+}
