@@ -57,12 +57,12 @@ impl Patience {
 
     /// The wait after which a silence is suspected, while these tools are being called.
     pub fn short<'t>(&self, tools: impl Iterator<Item = &'t str>) -> Duration {
-        LEAST + 2 * self.slowest(tools)
+        (LEAST + 2 * self.slowest(tools)).min(self.limit)
     }
 
     /// The wait that confirms it.
     pub fn full<'t>(&self, tools: impl Iterator<Item = &'t str>) -> Duration {
-        self.limit.max(3 * self.slowest(tools))
+        (3 * self.slowest(tools)).clamp(self.limit, 3 * self.limit)
     }
 
     /// The wait for the first reply of a connection.

@@ -67,7 +67,7 @@ def test_a_fault_is_found_and_shrunk(tmp_path, link):
 def test_bad_bytes_arrive_unrepaired(tmp_path):
     with on_tcp("bad_utf8") as target:
         found = run(*SEARCH, 800, *target, cwd=tmp_path)
-    assert found.of("kind", "subject") == {("crash", "bad UTF-8")}
+    assert found.of("kind", "subject") == {("crash", "ping with bad UTF-8")}
 
 
 def test_a_device_that_hangs_for_good_ends_the_run_with_what_it_was_sent(tmp_path):

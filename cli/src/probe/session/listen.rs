@@ -120,7 +120,11 @@ impl Session<'_> {
                 self.is_over = true;
                 let fate = cause.unwrap_or_else(|| self.wire.fate());
                 let is_orderly = fate.ends_with("status 0") || !self.server.is_child();
-                let alarm = Alarm::crash(&fate, self.wire.take_stderr(true));
+                let mut alarm = Alarm::crash(&fate, self.wire.take_stderr(true));
+                // Whether a connection is closed or reset is a matter of timing.
+                if !self.server.is_child() {
+                    alarm.cause.clear();
+                }
                 (!is_orderly || !self.oracle.may_hang_up()).then_some(alarm)
             }
         };
