@@ -1,6 +1,9 @@
 //! A greenhouse that uses every feature of the server: tools, resources, prompts, completion,
 //! logging, deferred calls, streams in both directions, subscriptions and the client's input.
+//!
+//! If it is given a path, that file is the key to the roof: the tool `vent` is offered while it exists.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use mcpline::frame::Pull;
@@ -16,6 +19,7 @@ struct Greenhouse {
     watering: Vec<Watering>,
     log_lines: u64,
     upload: Upload,
+    has_key: bool,
 }
 
 /// A deferred call, and how far its work has come.
@@ -113,11 +117,6 @@ const WRITE_NOTES: Job =
         call.text("written")
     });
 
-const UNLOCK: Job = tool!("unlock", "Shows or hides the tool `vent`", |_, call, on: bool| {
-    call.changes().set_tool_enabled("vent", on)?;
-    call.text("done")
-});
-
 const VENT: Job =
     tool!("vent", "Opens the roof", |_, _call| Err(Error::failed("the roof is stuck")));
 
@@ -141,7 +140,12 @@ const SIGN_IN: Job = tool!("sign_in", "Sends the user to a web page", |_, call| 
             build::ElicitUrlParams::new("Sign in to the seed shop", "https://example.com/sign-in");
         return call.ask("visit", Method::Elicit, &visit.elicitation_id("sign-in"));
     };
-    call.text(if answer.action()? == ElicitAction::Accept { "signed in" } else { "not signed in" })
+    // To accept is only to agree to open the page. Whether the user has signed in is for the page's
+    // own server to say.
+    call.text(match answer.action()? {
+        ElicitAction::Accept => "Finish signing in on the page that has opened.",
+        _ => "The page was not opened.",
+    })
 });
 
 const ADVISE: Job =
@@ -210,7 +214,6 @@ const SERVICE: Service<Greenhouse> = Service::new("greenhouse", "1.0.0")
         READ_LOG,
         UPLOAD,
         WRITE_NOTES,
-        UNLOCK,
         VENT,
         PLANT,
         SIGN_IN,
@@ -260,6 +263,16 @@ fn water(server: &mut Server<Greenhouse>) {
     }
 }
 
+/// A list may follow the state of the world, as here, but must not change because of a request.
+fn watch_key(server: &mut Server<Greenhouse>, key: &Path) {
+    let has_key = key.exists();
+    if has_key != server.state().has_key
+        && server.changes().set_tool_enabled("vent", has_key).is_ok()
+    {
+        server.state().has_key = has_key;
+    }
+}
+
 fn main() -> std::io::Result<()> {
     let (mut line, mut output, mut notes, mut uris) =
         ([0; 4096], [0; 8192], [0; 8 * 4096], [0; 8 * 256]);
@@ -273,11 +286,15 @@ fn main() -> std::io::Result<()> {
         .with_switches(&mut switches)
         .with_staging(stage);
     server.changes().set_tool_enabled("vent", false).map_err(std::io::Error::other)?;
+    let key = std::env::args_os().nth(1).unwrap_or_default();
     mcpline::io::serve_with(
         &mut server,
         std::io::stdin(),
         std::io::stdout(),
         Duration::from_millis(5),
-        water,
+        |server| {
+            water(server);
+            watch_key(server, key.as_ref());
+        },
     )
 }

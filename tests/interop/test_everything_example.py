@@ -19,8 +19,9 @@ pytestmark = [
 ]
 
 
-def greenhouse(mode, **options):
-    return official_client(example("everything_server"), mode, cache=None, **options)
+def greenhouse(mode, *arguments, **options):
+    command = [*example("everything_server"), *arguments]
+    return official_client(command, mode, cache=None, **options)
 
 
 async def all_tools(client):
@@ -152,17 +153,19 @@ async def test_a_prompt_is_listed_completed_and_filled_in(mode):
         assert message.content.text == "How do I look after bay in summer?"
 
 
-async def test_changes_are_announced_in_the_way_of_the_era(mode):
+async def test_changes_are_announced_in_the_way_of_the_era(mode, tmp_path):
+    key = tmp_path / "key"
+
     async def cause_changes(client, receive):
         assert "vent" not in await all_tools(client)
-        await client.call_tool("unlock", {"on": True})
+        key.touch()
         with anyio.fail_after(60):
             tools_changed = await receive()
             await client.call_tool("write_notes", {"text": "Mist the ferns."})
             return tools_changed, await receive()
 
     sent, inbox = anyio.create_memory_object_stream(math.inf)
-    async with sent, inbox, greenhouse(mode, message_handler=sent.send) as client:
+    async with sent, inbox, greenhouse(mode, str(key), message_handler=sent.send) as client:
         if mode == "legacy":
             await client.subscribe_resource(NOTES)
             tools_changed, updated = await cause_changes(client, inbox.receive)
@@ -195,6 +198,6 @@ async def test_a_handler_gets_the_clients_input(mode):
         mode, elicitation_callback=elicit, sampling_callback=sample, list_roots_callback=list_roots
     ) as client:
         assert text_of(await client.call_tool("plant", {})) == "planted thyme"
-        assert text_of(await client.call_tool("sign_in", {})) == "signed in"
+        assert text_of(await client.call_tool("sign_in", {})).startswith("Finish signing in")
         advice = await client.call_tool("advise", {"question": "Prune?"})
         assert text_of(advice) == "Prune? Yes. (roots: 1)"

@@ -26,6 +26,16 @@ fn note() -> Value {
 }
 
 #[test]
+fn a_batch_over_the_line_limit_is_refused_as_a_whole() {
+    let mut wire = Wire::to(&STREAMS, BATCHING, 64);
+    let batch: Value = (0..40).map(|id| request(id, "ping", "")).collect();
+    let replies = wire.send(batch);
+    assert_fits(replies.clone(), json!([{"id": null, "error": {"code": -32600}}]));
+    assert!(replies[0]["error"]["message"].as_str().unwrap().starts_with("line too long"));
+    wire.result("ping", json!({}));
+}
+
+#[test]
 fn a_batch_is_answered_with_one_array_or_with_nothing() {
     let mut wire = Wire::to(&STREAMS, BATCHING, 64);
     wire.app().bytes = vec![b'x'; 400];

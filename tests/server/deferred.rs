@@ -28,6 +28,14 @@ fn start(wire: &mut Wire, id: u64) -> Ticket {
 }
 
 #[test]
+fn a_server_with_no_slots_says_how_to_get_some() {
+    let server = crate::support::server(&SLOW, 1024, 64).with_slots(&mut []);
+    let (_, message) =
+        Wire::open(server, LEGACY, json!({})).error("tools/call", json!({"name": "slow"}));
+    assert!(message.contains("with_slots"), "{message}");
+}
+
+#[test]
 fn deferred_calls_block_nothing_and_finish_in_any_order() {
     let mut wire = Wire::to(&SLOW, STATELESS, 64);
     let (first, second) = (start(&mut wire, 1), start(&mut wire, 2));

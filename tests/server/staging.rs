@@ -128,6 +128,9 @@ fn bad_base64_and_a_sinks_refusal_are_results_that_say_so() {
     for (image, cause) in [
         ("!".into(), not_base64),
         ("A".repeat(999) + "!", not_base64),
+        ("QQ=".into(), not_base64),
+        ("QUI==".into(), not_base64),
+        ("QUJD=".into(), not_base64),
         ("A".repeat(80_000), "the flash is full"),
     ] {
         assert_eq!(wire.text("flash", json!({"image": image})), Err(cause.into()));

@@ -123,6 +123,29 @@ fn a_template_gives_its_decoded_variables() {
 }
 
 #[test]
+fn a_template_matches_whatever_rfc_6570_expands_it_to() {
+    fn read(_: &mut App, call: &mut mcpline::server::Call<App>) -> mcpline::Result {
+        let mut value = [0; 32];
+        call.text_fmt(format_args!("<{}>", call.variable("x", &mut value)?))
+    }
+    const TEMPLATES: Offer = service().resources(&[
+        Resource::template("a://café/{x}", "", read),
+        Resource::template("b://{+x}/raw/end", "", read),
+        Resource::template("c://{x}/end", "", read),
+    ]);
+    let mut wire = Wire::to(&TEMPLATES, LEGACY, 128);
+    for (uri, value) in [
+        ("a://caf%C3%A9/1", "<1>"),
+        ("a://café/1", "<1>"),
+        ("b://1/raw/2/raw/end", "<1/raw/2>"),
+        ("c:///end", "<>"),
+    ] {
+        let result = wire.result("resources/read", json!({"uri": uri}));
+        assert_eq!(result["contents"][0]["text"], value, "{uri}");
+    }
+}
+
+#[test]
 fn a_missing_resource_gets_the_code_of_its_era() {
     for (revision, code) in [(LEGACY, -32002), (STATELESS, -32602)] {
         for uri in ["f://gone/a.txt", "f://a.txt", "f://a/b.txt2", "other"] {

@@ -45,7 +45,7 @@ static void a_declaration_yields_the_schema(void) {
     HAS(wire, "level":{"type":"integer","minimum":1,"maximum":1000,"default":50});
     HAS(wire, "gain":{"type":"number","minimum":0.0,"maximum":1.5,"default":1});
     HAS(wire, "fade":{"type":"string","enum":["slow","fast"],"default":"slow"});
-    HAS(wire, "room":{"type":"string","maxLength":5});
+    HAS(wire, "room":{"type":"string","maxLength":5,"description":"(within 5 bytes of UTF-8)"});
     HAS(wire, "items":{"type":"integer","minimum":0},"minItems":1,"maxItems":2});
     HAS(wire, "annotations":{"idempotentHint":true},"inputSchema":{"type":"object");
     HAS(wire, "extra":{"type":"object"}},"required":["on"]});
@@ -67,10 +67,10 @@ static void an_argument_that_does_not_fit_is_named_to_the_model(void) {
     HAS(CALL({"name":"dim","arguments":{"on":true,"fade":"off"}}), one of: slow, fast);
     HAS(CALL({"name":"dim","arguments":{"on":true,"room":"cellar"}}), at most 5 characters);
     // Five characters pass the schema, and are too many bytes.
-    HAS(CALL({"name":"dim","arguments":{"on":true,"room":"ééééé"}}), room: the value is too long);
+    HAS(CALL({"name":"dim","arguments":{"on":true,"room":"ééééé"}}), within 5 bytes of UTF-8);
     HAS(wire, "isError":true);
     exchange(LINE("tools/call", "{\"name\":\"dim\",\"arguments\":{\"on\":true,\"room\":\"a\\u0000\"}}"));
-    HAS(wire, room: the value);
+    HAS(wire, room: the value is too large, or holds U+0000);
 }
 
 static void a_reply_holds_every_kind_of_content(void) {

@@ -17,17 +17,27 @@ use mcpline_fuzz::oracles::server::Peer;
 
 static GENERATOR: LazyLock<Generator> = LazyLock::new(|| {
     let list = r#"{"resources": [{"uri": "test://act"}], "tools": [{"name": "act", "inputSchema":
-        {"type": "object", "required": ["action", "word"], "properties": {
+        {"type": "object", "required": ["action", "word", "points"], "properties": {
             "action": {"type": "integer", "minimum": 0, "maximum": 255},
-            "word": {"type": "string", "maxLength": 9}}}}]}"#;
+            "word": {"type": "string", "maxLength": 9},
+            "points": {"type": "array", "maxItems": 3, "items": {"type": "object",
+                "required": ["tenths"], "properties": {"tenths": {"enum": [0.1, 0.2, 0.3, -0.4, 0.5, 7, 1e-9]}}}}}}}]}"#;
     Generator::new().with_flaws().with_list(Value::parse(list).unwrap().read().unwrap())
 });
 
 #[repr(C)]
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Args {
     action: u8,
     word: [u8; 12],
+    points: [Point; 2],
+    count: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+struct Point {
+    tenths: i16,
 }
 
 struct Context {
@@ -35,6 +45,9 @@ struct Context {
     tickets: Vec<mcpline_ticket>,
     /// The handle of a call that has returned.
     last_call: *mut mcpline_call,
+    record: *const mcpline_record,
+    /// What a reply that streams is written from.
+    kept: Args,
 }
 
 /// Fails halfway if it has a context.
@@ -46,11 +59,29 @@ unsafe extern "C" fn read(fails: *mut c_void, offset: u64, buffer: *mut u8, size
     }
 }
 
+/// Fails halfway if it has a context.
+unsafe extern "C" fn write(
+    fails: *mut c_void,
+    piece: usize,
+    json: *mut mcpline_writer,
+) -> mcpline_status {
+    match piece {
+        0 => mcpline_write_object(json),
+        5.. if !fails.is_null() => MCPLINE_FAILED,
+        9.. => mcpline_write_end(json),
+        _ => mcpline_write_key(json, c"\"".as_ptr()).min(match piece % 2 {
+            0 => mcpline_write_fixed(json, -213, piece as u8),
+            _ => mcpline_write_float(json, 21.3),
+        }),
+    }
+}
+
 unsafe extern "C" fn act(call: *mut mcpline_call, args: *const c_void) -> mcpline_status {
     let context: *mut Context = mcpline_call_context(call).cast();
     let plain = Args::default();
-    let Args { action, word } = args.cast::<Args>().as_ref().unwrap_or(&plain);
+    let Args { action, word, points, count } = args.cast::<Args>().as_ref().unwrap_or(&plain);
     assert!(word.contains(&0), "a string argument has lost its end");
+    assert!(*count <= points.len(), "an array of structs has overflowed");
     assert_eq!(mcpline_server_reset((*context).server), MCPLINE_REENTERED);
     (*context).last_call = call;
     let (word, mut ticket, mut answer) = (word.as_ptr().cast(), 0, zeroed());
@@ -70,7 +101,20 @@ unsafe extern "C" fn act(call: *mut mcpline_call, args: *const c_void) -> mcplin
         13 if mcpline_call_answer(call, c"a".as_ptr(), &mut answer) != MCPLINE_OK => {
             mcpline_ask(call, c"a".as_ptr(), c"roots/list".as_ptr(), json(b"{}"))
         }
-        14 => mcpline_reply_text(call, null()),
+        14 if args.is_null() => mcpline_reply_text(call, null()),
+        14 => match points[0].tenths.unsigned_abs() % 8 {
+            0 => mcpline_reply_text(call, null()),
+            1 => mcpline_reply_stream_structured(call, Some(write), null_mut()),
+            2 => mcpline_reply_stream_structured(call, Some(write), context.cast()),
+            3 => mcpline_reply_struct(call, (*context).record, args),
+            4 => {
+                (*context).kept = *args.cast();
+                let kept = (&raw const (*context).kept).cast();
+                mcpline_reply_stream_struct(call, (*context).record, kept)
+            }
+            5 => mcpline_reply_float(call, f32::from_bits(u32::from(action) << 24)),
+            _ => mcpline_reply_fixed(call, i64::MIN, points[1].tenths as u8),
+        },
         _ => MCPLINE_OK,
     };
     let status = perform(action % 16).min(if *action < 16 { 0 } else { perform(action / 16) });
@@ -85,8 +129,6 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
     let (slots, notes) = (Memory::<mcpline_server_slot>::new(2), Memory::<u8>::new(600));
     let (subscriptions, uris) = (Memory::<mcpline_subscription>::new(2), Memory::<u8>::new(40));
     let server: *mut mcpline_server = block.start();
-    let context =
-        &raw mut *Box::leak(Box::new(Context { server, tickets: vec![0], last_call: null_mut() }));
 
     let args_size = size_of::<Args>() as u16;
     let param = |name: &'static std::ffi::CStr, offset: usize, size| mcpline_param {
@@ -96,6 +138,18 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
         args_size,
         ..zeroed()
     };
+    let record_of = |params: &[mcpline_param]| mcpline_record {
+        schema: [MCPLINE_RECORD_MARK as _, 0],
+        params: params.as_ptr(),
+        param_count: params.len(),
+    };
+    let point_params = [mcpline_param {
+        type_of: Some(mcpline_type_fixed),
+        args_size: size_of::<Point>() as u16,
+        reserved: 1,
+        ..param(c"tenths", 0, 2)
+    }];
+    let point = record_of(&point_params);
     let params = [
         mcpline_param {
             type_of: Some(mcpline_type_uint),
@@ -105,14 +159,29 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
             type_of: Some(mcpline_type_string),
             ..param(c"word", offset_of!(Args, word), 12)
         },
+        mcpline_param {
+            type_of: Some(mcpline_type_struct),
+            schema: (&raw const point).cast(),
+            reserved: (offset_of!(Args, count) + 1) as _,
+            flags: MCPLINE_OPTIONAL as _,
+            ..param(c"points", offset_of!(Args, points), 4)
+        },
     ];
+    let record = record_of(&params);
+    let context = Box::into_raw(Box::new(Context {
+        server,
+        tickets: vec![0],
+        last_call: null_mut(),
+        record: &record,
+        kept: Args::default(),
+    }));
     let (name, handler): (_, mcpline_handler) = (c"act".as_ptr(), Some(act));
     let tool = mcpline_tool {
         name,
         description: name,
         handler,
         params: params.as_ptr(),
-        param_count: 2,
+        param_count: params.len(),
         ..zeroed()
     };
     let resource = mcpline_resource { uri: c"test://act".as_ptr(), name, handler, ..zeroed() };
@@ -129,6 +198,8 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
             uris.size(),
         ),
         5 => mcpline_server_logging(server),
+        6 if step & 8 != 0 => mcpline_server_fixed_lists(server),
+        6 if step & 16 != 0 => mcpline_server_declare(server, u32::from(step) * 0x0101_0101),
         6 => mcpline_server_page_size(server, usize::from(step / 64)),
         _ => mcpline_server_tools(server, &tool, usize::from(step / 128)),
     };
@@ -161,7 +232,33 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
         peer.ledger.received(&bytes[..count]);
         peer.unsent.drain(..count).count() > 0
     };
+    // This one gives a line as a whole message, in two parts.
+    let receive = |peer: &mut Peer<'_>, cut: usize| {
+        let unsent = peer.unsent.make_contiguous();
+        let Some(end) = unsent.iter().position(|&byte| byte == b'\n') else { return };
+        let (first, last) = unsent[..end].split_at(cut.min(end));
+        if mcpline_server_receive_part(server, first.as_ptr().cast(), first.len()) == MCPLINE_OK {
+            assert_eq!(mcpline_server_receive(server, json(last)), MCPLINE_OK);
+            peer.ledger.received(&unsent[..=end]);
+            peer.unsent.drain(..=end);
+        }
+    };
+    let takes_fragments = rng.bool();
     let take = |peer: &mut Peer<'_>, most: usize| {
+        if takes_fragments {
+            let mut fragment: mcpline_fragment = zeroed();
+            if mcpline_pending_fragment(server, &mut fragment) != MCPLINE_OK {
+                return false;
+            }
+            let bytes = copy(fragment.bytes, fragment.size.min(most));
+            assert!(fragment.id.size == 0 || mcpline_json_kind(fragment.id) != MCPLINE_KIND_NONE);
+            peer.ledger.sent(&bytes);
+            assert_eq!(mcpline_fragment_sent(server, bytes.len()), MCPLINE_OK);
+            if let Some(&last) = bytes.last() {
+                assert_eq!(mcpline_server_is_between_lines(server) == 1, last == b'\n');
+            }
+            return !bytes.is_empty();
+        }
         let mut bytes = null();
         let count = mcpline_pending(server, &mut bytes).min(most);
         peer.ledger.sent(&copy(bytes, count));
@@ -216,7 +313,13 @@ pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
             }
             11 if amount >= 224 => peer = start(),
             11 => _ = mcpline_server_tick(server, u64::from(amount) * 3),
-            12..15 => peer.say(script),
+            12 if amount >= 192 => {
+                if mcpline_server_input_lost(server) == MCPLINE_OK {
+                    peer.ledger.input_lost();
+                }
+            }
+            12 => receive(&mut peer, amount.into()),
+            13 | 14 => peer.say(script),
             _ => {
                 peer.say(script);
                 flow(&mut peer);

@@ -19,6 +19,8 @@ pub struct Debt {
 #[derive(Debug, Default)]
 pub struct Ledger {
     incoming: Vec<u8>,
+    /// Whether the watched side was told that some of `incoming` never came.
+    has_lost_input: bool,
     outgoing: Vec<u8>,
     debts: Vec<Debt>,
     /// Both directions, to show with a failure.
@@ -53,10 +55,19 @@ impl Ledger {
         }
     }
 
+    /// Notes that the watched side was told of a loss. It may refuse that line, or ignore it.
+    pub fn input_lost(&mut self) {
+        self.has_lost_input = true;
+    }
+
     pub fn end_of_line(&mut self) {
         let line = std::mem::take(&mut self.incoming);
         self.transcript.extend([b"-> ", &*line].concat());
         match Message::parse(line.strip_suffix(b"\n").unwrap_or(&line)) {
+            item if std::mem::take(&mut self.has_lost_input) => {
+                let id = item.map_or_else(|fault| fault.id(), |message| message.id());
+                self.debts.push(Debt { id: id.map(echo_of), method: None, is_due: false });
+            }
             Ok(Message::Batch(batch)) => batch.messages().for_each(|item| self.note(item, false)),
             item => self.note(item, true),
         }

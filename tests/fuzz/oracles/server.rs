@@ -142,6 +142,11 @@ impl World<'_> {
                 self.peer = Peer::new(&GENERATOR, self.peer.revision, 2);
             }
             (15, _) if amount >= 160 => self.peer.revision = script.0.arbitrary().unwrap(),
+            (16, _) if amount >= 192 => {
+                if self.server.input_lost().is_ok() {
+                    self.peer.ledger.input_lost();
+                }
+            }
             (16..20, _) => self.peer.say(script),
             _ => {
                 self.peer.say(script);

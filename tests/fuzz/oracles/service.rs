@@ -1,7 +1,7 @@
 //! A service that uses every feature, with handlers that misbehave on request.
 
 use mcpline::frame::Pull;
-use mcpline::json::{Base64, Raw, Str, Value};
+use mcpline::json::{Base64, Raw, Str, Value, Writer};
 use mcpline::mcp::{LogLevel, Method, build};
 use mcpline::server::{Call, Event, ListOf, Progress, Resource, Service, Staged};
 use mcpline::server::{StreamedBytes, StreamedText, Ticket, prompt, tool};
@@ -39,6 +39,16 @@ fn read_and_break(app: &mut App, offset: u64, buffer: &mut [u8]) -> Result<Pull>
     if offset > 20 { Err(Error::failed("the reader broke")) } else { read(app, offset, buffer) }
 }
 
+fn write(app: &mut App, piece: usize, json: &mut Writer<'_>) -> Result {
+    match piece {
+        0 => json.begin_object(),
+        5.. if app.runs.is_multiple_of(4) => return Err(Error::failed("the writer broke")),
+        9.. => json.end(),
+        _ => json.member("\"é\n", piece as u64),
+    };
+    Ok(())
+}
+
 /// Does one of the things that a handler can do, whether or not it makes sense now.
 pub fn act(app: &mut App, call: &mut Call<'_, App>, action: u8) -> Result {
     const FORM: &str = r#"{"message":"?","requestedSchema":{"type":"object","properties":{}}}"#;
@@ -72,6 +82,7 @@ pub fn act(app: &mut App, call: &mut Call<'_, App>, action: u8) -> Result {
             call.changes().resource_updated(URI);
             call.changes().set_tool_enabled("echo", action & 32 == 0)
         }
+        23 if action >= 48 => call.stream_structured(write),
         _ => Ok(()),
     }
 }
