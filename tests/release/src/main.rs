@@ -23,7 +23,7 @@ use new::mcp::{Method, Revision};
 use new::rpc::Message;
 
 /// Names the intended difference between two lines, the release's first, if that is what they show.
-fn intended(old: &str, new: &str) -> Option<&'static str> {
+fn intended(old: &str, new: &str, how: &str) -> Option<&'static str> {
     let without_numbers = |line: &str| line.replace(|it: char| it.is_ascii_digit(), "");
     let without_lists = |line: &str| {
         line.replace(r#","listChanged":true"#, "").replace(r#""listChanged":true"#, "")
@@ -34,11 +34,14 @@ fn intended(old: &str, new: &str) -> Option<&'static str> {
         Some("a list that cannot change is not declared as one that can")
     } else if old.contains(r#""data":{"uri":"test://act/"}"#) {
         Some("a template's variable may be empty")
-    } else if new.starts_with(r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"line too long"#)
-    {
+    } else if new.contains(r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"line too long"#) {
         Some("a batch that is too long is answered")
     } else if old.contains("saved") && new.contains("in base64") {
         Some("base64 with wrong padding is refused")
+    } else if old.is_empty() && how.starts_with("took 0 and ") {
+        Some("the next line is taken sooner, after the same output")
+    } else if old.is_empty() && new.is_empty() && how == "wrote" {
+        Some("the same bytes are offered in other portions")
     } else {
         None
     }
@@ -88,18 +91,24 @@ struct Conversation<'c> {
     last_id: u64,
 }
 
-/// The two servers have parted.
-struct Parted;
+/// The two servers have parted, in the way that this says.
+struct Parted(String);
 
 impl Conversation<'_> {
-    fn both<T: PartialEq>(&mut self, mut act: impl FnMut(&mut dyn Side) -> T) -> Result<T, Parted> {
+    fn both<T: PartialEq + std::fmt::Debug>(
+        &mut self,
+        mut act: impl FnMut(&mut dyn Side) -> T,
+    ) -> Result<T, Parted> {
         let [old, new] = self.sides.each_mut().map(|side| act(*side));
-        if old == new { Ok(new) } else { Err(Parted) }
+        if old == new { Ok(new) } else { Err(Parted(format!("gave {old:?} and {new:?}"))) }
     }
 
     fn feed(&mut self, most: usize) -> Result<bool, Parted> {
         let bytes = self.unsent[..most.min(self.unsent.len())].to_vec();
-        let count = self.both(|side| side.feed(&bytes))?;
+        let [count, today] = self.sides.each_mut().map(|side| side.feed(&bytes));
+        if count != today {
+            return Err(Parted(format!("took {count} and {today}")));
+        }
         self.sent.extend(self.unsent.drain(..count));
         Ok(count > 0)
     }
@@ -107,7 +116,7 @@ impl Conversation<'_> {
     fn take(&mut self, most: usize) -> Result<bool, Parted> {
         let taken = self.sides.each_mut().map(|side| side.take(most));
         self.written.iter_mut().zip(&taken).for_each(|(all, bytes)| all.extend(bytes));
-        if taken[0] == taken[1] { Ok(!taken[0].is_empty()) } else { Err(Parted) }
+        if taken[0] == taken[1] { Ok(!taken[0].is_empty()) } else { Err(Parted("wrote".into())) }
     }
 
     fn flow(&mut self) -> Result<(), Parted> {
@@ -244,11 +253,11 @@ fn compare<'s>(language: &str, count: u64, start: impl Fn(&Memory) -> [Box<dyn S
         let outcome = it.run();
         lines += it.sent.iter().filter(|&&byte| byte == b'\n').count();
         bytes += it.written[1].len();
-        if outcome.is_err() {
+        if let Err(Parted(how)) = outcome {
             let [old, new] = it.differing_lines();
-            let sent = String::from_utf8_lossy(&it.sent[it.sent.len().saturating_sub(1500)..]);
-            let name = intended(&old, &new).unwrap_or_else(|| {
-                panic!("{language}, seed {seed}, after\n{sent}\nrelease: {old}\ntoday:   {new}")
+            let [sent, unsent] = [&it.sent, &it.unsent].map(|it| String::from_utf8_lossy(it));
+            let name = intended(&old, &new, &how).unwrap_or_else(|| {
+                panic!("{language}, seed {seed}, after\n{sent}\nand before\n{unsent}\nthey {how}\nrelease: {old}\ntoday:   {new}")
             });
             *differences.entry(name).or_default() += 1;
         }
