@@ -200,6 +200,26 @@ typedef struct mcpline_children {
     size_t opaque[5];
 } mcpline_children;
 
+// How far a walk has come. It borrows what its node borrows.
+typedef struct mcpline_walk {
+    // Private.
+    struct mcpline_json text;
+    // Private.
+    const void *index;
+    // Private.
+    uint32_t entries;
+} mcpline_walk;
+
+// One step of a walk: a key, a value that holds no others, or the beginning or end of an object or
+// array. Inside an object, keys and values take turns.
+typedef struct mcpline_visit {
+    // The content of a key or a string, which may still be escaped. For anything else its JSON,
+    // which for the beginning or end of an object or array is the bracket.
+    struct mcpline_str text;
+    // The type of the value, `MCPLINE_KIND_STRING` for a key, and `MCPLINE_KIND_NONE` for an end.
+    mcpline_kind kind;
+} mcpline_visit;
+
 // The state block of a writer of one JSON value.
 typedef struct mcpline_writer {
     // Private.
@@ -1190,6 +1210,20 @@ mcpline_status mcpline_node_copy(const struct mcpline_node *node,
                                  char *buffer,
                                  size_t size,
                                  size_t *length);
+
+// Starts to visit `node` and all that it holds, in their order. This is the fastest way to read all
+// of a message, and needs no recursion.
+mcpline_status mcpline_node_walk(const struct mcpline_node *node, struct mcpline_walk *walk);
+
+// Puts the next steps in `visits`, which has room for `count`, and says how many there were. Zero
+// means that the walk is over, or that a pointer is bad.
+size_t mcpline_walk_next(struct mcpline_walk *walk, struct mcpline_visit *visits, size_t count);
+
+// `mcpline_str_copy` for the `text` of a step, which is not validated again.
+mcpline_status mcpline_visit_copy(const struct mcpline_visit *visit,
+                                  char *buffer,
+                                  size_t size,
+                                  size_t *length);
 
 // Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
 //

@@ -6,7 +6,7 @@
 use crate::bytes::Clamped;
 use crate::error::{Error, Result, error};
 use crate::frame::{Decoder, Plan, Spill, Transcoder};
-pub use crate::json::spans::{Part, Span, take_plain_key, usual_string};
+pub use crate::json::spans::{Part, Span, copy_unescaped, take_plain_key, usual_string};
 use crate::json::{Object, STUB, Str, Stub, Unwatched, Value, Writer, take_span};
 use crate::rpc::{Fault, Message};
 pub use crate::scan::Entry;

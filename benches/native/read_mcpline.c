@@ -23,6 +23,12 @@ static inline void read_scalar(struct reader *reader, mcpline_json value) {
         tally_other(&reader->tally, value.data[0]);
 }
 
+static inline void read_visited(struct reader *reader, const mcpline_visit *visit) {
+    size_t length = visit->text.size;
+    if (visit->text.is_escaped) mcpline_visit_copy(visit, reader->scratch, reader->size, &length);
+    tally_text(&reader->tally, visit->text.is_escaped ? reader->scratch : visit->text.data, length);
+}
+
 static void all_nodes(struct reader *reader, const mcpline_node *node) {
     mcpline_children children;
     mcpline_str key;
@@ -42,6 +48,20 @@ static void all_nodes(struct reader *reader, const mcpline_node *node) {
         }
     } else {
         read_scalar(reader, node->json);
+    }
+}
+
+static void walk(struct reader *reader, const mcpline_node *node) {
+    mcpline_walk walk;
+    mcpline_visit visits[64];
+    mcpline_node_walk(node, &walk);
+    for (size_t count; (count = mcpline_walk_next(&walk, visits, 64));) {
+        for (const mcpline_visit *visit = visits; visit < visits + count; visit++) {
+            if (visit->kind == MCPLINE_KIND_STRING)
+                read_visited(reader, visit);
+            else if (visit->kind != MCPLINE_KIND_NONE)
+                read_scalar(reader, (mcpline_json){visit->text.data, visit->text.size});
+        }
     }
 }
 
@@ -111,7 +131,7 @@ void read_from_c(const uint8_t *bytes, size_t size, enum job job, bool with_node
             if (message.method.size > 0) read_str(&reader, message.method);
         } else if (job == JOB_ALL && with_nodes) {
             mcpline_node whole = mcpline_node_whole(&message);
-            all_nodes(&reader, &whole);
+            walk(&reader, &whole);
         } else if (job == JOB_ALL) {
             all_spans(&reader, message.whole);
         } else if (message.kind != MCPLINE_MESSAGE_ERROR && with_nodes) {

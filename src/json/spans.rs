@@ -4,10 +4,11 @@
 //! its bounds.
 
 use super::cursor::take_span;
-use super::unescaped::copy_unescaped;
-use super::{Guide, Kind, Str, Value};
+pub use super::unescaped::copy_unescaped;
+use super::walk::scalar_end;
+use super::{Guide, Kind, STUB, Str, Value};
 use crate::error::Result;
-use crate::scan::{self, Entry, Place};
+use crate::scan::{self, Entry, Place, Tag};
 
 /// A key or a value that is not validated again, with its index if it has one.
 #[derive(Clone, Copy, Default)]
@@ -89,6 +90,39 @@ impl<'a> Span<'a> {
             self.bytes = &[];
         }
         Some(Self { bytes, index })
+    }
+
+    /// Takes up to `count` steps of a [`Walk`](super::Walk). The kind of a closing bracket is zero.
+    #[inline(always)]
+    pub fn walk(&mut self, count: usize, mut visit: impl FnMut(Part<'a>)) {
+        if self.index.is_empty() || !scan::HAS_INDEX {
+            return core::iter::from_fn(|| self.take_token()).take(count).for_each(visit);
+        }
+        let (taken, later) = self.index.split_at_checked(count).unwrap_or((self.index, &[]));
+        for entry in taken {
+            let Some(part) = self.part(entry) else { return *self = Self::default() };
+            visit(part);
+        }
+        *self = if later.is_empty() { Self::default() } else { Self { index: later, ..*self } };
+    }
+
+    /// Takes a bracket, a key, or a value that holds no others, with no index.
+    #[inline(never)]
+    fn take_token(&mut self) -> Option<Part<'a>> {
+        let rest = self.bytes.get(self.bytes.iter().position(|byte| !scan::is_gap(byte))?..)?;
+        let (length, kind) = match *rest.first()? {
+            b'"' => (scan::string_end(rest, 1), Tag::STRING),
+            b'{' => (1, Tag::OBJECT),
+            b'[' => (1, Tag::ARRAY),
+            b'}' | b']' => (1, Tag::END),
+            STUB => (1, Tag::SPILLED),
+            b'n' => (scalar_end(rest), Tag::NULL),
+            b't' | b'f' => (scalar_end(rest), Tag::BOOL),
+            _ => (scalar_end(rest), Tag::NUMBER),
+        };
+        let bytes;
+        (bytes, self.bytes) = rest.split_at_checked(length)?;
+        Some(Part { bytes, entries: 0, kind, has_escapes: scan::has_backslash(bytes) })
     }
 
     /// For a string, whether it says `text`.

@@ -22,11 +22,7 @@ pub(super) fn unescape<'b>(
 }
 
 /// Writes all of `content` to the front of `buffer`, and gives the length.
-pub(super) fn copy_unescaped(
-    content: &[u8],
-    has_escapes: bool,
-    buffer: &mut [u8],
-) -> Result<usize> {
+pub fn copy_unescaped(content: &[u8], has_escapes: bool, buffer: &mut [u8]) -> Result<usize> {
     let (mut rest, mut length, mut encoded) = (content, 0, [0; 4]);
     while let Some(&first) = rest.first() {
         if !cfg!(feature = "small")

@@ -48,10 +48,7 @@ impl<'a> Walk<'a> {
             },
             bracket @ (b'{' | b'[') => (Visit::Begin(Kind::starting_with(bracket)), 1),
             b'}' | b']' => (Visit::End, 1),
-            _ => {
-                let is_over = |byte: &u8| is_gap(byte) || matches!(byte, b'}' | b']');
-                leaf(rest.iter().position(is_over).unwrap_or(rest.len()))
-            }
+            _ => leaf(scalar_end(rest)),
         };
         self.text = text.after(end);
         Some(visit)
@@ -82,4 +79,11 @@ impl<'a> Iterator for Walk<'a> {
         self.guide = Guide::of_index(later);
         Self::visit(self.text, entry)
     }
+}
+
+/// The length of the number or literal that `validated` starts with.
+#[inline]
+pub(super) fn scalar_end(validated: &[u8]) -> usize {
+    let is_over = |byte: &u8| is_gap(byte) || matches!(byte, b'}' | b']');
+    validated.iter().position(is_over).unwrap_or(validated.len())
 }

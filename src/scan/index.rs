@@ -39,6 +39,8 @@ impl Tag {
     pub(crate) const STRING: u8 = 4;
     pub(crate) const ARRAY: u8 = 5;
     pub(crate) const OBJECT: u8 = 6;
+    /// No index holds a stub, but C names one so.
+    pub(crate) const SPILLED: u8 = 7;
     /// Added to `STRING` if it has escapes.
     pub(crate) const ESCAPED: u8 = 8;
     pub(crate) const ESCAPED_STRING: u8 = Self::STRING | Self::ESCAPED;

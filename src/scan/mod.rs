@@ -1,8 +1,9 @@
 //! Resumable validation of JSON (RFC 8259) and UTF-8.
 //!
 //! [`Scanner`] is a byte-at-a-time state machine, and alone decides what is an error and where.
-//! A back end only lets it skip what is certainly valid, so every back end gives the same
-//! verdict at the same offset. What has been validated is handed on as an [`Excerpt`].
+//! A back end only lets it skip what is certainly valid, be that a few bytes or a whole line, so
+//! every back end gives the same verdict at the same offset. What has been validated is handed on
+//! as an [`Excerpt`].
 
 mod backend;
 mod ends;

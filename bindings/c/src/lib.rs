@@ -29,6 +29,7 @@ mod message;
 mod node;
 mod outgoing;
 mod reader;
+mod walk;
 mod writer;
 
 mod spill;
@@ -57,4 +58,5 @@ pub use server::*;
 pub use span::*;
 pub use spill::*;
 pub use status::*;
+pub use walk::*;
 pub use writer::*;

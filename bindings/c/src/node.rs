@@ -57,7 +57,11 @@ struct Children {
 const _: () = assert!(size_of::<Children>() == size_of::<mcpline_children>());
 
 #[inline(always)]
-unsafe fn span<'a>(json: mcpline_json, index: *const c_void, entries: u32) -> Checked<Span<'a>> {
+pub(crate) unsafe fn span<'a>(
+    json: mcpline_json,
+    index: *const c_void,
+    entries: u32,
+) -> Checked<Span<'a>> {
     let bytes = pointer::slice(json.data.cast(), json.size)?;
     Ok(Span { bytes, index: pointer::slice(index.cast(), entries as usize)? })
 }

@@ -69,10 +69,12 @@ impl Default for mcpline_str {
 }
 
 impl mcpline_json {
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) unsafe fn read<'a>(self) -> Outcome<Value<'a>> {
         Ok(self.optional()?.ok_or(MCPLINE_MISSING)?)
     }
 
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(crate) unsafe fn optional<'a>(self) -> Outcome<Option<Value<'a>>> {
         let bytes = slice(self.data.cast(), self.size)?;
         Ok((!bytes.is_empty()).then(|| foreign::value(bytes)).transpose()?)

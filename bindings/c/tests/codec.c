@@ -74,6 +74,18 @@ static void check_call(const mcpline_message *message) {
     IS(MCPLINE_MISSING, mcpline_node_next(&children, NULL, &item));
     IS(MCPLINE_BAD_POINTER, mcpline_node_next(&children, NULL, NULL));
 
+    mcpline_walk walk;
+    mcpline_visit visits[3];
+    char walked[64] = "";
+    OK(mcpline_node_walk(&pins, &walk));
+    for (size_t count; (count = mcpline_walk_next(&walk, visits, 3));) {
+        for (size_t at = 0; at < count; at++) {
+            OK(mcpline_visit_copy(&visits[at], text, sizeof text, NULL));
+            sprintf(walked + strlen(walked), "%s:%d ", text, (int)visits[at].kind);
+        }
+    }
+    CHECK(!strcmp(walked, "[:5 null:1 true:2 -2.5:3 x:4 [:5 ]:0 {:6 a:4 1:3 }:0 ]:0 "));
+
     mcpline_node whole = mcpline_node_whole(message), none = mcpline_node_get(mcpline_node_get(whole, "no"), "x");
     IS(MCPLINE_MISSING, mcpline_node_iterate(&none, &children));
     OK(mcpline_node_iterate(&whole, &children));

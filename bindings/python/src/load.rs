@@ -4,54 +4,9 @@ use mcpline::json::{Kind, Number, Value, Visit, Walk};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList};
 
-use crate::errors::{from_error, json_error};
+use crate::errors::json_error;
 use crate::strings::Strings;
-
-/// What to do with half of a surrogate pair, which is no character.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Surrogates {
-    Refuse,
-    Replace,
-}
-
-impl Surrogates {
-    pub fn lossy(is_lossy: bool) -> Self {
-        if is_lossy { Self::Replace } else { Self::Refuse }
-    }
-}
-
-/// Why valid JSON gave no object. The rare cases are boxed, so that a result fits in registers.
-pub enum Unloadable {
-    LoneSurrogate,
-    View(Box<mcpline::Error>),
-    Python(Box<PyErr>),
-}
-
-impl From<PyErr> for Unloadable {
-    #[cold]
-    fn from(error: PyErr) -> Self {
-        Self::Python(error.into())
-    }
-}
-
-impl From<mcpline::Error> for Unloadable {
-    #[cold]
-    fn from(error: mcpline::Error) -> Self {
-        Self::View(error.into())
-    }
-}
-
-impl From<Unloadable> for PyErr {
-    fn from(cause: Unloadable) -> Self {
-        Python::attach(|py| match cause {
-            Unloadable::LoneSurrogate => {
-                json_error(py, "a string holds half of a surrogate pair".into())
-            }
-            Unloadable::View(error) => from_error(py, *error),
-            Unloadable::Python(error) => *error,
-        })
-    }
-}
+pub use crate::strings::{Surrogates, Unloadable};
 
 type Loaded<'py> = Result<Bound<'py, PyAny>, Unloadable>;
 

@@ -7,7 +7,53 @@ use mcpline::json::Str;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::load::{Surrogates, Unloadable};
+use crate::errors::{from_error, json_error};
+
+/// What to do with half of a surrogate pair, which is no character.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Surrogates {
+    Refuse,
+    Replace,
+}
+
+impl Surrogates {
+    pub fn lossy(is_lossy: bool) -> Self {
+        if is_lossy { Self::Replace } else { Self::Refuse }
+    }
+}
+
+/// Why valid JSON gave no object. The rare cases are boxed, so that a result fits in registers.
+pub enum Unloadable {
+    LoneSurrogate,
+    View(Box<mcpline::Error>),
+    Python(Box<PyErr>),
+}
+
+impl From<PyErr> for Unloadable {
+    #[cold]
+    fn from(error: PyErr) -> Self {
+        Self::Python(error.into())
+    }
+}
+
+impl From<mcpline::Error> for Unloadable {
+    #[cold]
+    fn from(error: mcpline::Error) -> Self {
+        Self::View(error.into())
+    }
+}
+
+impl From<Unloadable> for PyErr {
+    fn from(cause: Unloadable) -> Self {
+        Python::attach(|py| match cause {
+            Unloadable::LoneSurrogate => {
+                json_error(py, "a string holds half of a surrogate pair".into())
+            }
+            Unloadable::View(error) => from_error(py, *error),
+            Unloadable::Python(error) => *error,
+        })
+    }
+}
 
 /// The longest string that is shared. MCP's `_meta` keys have up to 42 bytes.
 const LONGEST: usize = 55;
@@ -29,13 +75,13 @@ pub struct Strings {
     /// `None` while another conversion has them: one further up the stack, or in another thread.
     slots: Option<MutexGuard<'static, Slots>>,
     surrogates: Surrogates,
-    unescaped: String,
+    unescaped: Vec<u8>,
 }
 
 impl Strings {
     #[inline]
     pub fn new(surrogates: Surrogates) -> Self {
-        Self { slots: SLOTS.try_lock().ok(), surrogates, unescaped: String::new() }
+        Self { slots: SLOTS.try_lock().ok(), surrogates, unescaped: Vec::new() }
     }
 
     #[inline]
@@ -70,15 +116,15 @@ impl Strings {
         py: Python<'py>,
         text: Str<'_>,
     ) -> Result<Bound<'py, PyString>, Unloadable> {
-        self.unescaped.clear();
-        self.unescaped.reserve(text.max_len());
-        let replacement = (self.surrogates == Surrogates::Replace).then_some("\u{FFFD}");
-        text.try_for_each_piece(|piece| {
-            let piece = piece.or(replacement).ok_or(Unloadable::LoneSurrogate)?;
-            self.unescaped.push_str(piece);
-            Ok::<(), Unloadable>(())
-        })?;
-        Ok(PyString::from_bytes(py, self.unescaped.as_bytes())?)
+        // With a little more room than the text needs, the vector code copies it to its end.
+        self.unescaped.resize(self.unescaped.len().max(text.max_len() + 64), 0);
+        Ok(match text.unescape_into(&mut self.unescaped) {
+            Ok(whole) => PyString::from_bytes(py, whole.as_bytes())?,
+            Err(_) if self.surrogates == Surrogates::Replace => {
+                PyString::from_bytes(py, text.to_string().as_bytes())?
+            }
+            Err(_) => return Err(Unloadable::LoneSurrogate),
+        })
     }
 }
 

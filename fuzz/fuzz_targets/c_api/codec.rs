@@ -86,16 +86,35 @@ unsafe fn walk_node(node: mcpline_node, is_stale: bool, depth: u8) {
     }
 }
 
+/// The text of each step of a walk, unescaped where it can be.
+unsafe fn visits(node: mcpline_node, room: usize) -> Vec<(Vec<u8>, mcpline_kind)> {
+    let (mut walk, steps, mut seen) = (zeroed(), Memory::<mcpline_visit>::new(room), Vec::new());
+    mcpline_node_walk(&node, &mut walk);
+    while let count @ 1.. = mcpline_walk_next(&mut walk, steps.start(), room) {
+        for visit in std::slice::from_raw_parts(steps.start::<mcpline_visit>(), count) {
+            let (text, mut length) = (Memory::<u8>::new(visit.text.size + 1), 0);
+            let status = mcpline_visit_copy(visit, text.start(), text.size(), &mut length);
+            seen.push((
+                copy(text.start::<u8>(), if status == MCPLINE_OK { length } else { 0 }),
+                visit.kind,
+            ));
+        }
+    }
+    seen
+}
+
 /// Indexes `bytes` in memory of any size, and reads them before and after that is damaged.
 unsafe fn parse_node(bytes: &[u8], rng: &mut Rng) {
     let (memory, mut node) = (Memory::<u8>::new(rng.usize(1..=4 * bytes.len() + 1)), zeroed());
     let status = mcpline_node_parse(json(bytes), memory.start(), memory.size(), &mut node);
     assert_eq!(status == MCPLINE_OK, mcpline_json_kind(json(bytes)) != MCPLINE_KIND_NONE);
     walk_node(node, false, 4);
+    assert_eq!(visits(node, rng.usize(1..9)), visits(mcpline_node { entries: 0, ..node }, 5));
     for _ in 0..4 {
         memory.start::<u8>().add(rng.usize(..memory.size())).write(rng.u8(..) >> rng.u8(..8));
     }
     walk_node(node, true, 4);
+    visits(node, 3);
 }
 
 pub unsafe fn run(rng: &mut Rng, script: &mut Script<'_>) {
