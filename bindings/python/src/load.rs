@@ -2,7 +2,7 @@
 
 use mcpline::json::{Kind, Number, Value, Visit, Walk};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
 use crate::errors::json_error;
 use crate::strings::Strings;
@@ -26,8 +26,8 @@ struct Loader<'py, 'a> {
 }
 
 impl<'py> Loader<'py, '_> {
-    /// The next key or value, or `None` at the end of the object or array that is open.
-    #[inline]
+    /// The next value, or `None` at the end of the object or array that is open.
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Bound<'py, PyAny>>, Unloadable> {
         Ok(Some(match self.walk.next() {
             Some(Visit::Leaf(value)) => self.leaf(value)?,
@@ -37,14 +37,21 @@ impl<'py> Loader<'py, '_> {
         }))
     }
 
+    #[inline(never)]
     fn dict(&mut self) -> Loaded<'py> {
         let dict = PyDict::new(self.py);
-        while let Some(key) = self.next()? {
-            dict.set_item(key, self.next()?)?;
+        while let Some(Visit::Leaf(key)) = self.walk.next() {
+            // The value comes first, as making it may take the place of a shared key.
+            let (key, Some(value)) = (key.read()?, self.next()?) else { break };
+            match self.strings.shared(key) {
+                Some(key) => set_item(&dict, key.bind(self.py), &value)?,
+                None => set_item(&dict, &self.strings.get(self.py, key)?, &value)?,
+            }
         }
         Ok(dict.into_any())
     }
 
+    #[inline(never)]
     fn list(&mut self) -> Loaded<'py> {
         let list = PyList::empty(self.py);
         while let Some(item) = self.next()? {
@@ -53,15 +60,29 @@ impl<'py> Loader<'py, '_> {
         Ok(list.into_any())
     }
 
-    #[inline]
+    #[inline(always)]
     fn leaf(&mut self, value: Value<'_>) -> Loaded<'py> {
         let py = self.py;
         match value.kind() {
+            Kind::String => Ok(self.strings.get(py, value.read()?)?.into_any()),
             Kind::Null => Ok(py.None().into_bound(py)),
             Kind::Bool => Ok(PyBool::new(py, value.read()?).to_owned().into_any()),
-            Kind::Number => number(py, value),
-            _ => Ok(self.strings.get(py, value.read()?)?.into_any()),
+            _ => number(py, value),
         }
+    }
+}
+
+/// `dict.set_item`, without its conversions.
+#[inline(always)]
+fn set_item(
+    dict: &Bound<'_, PyDict>,
+    key: &Bound<'_, PyString>,
+    value: &Bound<'_, PyAny>,
+) -> PyResult<()> {
+    // SAFETY: all three are live objects, and the thread is attached.
+    match unsafe { pyo3::ffi::PyDict_SetItem(dict.as_ptr(), key.as_ptr(), value.as_ptr()) } {
+        0 => Ok(()),
+        _ => Err(PyErr::fetch(dict.py())),
     }
 }
 

@@ -62,14 +62,18 @@ const SLOT_BITS: u32 = 10;
 /// One cache line. A newer string with the same hash takes its place.
 struct Slot {
     string: Option<Py<PyString>>,
+    /// The text, as [`ends`] gives it and what lies between them.
+    ends: [u64; 2],
     length: u8,
-    text: [u8; LONGEST],
+    middle: [u8; LONGEST - 16],
 }
 
 type Slots = [Slot; 1 << SLOT_BITS];
 
-static SLOTS: Mutex<Slots> =
-    Mutex::new([const { Slot { string: None, length: 0, text: [0; LONGEST] } }; 1 << SLOT_BITS]);
+static SLOTS: Mutex<Slots> = Mutex::new(
+    [const { Slot { string: None, ends: [0; 2], length: 0, middle: [0; LONGEST - 16] } };
+        1 << SLOT_BITS],
+);
 
 pub struct Strings {
     /// `None` while another conversion has them: one further up the stack, or in another thread.
@@ -84,8 +88,31 @@ impl Strings {
         Self { slots: SLOTS.try_lock().ok(), surrogates, unescaped: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<'py>(
+        &mut self,
+        py: Python<'py>,
+        text: Str<'_>,
+    ) -> Result<Bound<'py, PyString>, Unloadable> {
+        match self.shared(text) {
+            Some(string) => Ok(string.bind(py).clone()),
+            None => self.make(py, text),
+        }
+    }
+
+    /// The string, if it has been made before.
+    #[inline(always)]
+    pub fn shared(&self, text: Str<'_>) -> Option<&Py<PyString>> {
+        let plain = text.as_plain()?.as_bytes();
+        let ends = ends(plain);
+        let slot = &self.slots.as_ref()?[index(ends, plain.len())];
+        let is_same = (slot.ends, usize::from(slot.length)) == (ends, plain.len())
+            && (plain.len() <= 16 || slot.middle.starts_with(middle(plain)));
+        slot.string.as_ref().filter(|_| is_same)
+    }
+
+    #[inline(never)]
+    fn make<'py>(
         &mut self,
         py: Python<'py>,
         text: Str<'_>,
@@ -93,20 +120,14 @@ impl Strings {
         let Some(plain) = text.as_plain().map(str::as_bytes) else {
             return self.unescape(py, text);
         };
-        let Some(slots) = self.slots.as_mut().filter(|_| plain.len() <= LONGEST) else {
-            return Ok(PyString::from_bytes(py, plain)?);
-        };
-        let slot = &mut slots[index(plain)];
-        if let Some(string) = &slot.string
-            && &slot.text[..usize::from(slot.length)] == plain
-        {
-            return Ok(string.bind(py).clone());
-        }
         let string = PyString::from_bytes(py, plain)?;
-        slot.text[..plain.len()].copy_from_slice(plain);
-        slot.length = plain.len() as u8;
-        if let Some(evicted) = slot.string.replace(string.clone().unbind()) {
-            evicted.drop_ref(py);
+        if let Some(slots) = self.slots.as_mut().filter(|_| plain.len() <= LONGEST) {
+            let slot = &mut slots[index(ends(plain), plain.len())];
+            (slot.ends, slot.length) = (ends(plain), plain.len() as u8);
+            slot.middle[..middle(plain).len()].copy_from_slice(middle(plain));
+            if let Some(evicted) = slot.string.replace(string.clone().unbind()) {
+                evicted.drop_ref(py);
+            }
         }
         Ok(string)
     }
@@ -128,15 +149,28 @@ impl Strings {
     }
 }
 
+/// Two words that, with its length, tell a text of up to 16 bytes from every other. Of a longer one
+/// they are the first and the last eight bytes.
+#[inline(always)]
+fn ends(text: &[u8]) -> [u64; 2] {
+    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        [u64::from_le_bytes(*first), u64::from_le_bytes(*last)]
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        [u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into()]
+    } else {
+        [text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0]
+    }
+}
+
+/// What [`ends`] leaves out.
+#[inline(always)]
+fn middle(text: &[u8]) -> &[u8] {
+    text.get(8..text.len().saturating_sub(8)).unwrap_or_default()
+}
+
 /// Hashes both ends and the length. A collision costs only the sharing.
-#[inline]
-fn index(text: &[u8]) -> usize {
-    let ends = match (text.first_chunk(), text.last_chunk()) {
-        (Some(first), Some(last)) => {
-            u64::from_le_bytes(*first) ^ u64::from_le_bytes(*last).rotate_left(29)
-        }
-        _ => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-    };
-    let mixed = ends.wrapping_add(text.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (mixed >> (u64::BITS - SLOT_BITS)) as usize
+#[inline(always)]
+fn index([first, last]: [u64; 2], length: usize) -> usize {
+    let mixed = (first ^ last.rotate_left(29)).wrapping_add(length as u64);
+    (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOT_BITS)) as usize
 }
