@@ -97,7 +97,6 @@ impl<'s, 'de> Input<'s, 'de> {
 
     /// `decode` takes the front off a buffer. What fits in the scratch buffer can be borrowed;
     /// failing that, what fits on the stack can be copied.
-    #[inline(never)]
     fn decoded<V: Visitor<'de>, T: ?Sized + 'static>(
         self,
         visitor: V,
@@ -201,8 +200,14 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if !cfg!(feature = "small")
+            && let Source::Key(key) = self.source
+            && let Some(plain) = key.as_plain()
+        {
+            return visitor.visit_borrowed_str(plain);
+        }
         self.deserialize_str(visitor)
     }
 
@@ -210,7 +215,7 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         visitor.visit_unit()
     }
 
-    #[cfg_attr(not(feature = "small"), inline(always))]
+    #[inline]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let text = self.text()?;
         match text.as_plain() {
