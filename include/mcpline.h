@@ -83,6 +83,9 @@
 // The size of a `mcpline_subscription`, in units of eight bytes.
 #define MCPLINE_SUBSCRIPTION_UNITS (8 + MCPLINE_WORD)
 
+// The size of a `mcpline_session`, in units of eight bytes.
+#define MCPLINE_SESSION_UNITS (24 * MCPLINE_WORD)
+
 // The size of a `mcpline_client`, in units of eight bytes.
 #define MCPLINE_CLIENT_UNITS (56 + (22 * MCPLINE_WORD))
 
@@ -550,6 +553,40 @@ typedef struct mcpline_server_event {
 // Hears of everything that is not a request. `event` is lent for the call.
 typedef void (*mcpline_server_listener)(void *context, const struct mcpline_server_event *event);
 
+// The state block of a server's handshake on one connection, in both eras. It answers
+// `initialize`, `server/discover` and `ping`, refuses what must not run, and leaves every other
+// request to the program. Unlike a `mcpline_server`, it has no tables, schemas or streaming.
+typedef struct mcpline_session {
+    // Private.
+    uint64_t opaque[MCPLINE_SESSION_UNITS];
+} mcpline_session;
+
+// What a session tells its program of. Later versions may add kinds.
+typedef uint32_t mcpline_session_event_kind;
+
+// Something that a session tells its program. What does not apply to its kind is zero or empty.
+typedef struct mcpline_session_event {
+    // What has happened.
+    mcpline_session_event_kind kind;
+    // The call that was cancelled.
+    mcpline_ticket ticket;
+    // The method of a request or a notification.
+    struct mcpline_str method;
+    // Its `params`, which are `{}` if they were left out.
+    struct mcpline_json params;
+    // The revision in which to answer a request.
+    mcpline_revision revision;
+    // What the client has declared, for this request.
+    mcpline_capabilities capabilities;
+    // The least severe level of log message that a stateless request asks for, or zero. After
+    // `initialize` it is always `MCPLINE_LOG_INFO`: `logging/setLevel` is the program's to handle.
+    mcpline_log_level log_level;
+    // The token with which a request asks for progress, or no value.
+    struct mcpline_json progress_token;
+    // For later versions.
+    size_t reserved[2];
+} mcpline_session_event;
+
 // The state block of a client on one connection, in either era.
 typedef struct mcpline_client {
     // Private.
@@ -1006,6 +1043,23 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 
 // Shows that tool again.
 #define MCPLINE_CHANGE_ENABLE_TOOL 6
+
+// A request, for the program to answer, refuse or defer before it polls again. If it does none of
+// those, the client is told that the method is not found.
+#define MCPLINE_SESSION_REQUEST 1
+
+// An `initialize` request, which the session answers. Calls that were deferred are gone.
+#define MCPLINE_SESSION_INITIALIZE 2
+
+// The client has cancelled the deferred call of `ticket`, which gets no reply. Its work can stop.
+#define MCPLINE_SESSION_CANCELLED 3
+
+// Any other notification.
+#define MCPLINE_SESSION_NOTIFICATION 4
+
+// Something that is owed no answer: a response, a batch that the revision does not allow, or a
+// bad line such as noise. `mcpline_session_message` says which.
+#define MCPLINE_SESSION_UNANSWERED 5
 
 // `value` is the result of `initialize` or `server/discover`, with the server's name and
 // instructions. The last one before the connection is ready holds.
@@ -1934,6 +1988,119 @@ mcpline_status mcpline_server_ping(struct mcpline_server *server, uint32_t *id);
 // Sets the listener, or with null, removes it.
 mcpline_status mcpline_server_on_event(struct mcpline_server *server,
                                        mcpline_server_listener listener);
+
+// Takes input, and returns how many bytes it took, or zero on an error. It stops after each line
+// until `mcpline_session_poll` has run dry; then offer the rest again. Where a UART has lost
+// bytes, feed a zero byte in their place: no line that holds one can run.
+size_t mcpline_session_feed(struct mcpline_session *session, const void *bytes, size_t size);
+
+// In place of `mcpline_session_feed`, takes a copy of one whole message that was framed some other
+// way. It may be printed over several lines. It is `MCPLINE_BUSY` until polling has run dry.
+mcpline_status mcpline_session_receive(struct mcpline_session *session,
+                                       struct mcpline_json message);
+
+// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
+// They lie in the output buffer, and are valid until the session's next call.
+size_t mcpline_session_pending(struct mcpline_session *session, const uint8_t **bytes);
+
+// Says that the link took the first `count` of the pending bytes.
+mcpline_status mcpline_session_sent(struct mcpline_session *session, size_t count);
+
+// Starts afresh for a new connection. The handshake, the input and the output are dropped, and
+// the tickets of deferred calls go stale.
+mcpline_status mcpline_session_reset(struct mcpline_session *session);
+
+// The revision that `initialize` agreed on, or zero if there has been none. A stateless request
+// has its own revision, which is in its event.
+mcpline_revision mcpline_session_revision(struct mcpline_session *session);
+
+// 1 if the client has sent `notifications/initialized`, so that the server may send requests of
+// its own. Otherwise, and on an error, 0.
+uint32_t mcpline_session_is_ready(struct mcpline_session *session);
+
+// The cause of the session's last error in constant words, or none if its status says it all.
+struct mcpline_str mcpline_session_reason(struct mcpline_session *session);
+
+// Answers the request that was just polled, or if `ticket` is not zero, a deferred one. `result`
+// is an object, and is copied. For 2026-07-28 it gets `"resultType":"complete"`, unless it has a
+// `resultType`.
+//
+// While bytes are pending this is `MCPLINE_BUSY`, and changes nothing. So it is for a ticket until
+// a batch has been polled to its end. A call that was cancelled is `MCPLINE_STALE`. On
+// `MCPLINE_OVERFLOW` the request has ended, and the client gets an error.
+mcpline_status mcpline_session_answer(struct mcpline_session *session,
+                                      mcpline_ticket ticket,
+                                      struct mcpline_json result);
+
+// `mcpline_session_answer`, with a JSON-RPC error. `data` may be no value.
+mcpline_status mcpline_session_refuse(struct mcpline_session *session,
+                                      mcpline_ticket ticket,
+                                      int64_t code,
+                                      const char *message,
+                                      struct mcpline_json data);
+
+// Leaves the answer to the request that was just polled for later, and takes one of the session's
+// slots. Meanwhile other requests are served, its id cannot be used again, and the client may
+// cancel. It is `MCPLINE_FULL` if no slot is free, and `MCPLINE_UNSUPPORTED` within a batch; the
+// request must then be answered or refused.
+mcpline_status mcpline_session_defer(struct mcpline_session *session, mcpline_ticket *ticket);
+
+// Queues a copy of a message of the server's own, such as a report of progress, or changes
+// nothing. The response to a request comes as `MCPLINE_SESSION_UNANSWERED`. It is `MCPLINE_BUSY`
+// until there is room, and until a batch has been polled to its end.
+mcpline_status mcpline_session_send(struct mcpline_session *session,
+                                    const struct mcpline_outgoing *message);
+
+// Gives the next event, and writes what the session owes. `event` borrows from the line buffer,
+// until the session next takes input.
+//
+// Call it until it has run dry, which is `MCPLINE_MISSING`. While bytes are pending it is
+// `MCPLINE_BUSY`: send them, and call it again. `MCPLINE_OVERFLOW` says that one of the session's
+// own replies did not fit in the output buffer. The client then gets an error, if that fits, and
+// polling can go on.
+mcpline_status mcpline_session_poll(struct mcpline_session *session,
+                                    struct mcpline_session_event *event);
+
+// Gives all of the message that the last event was about: a request's id, a response, or a bad
+// line's fault. It borrows as the event does. It is `MCPLINE_MISSING` if there is none.
+mcpline_status mcpline_session_message(struct mcpline_session *session,
+                                       struct mcpline_message *message);
+
+// Makes a session that declares `capabilities` and speaks every revision. `size` is
+// `sizeof *session`.
+//
+// `line` limits a request, and `output` a reply; the result of `server/discover` takes about 300
+// bytes. Both buffers, `name` and `version` are kept.
+mcpline_status mcpline_session_init(struct mcpline_session *session,
+                                    size_t size,
+                                    const char *name,
+                                    const char *version,
+                                    mcpline_capabilities capabilities,
+                                    void *line,
+                                    size_t line_size,
+                                    void *output,
+                                    size_t output_size);
+
+// Gives the server a name for people, and tells the model how to use it. Either may be null; both
+// are kept.
+mcpline_status mcpline_session_describe(struct mcpline_session *session,
+                                        const char *title,
+                                        const char *instructions);
+
+// Declares an object as `capabilities.extensions`. Its text is kept.
+mcpline_status mcpline_session_extensions(struct mcpline_session *session,
+                                          struct mcpline_json extensions);
+
+// Lets as many requests be deferred as there are slots, up to 256. The array is kept; `size` is
+// in bytes. It is `MCPLINE_MISUSE` once input has come.
+mcpline_status mcpline_session_slots(struct mcpline_session *session,
+                                     struct mcpline_server_slot *slots,
+                                     size_t size);
+
+// Speaks only the revisions from `oldest` to `newest`. It is `MCPLINE_MISUSE` once input has come.
+mcpline_status mcpline_session_revisions(struct mcpline_session *session,
+                                         mcpline_revision oldest,
+                                         mcpline_revision newest);
 
 // Takes the server's output, and returns how many bytes it took, or zero on an error. It stops
 // after each line until `mcpline_client_poll` has run dry; then offer the rest again.

@@ -201,6 +201,30 @@ pub fn decode_kept<'d>(
     has_ended.then(|| decoder.item())
 }
 
+/// The error for a buffer that must have `needed` bytes.
+#[inline(always)]
+pub const fn overflow(needed: usize) -> Error {
+    Error::overflow(needed)
+}
+
+/// The internal error that a session sends in place of a response that failed for `cause`.
+#[inline(always)]
+pub fn refusal(id: Option<crate::rpc::Id<'_>>, cause: Error) -> crate::session::Refusal<'_> {
+    crate::session::Refusal::internal(id, cause)
+}
+
+/// A batch's items, in an iterator that has a name and so can be stored.
+#[inline(always)]
+pub fn batch_items(batch: crate::rpc::Batch<'_>) -> crate::json::Items<'_> {
+    batch.items()
+}
+
+/// The message that one of [`batch_items`] is.
+#[inline(always)]
+pub fn batch_message(item: Value<'_>) -> Result<Message<'_>, Fault<'_>> {
+    crate::rpc::Envelope::of_item(item)
+}
+
 pub(crate) fn extent<T>(memory: &[T]) -> (usize, usize) {
     (memory.as_ptr().addr(), size_of_val(memory))
 }

@@ -39,6 +39,7 @@ mod encoder;
 mod events;
 
 mod server;
+mod session;
 
 mod client;
 mod http;
@@ -55,6 +56,7 @@ pub use outgoing::*;
 pub use protocol::*;
 pub use reader::*;
 pub use server::*;
+pub use session::*;
 pub use span::*;
 pub use spill::*;
 pub use status::*;

@@ -10,6 +10,7 @@
 mod client;
 mod codec;
 mod server;
+mod session;
 
 use mcpline_c::{mcpline_json, mcpline_str};
 
@@ -21,9 +22,10 @@ fn check(input: &[u8]) {
     let (mut rng, script) = (mcpline_fuzz::oracles::settings(input), &mut Script::new(input));
     // SAFETY: see above. The blocks outlive every call that is given them.
     unsafe {
-        match rng.u8(..4) {
+        match rng.u8(..5) {
             0 => codec::run(&mut rng, script),
             1 => client::run(&mut rng, script),
+            2 => session::run(&mut rng, script),
             _ => server::run(&mut rng, script),
         }
     }

@@ -29,6 +29,13 @@ pub struct Refusal<'m> {
 }
 
 impl<'m> Refusal<'m> {
+    /// The error that is sent in place of a response that could not be written.
+    #[cfg(feature = "foreign")]
+    pub(crate) fn internal(id: Option<Id<'m>>, cause: crate::Error) -> Self {
+        let problem = Problem::internal(cause);
+        Self { id, problem, quote: Str::default(), offered: Revisions::NONE }
+    }
+
     /// The id of the request, if it had a usable one.
     pub fn id(&self) -> Option<Id<'m>> {
         self.id
