@@ -14,6 +14,6 @@ env.Replace(
 env.Append(
     CCFLAGS=[*processor, "-Os", "-ffunction-sections", "-Wall", "-Werror"],
     CXXFLAGS=["-std=gnu++11", "-fno-exceptions", "-fno-rtti"],
-    LINKFLAGS=[*processor, "--specs=nosys.specs", "-nostartfiles", "-Wl,-Tmps2.ld"],
+    LINKFLAGS=[*processor, "--specs=nosys.specs", "-nostartfiles", "-Wl,-Tcore.ld"],
 )
 Default(env.BuildProgram())

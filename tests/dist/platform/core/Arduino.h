@@ -25,9 +25,7 @@ class HardwareSerial : public Stream {
     int next = -1;
 };
 
-// The board's start-up code runs no constructors, so main makes this.
-extern HardwareSerial *serial;
-#define Serial (*serial)
+extern HardwareSerial Serial;
 
 void setup(), loop();
 

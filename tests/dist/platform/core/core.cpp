@@ -25,11 +25,13 @@ void pinMode(int, int) {}
 void digitalWrite(int, int) {}
 int analogRead(int pin) { return 100 * pin; }
 
-HardwareSerial *serial;
+HardwareSerial Serial;
+
+// From the linker script. The board's start-up code is for C, and runs no constructors.
+extern "C" void (*constructors_start[])(), (*constructors_end[])();
 
 int main() {
-    HardwareSerial port;
-    serial = &port;
+    for (auto construct = constructors_start; construct != constructors_end; construct++) (*construct)();
     setup();
     for (;;) loop();
 }
