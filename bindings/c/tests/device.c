@@ -46,9 +46,13 @@ static mcpline_status history(mcpline_call *call, const void *args) {
     return mcpline_reply_stream_structured(call, write_piece, NULL);
 }
 
-static mcpline_status read_out(mcpline_call *call, const void *args) {
+static mcpline_status give_float(mcpline_call *call, const void *args) {
     (void)args;
-    OK(mcpline_reply_float(call, 21.3f));
+    return mcpline_reply_float(call, 21.3f);
+}
+
+static mcpline_status give_fixed(mcpline_call *call, const void *args) {
+    (void)args;
     return mcpline_reply_fixed(call, -5, 2);
 }
 
@@ -57,7 +61,8 @@ static const mcpline_tool tools[] = {
      MCPLINE_PARAMS(MCPLINE_STRUCTS(schedule, entries, count, entry_record)),
      MCPLINE_OUTPUT(schedule_record)},
     MCPLINE_TOOL0(history, "Streams"),
-    MCPLINE_TOOL0(read_out, "Gives numbers"),
+    MCPLINE_TOOL0(give_float, "Gives a float"),
+    MCPLINE_TOOL0(give_fixed, "Gives a fixed-point number"),
 };
 
 static mcpline_server server;
@@ -131,7 +136,8 @@ static void pieces_and_numbers_go_out_as_written(void) {
     start(), shake_hands();
     HAS(CALL({"name":"history"}), "structuredContent":{"log":[-0.01,0.00,0.01,);
     HAS(wire, 1.97,1.98]}});
-    HAS(CALL({"name":"read_out"}), "text":"21.3"},{"type":"text","text":"-0.05");
+    HAS(CALL({"name":"give_float"}), "text":"21.3");
+    HAS(CALL({"name":"give_fixed"}), "text":"-0.05");
 }
 
 static void a_call_that_lost_bytes_is_refused(void) {

@@ -36,7 +36,7 @@ fn intended(old: &str, new: &str, how: &str) -> Option<&'static str> {
         Some("a template's variable may be empty")
     } else if new.contains(r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"line too long"#) {
         Some("a batch that is too long is answered")
-    } else if old.contains("saved") && new.contains("in base64") {
+    } else if !old.contains("in base64") && new.contains("in base64") {
         Some("base64 with wrong padding is refused")
     } else if old.is_empty() && how.starts_with("took 0 and ") {
         Some("the next line is taken sooner, after the same output")
