@@ -73,7 +73,7 @@ fn a_bad_nested_value_is_named_by_its_path() {
         (json!({}), "`entries[3].minute`", "is missing"),
         (json!({"minute": 0, "celsius": 30.6}), "`entries[3].celsius`", "from 5.0 to 30.5"),
         (json!({"minute": 0, "celsius": 21.35}), "`entries[3].celsius`", "in steps of 0.1"),
-        (json!(7), "`entries[3]`", "object"),
+        (json!(7), "`entries`", "each an object"),
     ] {
         let good = json!({"minute": 0});
         let complaint =
