@@ -76,10 +76,9 @@ def test_the_image_links_none_of(kind, image):
     assert [name for name in names if re.search(UNWANTED[kind], name)] == []
 
 
-def test_each_kind_of_unwanted_code_is_recognised():
-    """The library as a whole has float code, which can panic, so there the patterns must match."""
-    archive = elf("c-m0").with_suffix(".a")
-    names = output_of("arm-none-eabi-nm", "-C", "--format=just-symbols", "--quiet", archive)
-    for kind in ["panic", "float"]:
-        assert any(re.search(UNWANTED[kind], name) for name in names.splitlines())
-    assert "mcpline_may_panic" in names
+@pytest.mark.parametrize("kind", UNWANTED)
+def test_each_kind_of_unwanted_code_is_recognised(kind):
+    """The command has every kind, so there the patterns must match."""
+    command = elf("c-m0").parents[1] / "debug/mcpline"
+    names = output_of("nm", "-C", "--format=just-symbols", command)
+    assert re.search(UNWANTED[kind], names, re.MULTILINE)
