@@ -35,7 +35,7 @@ impl<'c, S> Call<'c, S> {
     /// ```
     /// use mcpline::server::{Tool, tool};
     ///
-    /// const HISTORY: Tool<[u16; 500]> = tool!("history", "Gives every reading", |_, call| {
+    /// const HISTORY: Tool<[u16; 500]> = tool!("history", "Gives every reading", |_: &mut [u16; 500], call| {
     ///     call.stream_structured(|readings, piece, json| {
     ///         if piece == 0 {
     ///             json.begin_object().key("millivolts").begin_array();
