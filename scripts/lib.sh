@@ -71,7 +71,7 @@ install_conda() {
 
 # apt_packages [OPTION...] PACKAGE...: installs Debian's packages, unless all are there. An option
 # goes to `apt-get install` and is one word, as in --target-release=NAME; so does `PACKAGE-`.
-apt_packages() {
+apt_packages() (
     local word missing=() as_root=()
     for word; do
         [[ $word == -* || $word == *- ]] && continue
@@ -82,9 +82,17 @@ apt_packages() {
     type -P apt-get >/dev/null || fail "install what Debian calls: ${missing[*]}"
     ((EUID == 0)) || as_root=(sudo)
     step "installing ${missing[*]}"
+    take_turn_at_apt
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >&2
+        apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >&2 8>&-
+)
+
+# take_turn_at_apt: holds a lock until the subshell ends, as apt does not wait for its lists.
+take_turn_at_apt() {
+    mkdir -p "$TOOLS"
+    exec 8>"$TOOLS/apt.lock"
+    flock 8
 }
 
 # unpacked_packages NAME PACKAGE...: prints a folder that holds the files of Debian's packages, and
@@ -93,6 +101,7 @@ unpacked_packages() { install_once "$TOOLS/debian/$1" install_unpacked "${@:2}";
 install_unpacked() {
     local folder=$1 archive packages
     shift
+    take_turn_at_apt
     ((EUID != 0)) || apt-get update -qq || return
     packages=$(apt-get install --simulate --no-install-recommends "$@" |
         awk '$1 == "Inst" { print $2 }') || return
