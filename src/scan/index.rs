@@ -8,7 +8,7 @@ use crate::bytes::Clamped;
 /// Whether this build makes indexes. They need the vector code.
 pub(crate) const HAS_INDEX: bool = Best::HAS_STRUCTURE;
 
-/// One key, value or closing bracket, as bytes so that any buffer can hold it. See [`Place`].
+/// One key, value or closing bracket, as bytes so that any buffer can hold it. `Place` reads it.
 ///
 /// An index lists them in the order of the text. The entries of one value are therefore a slice,
 /// which is the index of that value.
