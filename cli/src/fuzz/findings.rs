@@ -58,7 +58,7 @@ impl Findings {
     /// Adds another way of causing a known fault. Says whether the fault was known.
     pub fn extend(&mut self, alarm: &Alarm, subject: &str, trigger: &Traits) -> bool {
         let is_same = |it: &&mut Group| {
-            it.alarm.is_like(alarm) && (alarm.is_located || it.subject == subject)
+            it.alarm.is_like(alarm) && (alarm.is_located || gist(&it.subject) == gist(subject))
         };
         self.0.iter_mut().find(is_same).map(|group| group.triggers.push(trigger.clone())).is_some()
     }
@@ -67,6 +67,12 @@ impl Findings {
         let (alarm, subject) = (finding.alarm.clone(), finding.subject.clone());
         self.0.push(Group { alarm, subject, triggers: vec![trigger], is_excused });
     }
+}
+
+/// What tells one fault's subject from another's. An oddity of the envelope that has outlasted
+/// shrinking is the cause, whichever method carried it.
+fn gist(subject: &str) -> &str {
+    subject.split_once(" with ").filter(|_| !subject.contains('`')).map_or(subject, |it| it.1)
 }
 
 /// Names what a shrunk capture sends: its last request, and whatever is odd about the envelope.
