@@ -118,9 +118,9 @@ impl<T: ToId + ?Sized> ToId for &T {}
 
 /// A copy of an [`Id`] that outlives its line, or of none.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct OwnedId(heapless::Vec<u8, { OwnedId::CAPACITY }, u8>);
+pub(crate) struct KeptId(heapless::Vec<u8, { KeptId::CAPACITY }, u8>);
 
-impl OwnedId {
+impl KeptId {
     /// 64 bytes and their quotes.
     const CAPACITY: usize = 66;
 

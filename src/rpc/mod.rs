@@ -11,7 +11,7 @@ mod outline;
 
 pub(crate) use envelope::Envelope;
 pub use fault::{Fault, FaultKind, Shape};
-pub(crate) use id::OwnedId;
+pub(crate) use id::KeptId;
 pub use id::{Id, ToId};
 pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response};
 pub use outgoing::Outgoing;

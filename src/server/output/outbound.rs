@@ -9,7 +9,7 @@ use crate::bytes::Clamped;
 use crate::error::Error;
 use crate::json::Writer;
 use crate::mcp::Revision;
-use crate::rpc::{Id, OwnedId};
+use crate::rpc::{Id, KeptId};
 use crate::server::params::Flaw;
 use crate::server::state::{Entry, State};
 use crate::session::template::{Template, Values, template};
@@ -133,7 +133,7 @@ pub(in crate::server) struct Outbound {
     pub(in crate::server) source: Source,
     pub(in crate::server) content: Content,
     /// A reply's id, or a notification's token or subscription.
-    pub(in crate::server) id: OwnedId,
+    pub(in crate::server) id: KeptId,
 }
 
 impl Outbound {
@@ -148,7 +148,7 @@ impl Outbound {
             quote: 0..0,
             source: Source::None,
             content: Content::None,
-            id: OwnedId::none(),
+            id: KeptId::none(),
         }
     }
 

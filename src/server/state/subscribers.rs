@@ -3,7 +3,7 @@
 use super::share;
 use crate::bytes::Clamped;
 use crate::json::{Items, Str};
-use crate::rpc::{Id, OwnedId};
+use crate::rpc::{Id, KeptId};
 use crate::scan::Excerpt;
 use crate::session::Capabilities;
 
@@ -27,7 +27,7 @@ pub(in crate::server) enum Standing {
 #[derive(Clone, Debug)]
 pub struct Subscription {
     pub(in crate::server) standing: Standing,
-    pub(in crate::server) id: OwnedId,
+    pub(in crate::server) id: KeptId,
     /// The set of lists that it wants to hear of, and the set of those that have changed.
     pub(in crate::server) lists: u8,
     pub(in crate::server) changed: u8,
@@ -41,7 +41,7 @@ impl Subscription {
     /// Room with no subscription in it.
     pub const EMPTY: Self = Self {
         standing: Standing::Free,
-        id: OwnedId::none(),
+        id: KeptId::none(),
         lists: 0,
         changed: 0,
         length: 0,

@@ -6,7 +6,7 @@ use crate::error::{Result, error};
 use crate::frame::{Encoder, Flow};
 use crate::json::{Kind, Object, Str, ToJson, from_fn};
 use crate::mcp::{Method, Revision};
-use crate::rpc::{Id, Message, Outgoing, OwnedId, Request, code};
+use crate::rpc::{Id, KeptId, Message, Outgoing, Request, code};
 
 /// Something that the server needs from the client: elicitation, sampling or the roots. It is the
 /// same whether it came as a request or inside an `input_required` result.
@@ -48,7 +48,7 @@ impl AskId {
 #[derive(Clone, Debug)]
 pub struct AskSlot {
     serial: AskId,
-    id: OwnedId,
+    id: KeptId,
     batch: Option<u32>,
     duty: Duty,
 }
@@ -65,7 +65,7 @@ pub(super) enum Duty {
 impl AskSlot {
     /// An unused slot.
     pub const EMPTY: Self =
-        Self { serial: AskId(0), id: OwnedId::none(), batch: None, duty: Duty::None };
+        Self { serial: AskId(0), id: KeptId::none(), batch: None, duty: Duty::None };
 
     fn is_owed(&self) -> bool {
         matches!(self.duty, Duty::Pong | Duty::Refusal(..))

@@ -2,7 +2,7 @@
 
 use super::terms::{Admission, Terms};
 use crate::error::{Error, Result, error};
-use crate::rpc::{Id, OwnedId};
+use crate::rpc::{Id, KeptId};
 
 /// Names a deferred call. Once the call has ended, however it ended, its ticket is harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,8 +67,8 @@ pub struct ServerSlot {
     pub(crate) stage: Stage,
     /// That of the last call that it took.
     ticket: Ticket,
-    pub(crate) id: OwnedId,
-    pub(crate) progress_token: OwnedId,
+    pub(crate) id: KeptId,
+    pub(crate) progress_token: KeptId,
     /// The rank of the last progress sent.
     pub(crate) progress: u64,
     pub(crate) terms: Terms,
@@ -118,8 +118,8 @@ impl ServerSlot {
         Self {
             stage: Stage::Free,
             ticket: Ticket(0),
-            id: OwnedId::none(),
-            progress_token: OwnedId::none(),
+            id: KeptId::none(),
+            progress_token: KeptId::none(),
             progress: 0,
             terms: Terms::BARE,
             purpose: Purpose::Other,
