@@ -1,21 +1,61 @@
 // mcpline: the Model Context Protocol without a heap. Written by cbindgen; do not edit.
 //
-// These rules hold for every function. Each one's comment says where it differs.
+// The library does no I/O. You give it the bytes that you receive, and send the bytes that it gives
+// you. docs/c.md has whole programs. mcpline_macros.h declares a tool in one line, and mcpline.hpp
+// is a server for C++.
 //
-// Ownership   The library allocates nothing, frees nothing and has no global state. All memory is
-//             the caller's, and nothing needs to be destroyed.
-// Lifetimes   A pointer is used only during the call, unless the comment says that it is kept.
-//             What is kept must stay valid, and be left alone, while its state block is in use.
-// Blocks      A state block (mcpline_server, mcpline_decoder, ...) is static or starts as {0}. Its
-//             init function takes its size, and may be called again. It must not be moved or
-//             copied after that, nor be used by two threads at once.
-// Text        A `const char *` ends with a NUL and is UTF-8. Text and JSON are always validated.
-// Errors      A mcpline_status is MCPLINE_OK or negative. A null or misaligned pointer, a bad
-//             block, and a call on a block from inside one of its own callbacks are errors.
-//             Results are written only on success.
-// Callbacks   They must return: no longjmp, and no C++ exception.
+// THE PARTS
 //
-// mcpline_macros.h declares tables of tools, resources and prompts in a line for each.
+// This file has sizes and flags, then types, then the other constants, and then the functions in
+// this order. To find a part, search for its first function. A simple server needs those with a *.
+//
+//   Statuses and versions        mcpline_status_text
+//   Text, and reading JSON       mcpline_str_of, mcpline_json_kind
+//   Reading JSON fast, by nodes  mcpline_node_whole
+//   Writing JSON                 mcpline_writer_init
+//   Bytes to messages, and back  mcpline_decoder_init, mcpline_encoder_init
+//   Server-sent events           mcpline_event_decoder_init, mcpline_event_encoder_init
+//   The server
+//     Types of parameters        mcpline_type_bool
+//     MQTT, WebSocket, UARTs     mcpline_server_receive
+//   * Starting, moving bytes     mcpline_server_init
+//   * Tools and other set-up     mcpline_server_tools
+//     Reading a request          mcpline_call_context
+//   * Replying                   mcpline_reply_text
+//     Replying later             mcpline_defer
+//     Changes, logs and events   mcpline_server_change
+//   The handshake alone          mcpline_session_feed
+//   The client                   mcpline_client_feed
+//   Streamable HTTP's rules      mcpline_http_check_host
+//
+// RULES FOR EVERY FUNCTION, unless its comment says otherwise
+//
+// Memory      The library allocates nothing and has no global state. All memory is yours, and
+//             nothing needs to be destroyed.
+// State       A "state block", such as a mcpline_server, is an opaque struct that you declare. Make
+//             it static or start it as {0}, and pass it with its size to its init function, which
+//             may be called again. After that, do not move it, copy it, or use it from two threads
+//             at once.
+// Pointers    A pointer is used only during the call, unless the comment says that it is "kept".
+//             Kept memory must stay valid, and unchanged by you, while the state block is in use.
+// Text        A `const char *` is UTF-8 and ends with a NUL. Text and JSON are always validated.
+// Results     A function that returns a mcpline_status returns MCPLINE_OK or a negative error, and
+//             writes its results only on success. Any of them can return MCPLINE_BAD_POINTER, and
+//             one that takes a state block MCPLINE_BAD_STATE or MCPLINE_REENTERED.
+// Callbacks   Your callbacks must return: no longjmp, and no C++ exception. They must not use the
+//             state block that called them.
+//
+// WORDS
+//
+// link        Whatever carries the bytes: a UART, a pipe, a socket.
+// line        One message and its line feed. The "line buffer" holds the one being received.
+// pending     Bytes that the library has written and you have yet to send.
+// no value    A mcpline_json or a mcpline_node whose size is zero, such as MCPLINE_NO_JSON.
+// stateless   Of the revision 2026-07-28, where each request carries its own version and
+//             capabilities. In the four earlier ones, a client opens with `initialize`.
+// deferred    Of a call whose handler has returned without a reply: see mcpline_defer.
+// streamed    Of a value that passes through a buffer in pieces, and so may be longer than it.
+// spilled     Of a received value that has left the line buffer: see mcpline_spill.
 
 #ifndef MCPLINE_H
 #define MCPLINE_H
@@ -29,7 +69,7 @@
 // The size of a `mcpline_writer`, in units of eight bytes.
 #define MCPLINE_WRITER_UNITS (10 + (4 * MCPLINE_WORD))
 
-// How many steps of a path are known.
+// The most steps of a value's path that a `mcpline_site` holds.
 #define MCPLINE_PATH_MAX 10
 
 // The size of a `mcpline_decoder`, in units of eight bytes.
@@ -44,37 +84,41 @@
 // The size of a `mcpline_event_encoder`, in units of eight bytes.
 #define MCPLINE_EVENT_ENCODER_UNITS (4 + (2 * MCPLINE_WORD))
 
-// The argument may be left out, or be `null`. Its field is then all zeros.
+// In a parameter's `flags`: the argument may be left out or be `null`, and its field is then all
+// zeros.
 #define MCPLINE_OPTIONAL 1
 
 // The most bytes that the struct of a tool's or a prompt's arguments may have.
 #define MCPLINE_ARGS_MAX 1024
 
-// The first byte of a `mcpline_record`, with which no JSON text starts.
+// The first byte of a `mcpline_record`. No JSON text starts with it, so the library can tell a
+// record from a schema that is given as text.
 #define MCPLINE_RECORD_MARK 2
 
-// The resource's `uri` is a template, in which `{name}` matches any characters other than `/`,
-// `?` and `#`, and `{+name}` any at all.
+// In a resource's `flags`: its `uri` is a template, in which `{name}` matches any characters other
+// than `/`, `?` and `#`, and `{+name}` matches any at all.
 #define MCPLINE_RESOURCE_TEMPLATE 1
 
-// The resource's `contents` are bytes, and not text.
+// In a resource's `flags`: its `contents` are binary, and are sent in base64.
 #define MCPLINE_RESOURCE_BLOB 2
 
 // The size of a `mcpline_server`, in units of eight bytes.
 #define MCPLINE_SERVER_UNITS (6 + (26 * MCPLINE_WORD))
 
-// The fragment starts its message.
+// In a fragment's `flags`: it starts its message.
 #define MCPLINE_FRAGMENT_FIRST 1
 
-// The fragment ends its message. Its last byte is a line feed, which JSON takes as white space.
+// In a fragment's `flags`: it ends its message. Its last byte is a line feed, which JSON takes as
+// white space.
 #define MCPLINE_FRAGMENT_LAST 2
 
-// The message is a response, or the array that answers a batch. Otherwise it is a notification, or
-// a request of the server's.
+// In a fragment's `flags`: its message is a response, or the array that answers a batch. Without
+// this flag it is a notification, or a request of the server's.
 #define MCPLINE_FRAGMENT_RESPONSE 4
 
-// The fragment ends a message that could not be completed, which is then not valid JSON. Discard
-// it if the link allows. Unless the request was cancelled, an error for it follows.
+// In a fragment's `flags`: it ends a message that could not be completed, and so is not valid
+// JSON. Discard that message if your link allows. Unless the request was cancelled, an error
+// response follows.
 #define MCPLINE_FRAGMENT_ABANDONED 8
 
 // The size of a `mcpline_server_slot`, in units of eight bytes.
@@ -92,42 +136,47 @@
 // The size of a `mcpline_ask_slot`, in units of eight bytes.
 #define MCPLINE_ASK_SLOT_UNITS (12 + (MCPLINE_WORD / 2))
 
-// One request, and its reply in the making. It is valid until its handler returns, and so is all
-// that is borrowed from it.
+// One request that a handler is serving, and the reply that it is building. The `mcpline_call_*`
+// functions read the request, and the `mcpline_reply_*` functions add to the reply. The call, and
+// all that those functions return from it, is valid only until the handler returns.
 typedef struct mcpline_call mcpline_call;
 
-// The type of a parameter, and of the field that gets its argument.
+// The type of a parameter, and of the struct field that gets its argument. The `mcpline_type_*`
+// functions return one.
 typedef struct mcpline_type mcpline_type;
 
-// `MCPLINE_OK`, or one of the negative codes. Later versions may add codes.
+// The result of a function: `MCPLINE_OK`, or one of the negative codes defined after it. Later
+// versions may add codes.
 typedef int32_t mcpline_status;
 
-// A revision of MCP. Older ones are less, and zero is none.
+// A revision of MCP, from `MCPLINE_2024_11_05` to `MCPLINE_2026_07_28`. A newer one is a greater
+// number, and zero is none.
 typedef uint32_t mcpline_revision;
 
-// Text that need not end with a NUL, and that it does not own.
+// A view of text that lies elsewhere and need not end with a NUL. Text from a message may still
+// hold JSON escapes, so read it with `mcpline_str_equals` or `mcpline_str_copy`.
 typedef struct mcpline_str {
-    // May be null if `size` is zero.
+    // The first byte. It may be null if `size` is zero.
     const char *data;
-    // In bytes.
+    // The length in bytes.
     size_t size;
-    // If not zero, this is the inside of a JSON string, and each backslash starts an escape.
+    // If not zero, the text is the inside of a JSON string, where a backslash starts an escape.
     uint32_t is_escaped;
 } mcpline_str;
 
-// The text of one JSON value, which it does not own: a part of a message, or any text of yours.
-// A size of zero stands for no value. Each function that takes one validates it.
+// A view of the text of one JSON value that lies elsewhere: in a message, or in your own memory. A
+// size of zero means "no value". Each function that takes one validates the text first.
 typedef struct mcpline_json {
-    // May be null if `size` is zero.
+    // The first byte. It may be null if `size` is zero.
     const char *data;
-    // In bytes.
+    // The length in bytes.
     size_t size;
 } mcpline_json;
 
-// The type of a JSON value.
+// The type of a JSON value: one of `MCPLINE_KIND_*`.
 typedef uint32_t mcpline_kind;
 
-// A place among the members of an object or the items of an array. It borrows their text.
+// A position in an object or an array, for `mcpline_json_next`. It points into that value's text.
 typedef struct mcpline_iterator {
     // Private.
     struct mcpline_json rest;
@@ -135,55 +184,59 @@ typedef struct mcpline_iterator {
     uint32_t is_object;
 } mcpline_iterator;
 
-// What a line held.
+// What a line held: one of `MCPLINE_MESSAGE_*`.
 typedef uint32_t mcpline_message_kind;
 
-// Why a line gave no message. Later versions may add kinds.
+// Why a line was not a valid message: one of `MCPLINE_FAULT_*`. Later versions may add kinds.
 typedef uint32_t mcpline_fault_kind;
 
-// What is known of a line that gave no message.
+// A fault: what is known about a line that was not a valid message.
 typedef struct mcpline_fault {
     // The cause.
     mcpline_fault_kind kind;
-    // What the line had shown itself to be: a request, a response, or `MCPLINE_MESSAGE_NONE`.
+    // What the line looked like before it went wrong: `MCPLINE_MESSAGE_REQUEST`,
+    // `MCPLINE_MESSAGE_RESPONSE`, or `MCPLINE_MESSAGE_NONE` if neither.
     mcpline_message_kind shape;
-    // The offset of the byte at fault.
+    // The offset in the line of the byte at fault.
     size_t offset;
-    // The length of the line.
+    // The length of the line, in bytes.
     size_t length;
-    // The cause in words, which are constant.
+    // A description of the cause. It is a constant string.
     struct mcpline_str reason;
-    // As much of the line's start as was kept. These are a peer's bytes, and need not be text.
+    // The start of the line, as far as it fitted in the buffer. These bytes come from the peer,
+    // and need not be UTF-8.
     struct mcpline_str text;
 } mcpline_fault;
 
-// A received message. It borrows from the bytes that it came in. What does not apply to its kind
-// is zero or empty.
+// A received message, or a fault. It points into the bytes that it was decoded from. Members that
+// do not apply to its kind are zero or empty.
 typedef struct mcpline_message {
-    // What it is.
+    // Whether it is a request, a notification, a response, an error, a batch or a fault.
     mcpline_message_kind kind;
-    // An error's code.
+    // The code of an error response.
     int64_t code;
     // The whole message.
     struct mcpline_json whole;
-    // The id as it was written. A fault has one if its line showed one.
+    // The id, exactly as it was written. A fault has one if it could be found in the line.
     struct mcpline_json id;
     // The method of a request or a notification.
     struct mcpline_str method;
-    // `params`, which is `{}` if it was left out; `result`; or `error`.
+    // The `params` of a request or a notification (`{}` if they were left out), the `result` of a
+    // response, or the `error` object of an error.
     struct mcpline_json payload;
-    // For `MCPLINE_MESSAGE_FAULT`.
+    // What was wrong, if the kind is `MCPLINE_MESSAGE_FAULT`.
     struct mcpline_fault fault;
     // Private.
     size_t reserved[4];
 } mcpline_message;
 
-// A JSON value that has been validated. It is the fast way to read a message: the functions that
-// take a node do not validate it again, and where the decoder has left an index they search no
-// text. Read a number or a boolean from its `json`.
+// A JSON value that has already been validated. Nodes are the fast way to read a message: the
+// `mcpline_node_*` functions do not validate the text again, and they use the decoder's index (a
+// list of where each key and value lies) if there is one. Read a number or a boolean by passing
+// `json` to `mcpline_json_int` and the like.
 //
-// It borrows what its message borrows. A node that is kept for longer gives nonsense, but stays
-// within that memory. `{0}` is no value.
+// A node is valid for as long as its message. Used for longer, it gives wrong values, but reads
+// nothing outside the message's memory. `{0}` means "no value".
 typedef struct mcpline_node {
     // The value's text.
     struct mcpline_json json;
@@ -197,13 +250,15 @@ typedef struct mcpline_node {
     const void *index;
 } mcpline_node;
 
-// A place among the members or items of a `mcpline_node`. It borrows what the node borrows.
+// A position in an object or an array, for `mcpline_node_next`. It is valid for as long as the
+// node.
 typedef struct mcpline_children {
     // Private.
     size_t opaque[5];
 } mcpline_children;
 
-// How far a walk has come. It borrows what its node borrows.
+// A position in a walk through a node, for `mcpline_walk_next`. It is valid for as long as the
+// node.
 typedef struct mcpline_walk {
     // Private.
     struct mcpline_json text;
@@ -213,151 +268,166 @@ typedef struct mcpline_walk {
     uint32_t entries;
 } mcpline_walk;
 
-// One step of a walk: a key, a value that holds no others, or the beginning or end of an object or
-// array. Inside an object, keys and values take turns.
+// One step of a walk: a key, a string, a number, a boolean, a null, or the start or end of an
+// object or an array. Inside an object, keys and values alternate.
 typedef struct mcpline_visit {
-    // The content of a key or a string, which may still be escaped. For anything else its JSON,
-    // which for the beginning or end of an object or array is the bracket.
+    // For a key or a string, its content, which may still be escaped. For the start or end of an
+    // object or an array, the bracket. For any other value, its JSON.
     struct mcpline_str text;
-    // The type of the value, `MCPLINE_KIND_STRING` for a key, and `MCPLINE_KIND_NONE` for an end.
+    // The value's type. A key is `MCPLINE_KIND_STRING`, and an end is `MCPLINE_KIND_NONE`.
     mcpline_kind kind;
 } mcpline_visit;
 
-// The state block of a writer of one JSON value.
+// The state block of a writer, which writes one JSON value into a buffer.
 typedef struct mcpline_writer {
     // Private.
     uint64_t opaque[MCPLINE_WRITER_UNITS];
 } mcpline_writer;
 
-// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
-// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
-// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
-// `offset` is how many it has given before. Text may be cut in the middle of a character.
+// A function of yours that supplies a streamed string, as `pread` would. `offset` is the number of
+// bytes that it has supplied so far. It puts up to `size` more in `buffer`, and returns how many.
+// `size` is never zero, and `buffer` is valid only during the call. Text may be cut in the middle
+// of a character.
+//
+// Return zero to end the string, `MCPLINE_BUSY` to be asked again later, or any other negative
+// number to abandon the message.
 typedef ptrdiff_t (*mcpline_reader)(void *context, uint64_t offset, uint8_t *buffer, size_t size);
 
-// The one string of a message that is not in memory. A stub marks its place in the JSON: see
-// `mcpline_write_stub` and `MCPLINE_STREAMED`.
+// The source of one long string in an outgoing message. Mark the string's place in the message's
+// JSON with `MCPLINE_STREAMED` or `mcpline_write_stub`.
 typedef struct mcpline_stream {
-    // Gives its content. Null means that the message has no such string.
+    // Supplies the string. Null means that the message has no streamed string.
     mcpline_reader read;
-    // For `read`.
+    // Passed to `read`.
     void *context;
-    // If not zero, `read` gives any bytes, which are sent in base64; otherwise UTF-8.
+    // If zero, `read` supplies UTF-8. Otherwise it supplies any bytes, which are sent in base64.
     uint32_t is_base64;
 } mcpline_stream;
 
-// A message to be sent. What does not apply to its kind is ignored.
+// A message to send. Members that do not apply to its kind are ignored.
 typedef struct mcpline_outgoing {
-    // A request, a notification, a response or an error; or with `MCPLINE_MESSAGE_NONE`, the
-    // `payload` is the whole message, as when one is passed on.
+    // `MCPLINE_MESSAGE_REQUEST`, `_NOTIFICATION`, `_RESPONSE` or `_ERROR`. To forward a message as
+    // it is, use `MCPLINE_MESSAGE_NONE`, and put all of it in `payload`.
     mcpline_message_kind kind;
-    // An error's code.
+    // The code of an error.
     int64_t code;
-    // A string or an integer. An error may have none.
+    // The id, as the JSON of a string or an integer. An error may have none.
     struct mcpline_json id;
     // The method, or an error's message.
     struct mcpline_str text;
-    // `params`, `result`, or an error's `data`. With none, a result is `{}`.
+    // The `params`, the `result`, or an error's `data`. A response without one has the result
+    // `{}`.
     struct mcpline_json payload;
-    // For `mcpline_encoder_stream`.
+    // The source of the message's long string, for `mcpline_encoder_stream`.
     struct mcpline_stream stream;
     // For later versions.
     size_t reserved[2];
 } mcpline_outgoing;
 
-// One step of a path.
+// One step of the path to a value: a key or an array index.
 typedef struct mcpline_segment {
     // The key of an object's member.
     struct mcpline_str key;
-    // The index of an array's item, or `SIZE_MAX` for a member.
+    // The index of an array's item, or `SIZE_MAX` if this step is a key.
     size_t index;
 } mcpline_segment;
 
-// The place of a value that may spill. It is lent for one callback.
+// Describes a value in an incoming line, for the functions of a `mcpline_spill`. It is valid only
+// during the callback. `mcpline_site_is` tests its path.
 typedef struct mcpline_site {
-    // A string, an object or an array.
+    // The value's type: a string, an object or an array.
     mcpline_kind kind;
     // How many steps lead to the value: 2 for `params.name`.
     size_t depth;
-    // The first of those steps.
+    // Those steps, up to the first `MCPLINE_PATH_MAX`.
     struct mcpline_segment path[MCPLINE_PATH_MAX];
-    // If the value spills, the `data` of the `mcpline_json` that stands for it. Only to compare.
+    // If the value spills, this will be the `data` of its stub in the message. Compare it to tell
+    // several stubs apart; do not read through it.
     const char *stub;
-    // A planner may set this, so that its plan applies only if the value takes more bytes on the
-    // wire, or more than the buffer has left.
+    // The `plan` function may set this to keep short values. Its plan then applies only if the
+    // value takes more than this many bytes in the line, or does not fit in the buffer.
     size_t longer_than;
 } mcpline_site;
 
-// The state block of an incremental decoder of newline-framed JSON-RPC.
+// The state block of a decoder, which splits a byte stream into JSON-RPC messages, one on each
+// line.
 typedef struct mcpline_decoder {
     // Private.
     uint64_t opaque[MCPLINE_DECODER_UNITS];
 } mcpline_decoder;
 
-// What becomes of one value. An object or an array can only be kept or dropped: under any other
-// plan it stays, and the values inside it are planned in turn.
+// What to do with one value of an incoming line: one of `MCPLINE_PLAN_*`. An object or an array
+// can only be kept or dropped. Under any other plan it is kept, and the values in it are planned
+// in turn.
 typedef uint32_t mcpline_plan;
 
-// A step in the arrival of a string that is not kept.
+// A step in the arrival of a string that is passed to you in pieces: one of `MCPLINE_STEP_*`.
 typedef uint32_t mcpline_step;
 
-// Receives the values that leave a line buffer.
+// Two functions of yours that let an incoming line be longer than its buffer.
 //
-// When a line outgrows the buffer, each of its strings, objects and arrays is planned, from the
-// line's start. A value that leaves is replaced by a stub, and the rest is read as usual.
+// When a line outgrows the buffer, `plan` is asked about each of its strings, objects and arrays,
+// from the line's start. A value that it does not keep "spills": it is dropped, or passed to
+// `take` in pieces. A one-byte stub stands for it in the message, and the rest is read as usual.
 typedef struct mcpline_spill {
-    // Says what to do with the value at `site`. The envelope's own members always stay.
+    // Returns what to do with the value at `site`. The members of the JSON-RPC envelope itself,
+    // such as `id` and `method`, are always kept.
     mcpline_plan (*plan)(void *context, struct mcpline_site *site);
-    // Is told each step. `site` is null but for a begin, and `bytes`, which is lent for the call,
-    // is empty but for data. Act on the data only after the commit.
+    // Receives the spilled strings, step by step. `site` is set only for `MCPLINE_STEP_BEGIN`.
+    // `bytes` is set only for `MCPLINE_STEP_DATA`, and is valid only during the call. Do not act
+    // on the data before `MCPLINE_STEP_COMMIT`.
     void (*take)(void *context,
                  mcpline_step step,
                  const struct mcpline_site *site,
                  struct mcpline_str bytes);
-    // For both functions.
+    // Passed to both functions.
     void *context;
-    // If not zero, lines that fit are planned too, so that a string can be claimed by its path
-    // whatever its length. Otherwise such lines are never changed, and decode faster.
+    // If not zero, lines that fit are planned too, so that a string reaches `take` however short
+    // it is. If zero, such lines are left as they are, which is faster.
     uint32_t plans_every_line;
     // For later versions.
     size_t reserved;
 } mcpline_spill;
 
-// The state block of a queue of outgoing lines. Every finished message is one valid line.
+// The state block of an encoder, which queues outgoing messages as one valid line each.
 typedef struct mcpline_encoder {
     // Private.
     uint64_t opaque[MCPLINE_ENCODER_UNITS];
 } mcpline_encoder;
 
-// The state block of an incremental decoder of a `text/event-stream` body. Comments, events
-// without data, and events of another type than `message` give nothing.
+// The state block of a decoder of server-sent events (a `text/event-stream` body). It skips
+// comments, events without data, and events whose type is not `message`.
 typedef struct mcpline_event_decoder {
     // Private.
     uint64_t opaque[MCPLINE_EVENT_DECODER_UNITS];
 } mcpline_event_decoder;
 
-// The state block of a queue of outgoing `text/event-stream` bytes. What does not fit now is
-// `MCPLINE_BUSY`, what never will is `MCPLINE_OVERFLOW`, and neither changes anything. An event's
-// id is visible ASCII, since it comes back in a header.
+// The state block of an encoder of server-sent events (a `text/event-stream` body).
+//
+// Its functions return `MCPLINE_BUSY` if an event will fit once the pending bytes have been sent,
+// and `MCPLINE_OVERFLOW` if it never will; neither changes anything. An event's id must be visible
+// ASCII, since the client sends it back in a header.
 typedef struct mcpline_event_encoder {
     // Private.
     uint64_t opaque[MCPLINE_EVENT_ENCODER_UNITS];
 } mcpline_event_encoder;
 
-// The state block of a server on one connection.
+// The state block of a server for one client. Start with `mcpline_server_init`.
 typedef struct mcpline_server {
     // Private.
     uint64_t opaque[MCPLINE_SERVER_UNITS];
 } mcpline_server;
 
-// Some of one outgoing message. What it points to is valid until the server's next call.
+// Some bytes of one outgoing message, from `mcpline_pending_fragment`. Its pointers are valid
+// until you next call a function on the server.
 typedef struct mcpline_fragment {
     // The bytes to send.
     const uint8_t *bytes;
     // How many there are, which is never zero.
     size_t size;
-    // For a response, the id of the request that it answers. For another message, that of the
-    // request that caused it: the call whose progress it reports, say. It may be no value.
+    // For a response, the id of the request that it answers. For another message, such as a
+    // progress report, the id of the request that caused it. It is no value if there is no such
+    // request.
     struct mcpline_json id;
     // Any of `MCPLINE_FRAGMENT_FIRST`, `_LAST`, `_RESPONSE` and `_ABANDONED`.
     uint32_t flags;
@@ -365,47 +435,55 @@ typedef struct mcpline_fragment {
     size_t reserved;
 } mcpline_fragment;
 
-// Serves one call. `args` is the struct that the parameters describe, checked and filled in.
+// A function of yours that serves one request. For a tool or a prompt, `args` points to the struct
+// that its parameters describe, already checked and filled in; it is valid until the handler
+// returns.
 //
-// If it returns `MCPLINE_OK`, what it added with `mcpline_reply_*` is the reply. Any other status
-// discards that, and the client is told of a failure. It must not use its server, only its call.
+// Build the reply with the `mcpline_reply_*` functions, and return `MCPLINE_OK`. Any other status
+// discards the reply, and tells the client that the call failed. A handler must use only its
+// `call`: functions that take the server return `MCPLINE_REENTERED` while it runs.
 typedef mcpline_status (*mcpline_handler)(struct mcpline_call *call, const void *args);
 
-// One parameter of a tool or a prompt. The declaration yields its schema, its check, and the words
-// that tell a model what was wrong. What is not wanted is zero.
+// One parameter of a tool or a prompt. From it the library makes the parameter's schema, checks
+// its argument, and tells the model what was wrong. The macros in `mcpline_macros.h` fill it in.
+// Leave members that you do not need zero.
 typedef struct mcpline_param {
     // Its name.
     const char *name;
     // One of the `mcpline_type_*` functions.
     const struct mcpline_type *(*type_of)(void);
-    // Where its field lies in the handler's `args`.
+    // The offset of its field in the struct of arguments.
     uint16_t offset;
-    // The size of that field. Zero means that there is none: see `mcpline_call_arguments`.
+    // The size of that field. Zero means that it has no field, and the handler reads it from
+    // `mcpline_call_arguments`.
     uint16_t size;
-    // The size of the whole of `args`.
+    // The size of the whole struct of arguments.
     uint16_t args_size;
     // `MCPLINE_OPTIONAL`, or zero.
     uint16_t flags;
-    // The least and the most of an integer or a number, or of a string's characters.
+    // The least and the greatest value of an integer or a number, or length of a string in
+    // characters. Two zeros mean no bounds.
     int64_t range[2];
-    // Two numbers that take the place of a number's `range`.
+    // For a number, points to its least and greatest value, in place of `range`.
     const double *between;
-    // If the second is not zero, it is an array of from the first to the second of such values,
+    // If `items[1]` is not zero, the argument is an array of `items[0]` to `items[1]` such values,
     // and its field is a `mcpline_json`.
     uint16_t items[2];
     // Tells the model what it is for.
     const char *description;
-    // The only strings that are allowed, and then a null pointer.
+    // The only strings that are allowed, in an array that ends with a null pointer.
     const char *const *choices;
-    // The JSON that stands for an argument that is left out.
+    // The JSON of the value to use if the argument is left out.
     const char *default_json;
-    // A JSON Schema to show in place of the one that the declaration yields.
+    // A JSON Schema to show clients in place of the generated one. Arguments are not checked
+    // against it.
     const char *schema;
-    // Zero, except for the types whose comments give it a meaning.
+    // Zero, except for `mcpline_type_fixed`, `mcpline_type_ufixed` and `mcpline_type_struct`.
     size_t reserved;
 } mcpline_param;
 
-// One tool. What is not wanted is zero; JSON is given as text.
+// One tool, as an entry of the table for `mcpline_server_tools`. `MCPLINE_TOOL` fills it in. Leave
+// members that you do not need zero. Objects and arrays are given as JSON text.
 typedef struct mcpline_tool {
     // Its name.
     const char *name;
@@ -413,16 +491,17 @@ typedef struct mcpline_tool {
     const char *description;
     // Runs once every argument has passed its check.
     mcpline_handler handler;
-    // They give the `inputSchema`. Arguments that are not declared are passed over.
+    // Its parameters, from which its `inputSchema` is made. Other arguments are ignored.
     const struct mcpline_param *params;
     // How many `params` there are.
     size_t param_count;
     // A name for people.
     const char *title;
-    // A schema to show in place of the parameters'. What it asks beyond them, the handler checks.
+    // An `inputSchema` to show clients in place of the generated one. The library still checks
+    // only `params`, so the handler must check the rest.
     const char *input_schema;
-    // The schema of the structured result, which every success must then have: JSON text, or the
-    // `schema` of a `mcpline_record`.
+    // Its `outputSchema`, as JSON text or as the `schema` member of a `mcpline_record`. If it has
+    // one, every successful reply must have a structured result.
     const char *output_schema;
     // An object of hints, such as `readOnlyHint`.
     const char *annotations;
@@ -434,21 +513,22 @@ typedef struct mcpline_tool {
     size_t reserved;
 } mcpline_tool;
 
-// One resource, or a template that stands for many. What is not wanted is zero.
+// One resource or resource template, as an entry of the table for `mcpline_server_resources`.
+// Leave members that you do not need zero.
 typedef struct mcpline_resource {
     // Its URI, or the template.
     const char *uri;
     // Its name.
     const char *name;
-    // Gives its contents; its `args` are null.
+    // Replies with its contents when it is read. The handler's `args` is null.
     mcpline_handler handler;
-    // Without a handler, its constant contents, of any length.
+    // If it has no handler, its constant contents, which may be of any length.
     const void *contents;
     // The size of `contents`, in bytes.
     size_t size;
     // `MCPLINE_RESOURCE_TEMPLATE`, `MCPLINE_RESOURCE_BLOB`, or zero.
     uint32_t flags;
-    // The type that lists show, and that its contents carry.
+    // Its MIME type, for the list of resources and for its contents.
     const char *mime_type;
     // Tells the model what it holds.
     const char *description;
@@ -464,7 +544,8 @@ typedef struct mcpline_resource {
     size_t reserved;
 } mcpline_resource;
 
-// One prompt. Each item that its handler adds is a message. What is not wanted is zero.
+// One prompt, as an entry of the table for `mcpline_server_prompts`. Each text or item that its
+// handler adds becomes one message. Leave members that you do not need zero.
 typedef struct mcpline_prompt {
     // Its name.
     const char *name;
@@ -484,33 +565,38 @@ typedef struct mcpline_prompt {
     size_t reserved;
 } mcpline_prompt;
 
-// What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
-// with `(declared & wanted) == wanted`.
+// A set of capabilities, as `MCPLINE_CAN_*` bits. Some of those have several bits, as
+// `MCPLINE_CAN_TOOLS_LIST_CHANGED` includes `MCPLINE_CAN_TOOLS`, so test for one with
+// `(declared & wanted) == wanted`.
 typedef uint32_t mcpline_capabilities;
 
-// Room for one call that is deferred, or that waits for the client's input.
+// A slot: the memory for one call that is deferred, or that waits for the client's input.
 typedef struct mcpline_server_slot {
     // Private.
     uint64_t opaque[MCPLINE_SERVER_SLOT_UNITS];
 } mcpline_server_slot;
 
-// Room for one `resources/subscribe` or one `subscriptions/listen`.
+// The memory for one open `resources/subscribe` or `subscriptions/listen`.
 typedef struct mcpline_subscription {
     // Private.
     uint64_t opaque[MCPLINE_SUBSCRIPTION_UNITS];
 } mcpline_subscription;
 
-// Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's
-// name, any amount of data, and then a commit, after which the tool's handler runs, or an abort.
-// `bytes` is lent for the call. After an error the rest of the argument is passed over, the stager
-// is told to abort, and the call fails.
+// A function of yours that receives a streamed argument while its request is still arriving.
+//
+// It gets `MCPLINE_STEP_BEGIN`, with the parameter's name as `bytes`, and then any number of
+// `MCPLINE_STEP_DATA`. Last comes `MCPLINE_STEP_COMMIT`, after which the tool's handler runs, or
+// `MCPLINE_STEP_ABORT`, on which it must discard the data. `bytes` is valid only during the call.
+// If it returns an error, the rest of the argument is skipped, it gets an abort, and the call
+// fails.
 typedef mcpline_status (*mcpline_stager)(void *context, mcpline_step step, struct mcpline_str bytes);
 
-// The declaration of a struct: a parameter for each of its fields. It gives the struct's schema,
-// checks and fills one that is an argument, and writes one as JSON. `MCPLINE_RECORD` makes it.
+// Describes a C struct, with one `mcpline_param` for each field. With it the library can make the
+// struct's schema, check and fill it as an argument, and write it as JSON. `MCPLINE_RECORD` fills
+// it in.
 typedef struct mcpline_record {
-    // `MCPLINE_RECORD_MARK` and a NUL. As a parameter's `schema` or a tool's `output_schema`, this
-    // member stands for the whole record.
+    // `MCPLINE_RECORD_MARK` and a NUL. To use the record, point a parameter's `schema` or a tool's
+    // `output_schema` at this member.
     char schema[2];
     // The fields. The `args_size` of each is the size of the struct.
     const struct mcpline_param *params;
@@ -518,53 +604,58 @@ typedef struct mcpline_record {
     size_t param_count;
 } mcpline_record;
 
-// Writes one piece of a structured result with the `mcpline_write_*` functions. `piece` counts
-// from zero, and `writer`, which is lent for the call, stands where the piece before ended. The
-// result is complete when its value is. Any status but `MCPLINE_OK` abandons the reply.
+// A function of yours that writes piece number `piece` (from zero) of a structured result, with
+// the `mcpline_write_*` functions. `writer` continues where the piece before ended, and is valid
+// only during the call. The result is complete when the outermost value is closed. Return
+// `MCPLINE_OK`, or any other status to abandon the reply.
 typedef mcpline_status (*mcpline_piece_writer)(void *context,
                                                size_t piece,
                                                struct mcpline_writer *writer);
 
-// Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
-// call has ended, however it ended, its ticket is harmless.
+// A ticket: the number that names a deferred call. It is never zero, and its low byte is the index
+// of the call's slot. Once the call has ended, using its ticket gives `MCPLINE_STALE` and does
+// nothing.
 typedef uint32_t mcpline_ticket;
 
-// Something that has changed in a server.
+// Something that has changed in a server: one of `MCPLINE_CHANGE_*`.
 typedef uint32_t mcpline_change;
 
-// The severity of a log message. More severe ones are greater, and zero is none.
+// The severity of a log message: one of `MCPLINE_LOG_*`. A more severe one is a greater number,
+// and zero is none.
 typedef uint32_t mcpline_log_level;
 
-// What a server's listener hears of. Later versions may add kinds.
+// The kind of a server's event, from `MCPLINE_SERVER_INITIALIZE` on. Later versions may add kinds.
 typedef uint32_t mcpline_server_event_kind;
 
-// Something that a server tells its application. What does not apply to its kind is zero.
+// An event that a server passes to its listener. Members that do not apply to its kind are zero.
 typedef struct mcpline_server_event {
     // What has happened.
     mcpline_server_event_kind kind;
-    // The call concerned.
+    // The call that was cancelled.
     mcpline_ticket ticket;
-    // The cause.
+    // Why a reply was abandoned.
     mcpline_status status;
     // What was received.
     struct mcpline_message message;
 } mcpline_server_event;
 
-// Hears of everything that is not a request. `event` is lent for the call.
+// A function of yours that hears of handshakes, cancellations, notifications and bad lines.
+// `event`, and all that it points to, is valid only during the call.
 typedef void (*mcpline_server_listener)(void *context, const struct mcpline_server_event *event);
 
-// The state block of a server's handshake on one connection, in both eras. It answers
-// `initialize`, `server/discover` and `ping`, refuses what must not run, and leaves every other
-// request to the program. Unlike a `mcpline_server`, it has no tables, schemas or streaming.
+// The state block of a session: the server's side of MCP's lifecycle for one client, in any
+// revision. It answers `initialize`, `server/discover` and `ping`, refuses invalid requests, and
+// passes every other request to your program. Unlike a `mcpline_server`, it has no tables of
+// tools, makes no schemas, and cannot stream. Start with `mcpline_session_init`.
 typedef struct mcpline_session {
     // Private.
     uint64_t opaque[MCPLINE_SESSION_UNITS];
 } mcpline_session;
 
-// What a session tells its program of. Later versions may add kinds.
+// The kind of a session's event, from `MCPLINE_SESSION_REQUEST` on. Later versions may add kinds.
 typedef uint32_t mcpline_session_event_kind;
 
-// Something that a session tells its program. What does not apply to its kind is zero or empty.
+// An event from `mcpline_session_poll`. Members that do not apply to its kind are zero or empty.
 typedef struct mcpline_session_event {
     // What has happened.
     mcpline_session_event_kind kind;
@@ -576,10 +667,11 @@ typedef struct mcpline_session_event {
     struct mcpline_json params;
     // The revision in which to answer a request.
     mcpline_revision revision;
-    // What the client has declared, for this request.
+    // The client's capabilities that apply to this request.
     mcpline_capabilities capabilities;
-    // The least severe level of log message that a stateless request asks for, or zero. After
-    // `initialize` it is always `MCPLINE_LOG_INFO`: `logging/setLevel` is the program's to handle.
+    // For a stateless request, the least severe level of log message that it asks for, or zero for
+    // none. For a client that used `initialize` it is always `MCPLINE_LOG_INFO`, because the
+    // session leaves `logging/setLevel` to your program.
     mcpline_log_level log_level;
     // The token with which a request asks for progress, or no value.
     struct mcpline_json progress_token;
@@ -587,48 +679,53 @@ typedef struct mcpline_session_event {
     size_t reserved[2];
 } mcpline_session_event;
 
-// The state block of a client on one connection, in either era.
+// The state block of a client of one server, in any revision. Start with `mcpline_client_init`.
 typedef struct mcpline_client {
     // Private.
     uint64_t opaque[MCPLINE_CLIENT_UNITS];
 } mcpline_client;
 
-// What has happened on a client's connection. Later versions may add kinds. Each call ends exactly
-// once, as a result, a page, a need for input, or a failure.
+// The kind of a client's event, from `MCPLINE_CLIENT_DESCRIBED` on. Later versions may add kinds.
+// Each call ends in exactly one `MCPLINE_CLIENT_RESULT`, `_PAGE`, `_INPUT_REQUIRED` or `_FAILED`.
 typedef uint32_t mcpline_client_event_kind;
 
-// Why a call has no result, or a connection has ended. The event's `text` says it in words.
+// Why a call has no result, or a connection has ended: one of `MCPLINE_FAILURE_*`. The event's
+// `text` describes it.
 typedef uint32_t mcpline_failure;
 
-// What ties a request to the one before. All zeros is none.
+// What a follow-up request must carry: the cursor for the next page of a list, or the
+// `requestState` for a retry with the client's input. Copy it from the event to the
+// `mcpline_request`. All zeros means that the request follows no other.
 typedef struct mcpline_sequel {
     // The kind of the event that gave it.
     mcpline_client_event_kind kind;
-    // The count that the caps on pages and rounds apply to.
+    // The pages or retries so far, which `max_pages` and `max_rounds` limit.
     uint32_t count;
-    // The server's token, borrowed as the event is. To keep the sequel, point this at a copy.
+    // The cursor or the `requestState`. It is valid only as long as the event: to use the sequel
+    // later, point this at a copy.
     struct mcpline_json token;
 } mcpline_sequel;
 
-// Something that has happened to a client. What does not apply to its kind is zero or empty.
+// An event from `mcpline_client_poll`. The comment on each kind says which members it sets; the
+// others are zero or empty.
 typedef struct mcpline_client_event {
     // What has happened, and so what the other members mean.
     mcpline_client_event_kind kind;
-    // Why it failed.
+    // Why a call failed, or the connection closed.
     mcpline_failure failure;
-    // The client's call, or the server's request.
+    // The `mcpline_call_id` of the client's call, or the number of the server's request.
     uint64_t id;
     // The cause of a failure that the client itself found.
     mcpline_status status;
-    // A revision.
+    // The revision that is in use, or that was proposed.
     mcpline_revision revision;
     // What has changed.
     mcpline_change change;
     // A result, or parameters.
     struct mcpline_json value;
-    // A method, a URI, or a cause in words.
+    // A method, a URI, or a description of a failure.
     struct mcpline_str text;
-    // For the request that follows.
+    // For the request that gets the next page, or that retries with input.
     struct mcpline_sequel sequel;
     // What was received.
     struct mcpline_message message;
@@ -636,52 +733,55 @@ typedef struct mcpline_client_event {
     size_t reserved[4];
 } mcpline_client_event;
 
-// Room for one of the client's requests.
+// The memory for one of the client's requests in flight.
 typedef struct mcpline_client_slot {
     // Private.
     uint64_t opaque[8];
 } mcpline_client_slot;
 
-// Room for one of the server's requests.
+// The memory for one request from the server that the client has yet to answer.
 typedef struct mcpline_ask_slot {
     // Private.
     uint64_t opaque[MCPLINE_ASK_SLOT_UNITS];
 } mcpline_ask_slot;
 
-// The settings of a client. Sizes are in bytes. After the asks, zero chooses the default.
+// The settings and the memory of a client. Every size is in bytes, so give `sizeof` each array.
+// From `capabilities` on, a member that is zero has its default.
 typedef struct mcpline_client_config {
     // The client's name.
     const char *name;
     // Its version.
     const char *version;
-    // Limits a line from the server, unless the client spills.
+    // The line buffer. It must hold the longest message from the server, unless you call
+    // `mcpline_client_spill`.
     void *line;
     // Its size.
     size_t line_size;
-    // Limits a request, unless it is streamed. It needs 16 bytes or more.
+    // The output buffer, of 16 bytes or more. It must hold the longest request, except for those
+    // sent with `mcpline_client_stream`.
     void *output;
     // Its size.
     size_t output_size;
-    // Bounds the client's requests in flight.
+    // One slot for each request that the client may have in flight.
     struct mcpline_client_slot *calls;
-    // Their size.
+    // The size of that array.
     size_t calls_size;
-    // Bounds the server's unanswered requests. One is kept for pings and refusals, so give one
-    // more than the application works on.
+    // One slot for each request from the server that you work on at once, and one more, which the
+    // client uses for pings and refusals.
     struct mcpline_ask_slot *asks;
-    // Their size.
+    // The size of that array.
     size_t asks_size;
     // What the server may ask of this client. Anything else is refused.
     mcpline_capabilities capabilities;
-    // Speaks this revision or none. By default, the newest that the server does.
+    // The only revision to speak. By default, the newest that the server speaks.
     mcpline_revision revision;
-    // How long a request may take: 60 seconds. `UINT64_MAX` is for ever.
+    // How long a request may take: 60 seconds by default. `UINT64_MAX` is for ever.
     uint64_t timeout_ms;
-    // How long to wait for `server/discover` before trying `initialize`: 2 seconds.
+    // How long to wait for `server/discover` before trying `initialize`: 2 seconds by default.
     uint64_t probe_timeout_ms;
-    // The most pages of one list: 1,000.
+    // The most pages of one list: 1,000 by default.
     uint32_t max_pages;
-    // The most times that one request is retried for input: 16.
+    // The most times that one request is retried with input: 16 by default.
     uint32_t max_rounds;
     // A JSON object of more members for `clientInfo`, such as `title`.
     const char *details;
@@ -693,76 +793,78 @@ typedef struct mcpline_client_config {
     size_t reserved[4];
 } mcpline_client_config;
 
-// A request to make of the server. What is not wanted is zero. The client adds its id and what
-// belongs in `_meta`.
+// A request for a client to make. Set exactly one of `method`, `tool`, `prompt` and `resource`,
+// and leave members that you do not need zero. The client adds the id, and the `_meta` that the
+// revision requires.
 typedef struct mcpline_request {
-    // The method. Leave it null to call `tool`, get `prompt` or read `resource`.
+    // Any method, such as "tools/list".
     const char *method;
-    // The name of a tool.
+    // The name of a tool to call.
     const char *tool;
-    // The name of a prompt.
+    // The name of a prompt to get.
     const char *prompt;
-    // The URI of a resource.
+    // The URI of a resource to read.
     const char *resource;
     // An object: the method's parameters, or the tool's or the prompt's arguments.
     struct mcpline_json params;
-    // Takes the place of the client's timeout. `UINT64_MAX` is for ever.
+    // How long this request may take, in place of the client's timeout. `UINT64_MAX` is for ever.
     uint64_t timeout_ms;
     // If not zero, the server is asked to report progress.
     uint32_t wants_progress;
-    // Makes this the request for the next page, or the retry after a need for input.
+    // To get the next page, or to retry with input, the `sequel` of the event that called for it.
     struct mcpline_sequel sequel;
-    // For that retry, the object of answers.
+    // For a retry with input, an object that has your answer under each key that the server asked.
     struct mcpline_json responses;
-    // For `mcpline_client_stream`, a string within `params`.
+    // For `mcpline_client_stream`, the source of one long string within `params`.
     struct mcpline_stream stream;
     // For later versions.
     size_t reserved[2];
 } mcpline_request;
 
-// Names one of the client's requests. It is never zero.
+// The number that names one of the client's requests in its events. It is never zero.
 typedef uint64_t mcpline_call_id;
 
-// One header of an HTTP message. Both parts are any bytes, and are never escaped.
+// One header of an HTTP message. Both parts are raw bytes, so `is_escaped` is zero.
 typedef struct mcpline_header {
-    // In any case.
+    // Its name, in upper or lower case.
     struct mcpline_str name;
-    // White space around it is passed over.
+    // Its value. White space around it is ignored.
     struct mcpline_str value;
 } mcpline_header;
 
-// How to answer an HTTP request that is `MCPLINE_REFUSED`: with `status`, and as the body an error
-// of `code` and `reason`. The words are constant, and never repeat a peer's text.
+// How to answer an HTTP request for which a function returned `MCPLINE_REFUSED`: send `status`,
+// with a JSON-RPC error of `code` and `reason` as the body.
 typedef struct mcpline_refusal {
     // The HTTP status.
     uint32_t status;
     // The JSON-RPC error's code.
     int64_t code;
-    // Its message.
+    // The error's message. It is a constant string, which never quotes the request.
     struct mcpline_str reason;
     // For later versions.
     size_t reserved[2];
 } mcpline_refusal;
 
-// Where a POSTed message belongs.
+// Which server a POSTed message is for: one of `MCPLINE_ROUTE_*`.
 typedef uint32_t mcpline_route_kind;
 
-// What to do with a POST.
+// What to do with a POST, from `mcpline_http_route`.
 typedef struct mcpline_route {
-    // Where it belongs.
+    // Which server it is for.
     mcpline_route_kind kind;
-    // If zero, the answer is 202, with no body.
+    // If zero, the message gets no reply: answer with the status 202 and no body.
     uint32_t expects_reply;
-    // For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
+    // For `MCPLINE_ROUTE_SESSION`, the session's id. It points into the headers.
     struct mcpline_str session_id;
     // For later versions.
     size_t reserved[2];
 } mcpline_route;
 
-// The form of a body.
+// The format of an HTTP body: one of `MCPLINE_FORMAT_*`.
 typedef uint32_t mcpline_format;
 
-// Takes one header, which is lent for the call and is printable ASCII.
+// A function of yours that receives one header. The header is printable ASCII, and is valid only
+// during the call.
 typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *header);
 
 // Success.
@@ -775,7 +877,7 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // `mcpline_call` is used after its handler has returned.
 #define MCPLINE_BAD_STATE -2
 
-// The block is in use by the call that led to this callback.
+// A state block was used from inside one of its own callbacks.
 #define MCPLINE_REENTERED -3
 
 // Text is not UTF-8.
@@ -784,25 +886,25 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // Text that should be JSON is not.
 #define MCPLINE_INVALID_JSON -5
 
-// What was asked for is not there.
+// What was asked for is not there: a member, the next item, the next message or the next event.
 #define MCPLINE_MISSING -6
 
 // A value has another type than the one asked for.
 #define MCPLINE_WRONG_TYPE -7
 
-// A value has the right type, but cannot be used.
+// A value has the right type but cannot be used, such as a number that is out of range.
 #define MCPLINE_INVALID_VALUE -8
 
-// The value did not stay in the line buffer.
+// The value cannot be read, because it was dropped from the line buffer or passed on in pieces.
 #define MCPLINE_SPILLED -9
 
 // A buffer is too small.
 #define MCPLINE_OVERFLOW -10
 
-// The output is occupied. Nothing has changed: send what is pending, and try again.
+// The output is in use. Nothing has changed: send what is pending, and try again.
 #define MCPLINE_BUSY -11
 
-// A table whose size the caller chose has no free entry.
+// An array that you gave, such as the slots, has no free entry.
 #define MCPLINE_FULL -12
 
 // The call has ended, was cancelled, or belongs to an earlier connection.
@@ -811,19 +913,19 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The revision in use, or the peer's capabilities, do not allow this.
 #define MCPLINE_UNSUPPORTED -14
 
-// The calls were made in an order that has no meaning.
+// Functions were called in an order that has no meaning.
 #define MCPLINE_MISUSE -15
 
-// The application's own failure, for a callback to return.
+// A general failure, for your own callbacks to return.
 #define MCPLINE_FAILED -16
 
-// An HTTP request breaks a rule, and the refusal says how to answer it.
+// An HTTP request breaks a rule. The `mcpline_refusal` says how to answer it.
 #define MCPLINE_REFUSED -17
 
-// The first.
+// The first revision of MCP.
 #define MCPLINE_2024_11_05 1
 
-// Adds audio and tool annotations, and alone has batches.
+// Adds audio and tool annotations. It is the only revision that has batches.
 #define MCPLINE_2025_03_26 2
 
 // Adds elicitation, structured content, resource links and titles.
@@ -931,10 +1033,10 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // An object.
 #define MCPLINE_KIND_OBJECT 6
 
-// The stub of a value that left the line buffer. Reading it is `MCPLINE_SPILLED`.
+// The stub of a value that spilled from the line buffer. Reading it gives `MCPLINE_SPILLED`.
 #define MCPLINE_KIND_SPILLED 7
 
-// Nothing: no line has ended.
+// No message.
 #define MCPLINE_MESSAGE_NONE 0
 
 // A message that expects a response.
@@ -949,10 +1051,10 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The response to a request that failed.
 #define MCPLINE_MESSAGE_ERROR 4
 
-// An array of messages: walk `whole`, and give each item to `mcpline_message_parse`.
+// An array of messages. Iterate over `whole`, and give each item to `mcpline_message_parse`.
 #define MCPLINE_MESSAGE_BATCH 5
 
-// No message. It costs that line alone.
+// A line that is not a valid message; `fault` says why. The lines after it are not affected.
 #define MCPLINE_MESSAGE_FAULT 6
 
 // The line is not JSON: log text, noise, or a damaged message.
@@ -961,7 +1063,7 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The input ended in the middle of the line.
 #define MCPLINE_FAULT_CUT_OFF 2
 
-// The line is longer than the buffer. The offset is that limit.
+// The line is longer than the buffer. The fault's `offset` is the buffer's size.
 #define MCPLINE_FAULT_TOO_LONG 3
 
 // The line is JSON, but has no `method`, `result` or `error`.
@@ -970,51 +1072,53 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The line is meant as a message, but breaks JSON-RPC's rules.
 #define MCPLINE_FAULT_ENVELOPE 5
 
-// Some of the line never arrived, as the program has said.
+// Some of the line never arrived, as your program reported with an `_input_lost` function.
 #define MCPLINE_FAULT_INPUT_LOST 6
 
 // A string starts.
 #define MCPLINE_STEP_BEGIN 1
 
-// Its next bytes: whole characters of unescaped text, or decoded base64. They are provisional.
+// The string's next bytes: whole characters of unescaped text, or decoded base64. The line may
+// still turn out to be invalid, so do not act on them yet.
 #define MCPLINE_STEP_DATA 2
 
-// The line was valid, and what came is good.
+// The line has ended and is valid, so the data can be used.
 #define MCPLINE_STEP_COMMIT 3
 
-// Discard what came.
+// The data must be discarded.
 #define MCPLINE_STEP_ABORT 4
 
 // A spilled string has ended. Another may begin before the line's commit or abort.
 #define MCPLINE_STEP_END 5
 
-// A spilled string has ended, and what came is not all of it: it held a lone surrogate, or was not
-// the base64 that was planned.
+// A spilled string has ended, but its data is incomplete: it held a lone surrogate escape such as
+// `\ud800`, or was not valid base64.
 #define MCPLINE_STEP_BROKEN 6
 
-// Keep it in the buffer. If there is no room, the line is too long.
+// Keep the value in the buffer. If there is no room, the line is too long.
 #define MCPLINE_PLAN_KEEP 0
 
-// Validate it and forget it.
+// Validate the value and discard it.
 #define MCPLINE_PLAN_DROP 1
 
-// Hand it over as text.
+// Pass the string to `take` as unescaped text.
 #define MCPLINE_PLAN_TEXT 2
 
-// Hand it over as text, with U+FFFD for each lone surrogate.
+// Pass the string to `take` as unescaped text, with U+FFFD for each lone surrogate escape.
 #define MCPLINE_PLAN_LOSSY_TEXT 3
 
-// Hand over the bytes that it encodes in base64.
+// Decode the string from base64, and pass the bytes to `take`.
 #define MCPLINE_PLAN_BASE64 4
 
-// A client has sent `initialize`, which is the `message`. On a link that never closes, this is how
-// a host's restart shows: the earlier client's calls and subscriptions are gone.
+// A client has sent `initialize`, which is in `message`. Any earlier client's calls and
+// subscriptions are gone. On a link that never closes, such as a UART, this is how you learn that
+// the host has restarted.
 #define MCPLINE_SERVER_INITIALIZE 1
 
 // The client has cancelled the deferred call of `ticket`. Its work can stop.
 #define MCPLINE_SERVER_CANCELLED 2
 
-// A streamed reply was given up for `status`, and its reader will not be called again.
+// A streamed reply was given up, and `status` says why. Its reader will not be called again.
 #define MCPLINE_SERVER_ABANDONED 3
 
 // `message` is a notification other than a cancellation.
@@ -1023,68 +1127,73 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // `message` is a response that nothing waits for, or a batch that the revision does not allow.
 #define MCPLINE_SERVER_STRAY 5
 
-// `message` is the fault of a line, whether or not it is answered.
+// A line was not a valid message, and `message` has the fault. The server sends any error that is
+// due by itself.
 #define MCPLINE_SERVER_FAULT 6
 
-// The list of tools.
+// The list of tools has changed.
 #define MCPLINE_CHANGE_TOOLS 1
 
-// The list of prompts.
+// The list of prompts has changed.
 #define MCPLINE_CHANGE_PROMPTS 2
 
-// The list of resources.
+// The list of resources has changed.
 #define MCPLINE_CHANGE_RESOURCES 3
 
-// The contents of the resource whose URI is the subject.
+// The contents of one resource have changed. `subject` is its URI.
 #define MCPLINE_CHANGE_RESOURCE_UPDATED 4
 
-// Hides the tool that the subject names, so that it cannot be called. It needs switches.
+// Hides the tool whose name is `subject`, so that it is not listed and cannot be called. The
+// server needs `mcpline_server_switches`.
 #define MCPLINE_CHANGE_DISABLE_TOOL 5
 
-// Shows that tool again.
+// Shows the tool whose name is `subject` again.
 #define MCPLINE_CHANGE_ENABLE_TOOL 6
 
-// A request, for the program to answer, refuse or defer before it polls again. If it does none of
-// those, the client is told that the method is not found.
+// A request has come. Answer, refuse or defer it before you poll again, or the client is told that
+// the method is not found.
 #define MCPLINE_SESSION_REQUEST 1
 
-// An `initialize` request, which the session answers. Calls that were deferred are gone.
+// An `initialize` request has come, which the session answers itself. Any deferred calls are gone.
 #define MCPLINE_SESSION_INITIALIZE 2
 
 // The client has cancelled the deferred call of `ticket`, which gets no reply. Its work can stop.
 #define MCPLINE_SESSION_CANCELLED 3
 
-// Any other notification.
+// A notification other than a cancellation has come.
 #define MCPLINE_SESSION_NOTIFICATION 4
 
-// Something that is owed no answer: a response, a batch that the revision does not allow, or a
-// bad line such as noise. `mcpline_session_message` says which.
+// Something has come that gets no answer: a response, a batch that the revision does not allow, or
+// a line that is no message. `mcpline_session_message` says which.
 #define MCPLINE_SESSION_UNANSWERED 5
 
 // `value` is the result of `initialize` or `server/discover`, with the server's name and
-// instructions. The last one before the connection is ready holds.
+// instructions. If this comes twice while the connection opens, use the later one.
 #define MCPLINE_CLIENT_DESCRIBED 1
 
-// Requests can now be made, in `revision`.
+// The connection is open in `revision`, and you can make requests.
 #define MCPLINE_CLIENT_READY 2
 
-// The server seems to have exited on the probe. Start it again, and reconnect.
+// The server seems to have exited on `server/discover`, as some older ones do. Start it again, and
+// call `mcpline_client_reconnect`; the client will then open with `initialize`.
 #define MCPLINE_CLIENT_RESTART 3
 
-// The connection has ended, or could not be opened, for `failure`.
+// The connection has ended, or could not be opened. `failure` and `text` say why.
 #define MCPLINE_CLIENT_CLOSED 4
 
 // The call `id` has the result `value`. A tool's own failure is a result with `isError`.
 #define MCPLINE_CLIENT_RESULT 5
 
-// The call `id` has a page of a list as its `value`. For the next, repeat it with `sequel`.
+// The call `id` has one page of a list as its `value`, and there are more. To get the next, repeat
+// the request with this event's `sequel`. The last page comes as `MCPLINE_CLIENT_RESULT`.
 #define MCPLINE_CLIENT_PAGE 6
 
-// The call `id` needs input: `value` maps keys to objects with a `method` and `params`. Repeat the
-// call with `sequel`, and with `responses` that map the same keys to the answers.
+// The call `id` needs input from the client. `value` is an object of requests, each with a
+// `method` and `params`. Repeat the call with this event's `sequel`, and with `responses` that
+// have your answers under the same keys.
 #define MCPLINE_CLIENT_INPUT_REQUIRED 7
 
-// The call `id` has no result, for `failure`.
+// The call `id` has ended without a result. `failure` and `text` say why.
 #define MCPLINE_CLIENT_FAILED 8
 
 // `value` is the parameters of a progress report for the call `id`.
@@ -1102,22 +1211,23 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // `message` is any other notification.
 #define MCPLINE_CLIENT_NOTIFICATION 13
 
-// The server waits for an answer to `id`, whose method is `text` and whose parameters are `value`.
+// The server has sent the request `id`, whose method is `text` and whose parameters are `value`.
+// Call `mcpline_client_answer` or `mcpline_client_refuse`.
 #define MCPLINE_CLIENT_ASKED 14
 
 // The server no longer wants the answer to `id`.
 #define MCPLINE_CLIENT_WITHDRAWN 15
 
-// `message` is a line that changed nothing, and that a log may want to mention; `text` says why.
+// The client ignored the line in `message`, and `text` says why. You may want to log it.
 #define MCPLINE_CLIENT_STRAY 16
 
-// The server answered with the error in `message`, and `text` is the server's own.
+// The server answered with an error. It is in `message`, and `text` is the error's message.
 #define MCPLINE_FAILURE_REJECTED 1
 
-// The response was a bad line, whose fault is in `message`.
+// The response was not a valid message, or was too long. `message` has the fault.
 #define MCPLINE_FAILURE_FAULT 2
 
-// The result breaks the protocol, or goes past the cap on pages or rounds; see `status`.
+// The result breaks the protocol, or goes past `max_pages` or `max_rounds`; see `status`.
 #define MCPLINE_FAILURE_INVALID 3
 
 // The client proposed `revision`, and the server speaks only `value`.
@@ -1126,25 +1236,26 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 // The time ran out.
 #define MCPLINE_FAILURE_TIMED_OUT 5
 
-// The application cancelled it.
+// You cancelled it with `mcpline_client_cancel`.
 #define MCPLINE_FAILURE_CANCELLED 6
 
-// The server's output ended, or the link was replaced.
+// The server's output ended, or you reconnected.
 #define MCPLINE_FAILURE_CLOSED 7
 
-// The client could not send what it had to; see `status`.
+// The client could not send a message; see `status`.
 #define MCPLINE_FAILURE_LOCAL 8
 
-// It opens a session. The answer carries a new, unguessable `Mcp-Session-Id`.
+// The message is an `initialize`, for a new server. Answer with a new, unguessable
+// `Mcp-Session-Id`.
 #define MCPLINE_ROUTE_INITIALIZE 1
 
-// It continues a session. If there is no such session, the status is 404.
+// The message is for the server of an existing session. If you have no such session, answer 404.
 #define MCPLINE_ROUTE_SESSION 2
 
-// It stands alone, and its headers agree with it.
+// The message is stateless, so any server can take it. Its headers agree with its body.
 #define MCPLINE_ROUTE_STATELESS 3
 
-// Neither of MCP's.
+// Neither of the two formats that MCP uses.
 #define MCPLINE_FORMAT_NONE 0
 
 // `application/json`: one message.
@@ -1157,153 +1268,174 @@ typedef void (*mcpline_header_sink)(void *context, const struct mcpline_header *
 extern "C" {
 #endif // __cplusplus
 
-// A status in words: a constant string, never null.
+// Returns a description of `status`. It is a constant string, and never null.
 const char *mcpline_status_text(mcpline_status status);
 
-// The library's version, such as "0.1.0": a constant string.
+// Returns the library's version, such as "0.1.0", as a constant string.
 const char *mcpline_version(void);
 
-// The date that names a revision: a constant string, which is empty for any other number.
+// Returns the date that names `revision`, such as "2025-11-25", as a constant string. For any
+// other number it is empty.
 const char *mcpline_revision_name(mcpline_revision revision);
 
-// `text` up to its NUL, borrowed. Null gives empty text.
+// Returns a view of `text` up to its NUL, without copying it. Null gives empty text.
 struct mcpline_str mcpline_str_of(const char *text);
 
-// `json` up to its NUL, borrowed. Null gives no value.
+// Returns a view of `json` up to its NUL, without copying it. Null gives no value.
 struct mcpline_json mcpline_json_of(const char *json);
 
-// 1 if both are valid and `text`, once unescaped, is `other`; otherwise 0.
+// Returns 1 if `text`, once unescaped, equals `other`. Returns 0 if not, or if either is invalid.
 uint32_t mcpline_str_equals(struct mcpline_str text, const char *other);
 
 // Copies `text` to `buffer`, unescaped and with a NUL; `text.size + 1` bytes are always enough.
-// `length`, which may be null, gets the length without the NUL, also on `MCPLINE_OVERFLOW`. If it
-// is null, text that holds U+0000 is `MCPLINE_INVALID_VALUE`, as it would pass for shorter text.
+//
+// `length` gets the length without the NUL, even if the result is `MCPLINE_OVERFLOW`. It may be
+// null, but then text that holds U+0000 gives `MCPLINE_INVALID_VALUE`, since the copy would look
+// shorter than it is.
 mcpline_status mcpline_str_copy(struct mcpline_str text, char *buffer, size_t size, size_t *length);
 
-// The type of `value`.
+// Returns the type of `value`, or `MCPLINE_KIND_NONE` if it is no value or not JSON.
 mcpline_kind mcpline_json_kind(struct mcpline_json value);
 
-// The member `key` of `object`, borrowed from it; of a repeated key, the last. It is no value if
-// there is none or `object` is no object, so calls nest and the final read says `MCPLINE_MISSING`.
-// A member of a stub is that stub.
+// Returns the member `key` of `object`, which points into `object`. If the key is repeated, it is
+// the last.
+//
+// It returns no value if there is no such member or `object` is not an object. So you can nest
+// calls, and check only the final read, which then gives `MCPLINE_MISSING`. If `object` has
+// spilled, it returns the stub, and the final read gives `MCPLINE_SPILLED`.
 struct mcpline_json mcpline_json_get(struct mcpline_json object, const char *key);
 
-// Reads `true` as 1 and `false` as 0.
+// Sets `result` to 1 for `true` and 0 for `false`. Like each function that reads a value, it
+// returns `MCPLINE_MISSING` for no value, and `MCPLINE_WRONG_TYPE` for a value of another type.
 mcpline_status mcpline_json_bool(struct mcpline_json value, uint32_t *result);
 
-// Reads an integer. `1.0` is one; `1.5` and `"1"` are not. It links no float code.
+// Reads an integer into `result`. `1.0` counts as one; `1.5` and `"1"` do not. It needs no float
+// code.
 mcpline_status mcpline_json_int(struct mcpline_json value, int64_t *result);
 
-// Reads an integer that is not negative.
+// Reads an integer that is not negative into `result`.
 mcpline_status mcpline_json_uint(struct mcpline_json value, uint64_t *result);
 
-// Reads any number, to the nearest `double`.
+// Reads any number into `result`, rounded to the nearest `double`.
 mcpline_status mcpline_json_number(struct mcpline_json value, double *result);
 
-// Reads any number, to the nearest `float`.
+// Reads any number into `result`, rounded to the nearest `float`.
 mcpline_status mcpline_json_float(struct mcpline_json value, float *result);
 
-// Reads a number times ten to the power of `decimals`: `21.3` with two decimals is 2130. Nothing
-// is rounded: a number that needs more decimals, or then overflows, is `MCPLINE_INVALID_VALUE`. It
-// links no float code.
+// Reads a number into `scaled`, multiplied by ten to the power of `decimals`: `21.3` with two
+// decimals is 2130. It does not round: a number that has more decimals, or that overflows, gives
+// `MCPLINE_INVALID_VALUE`. It needs no float code.
 mcpline_status mcpline_json_fixed(struct mcpline_json value, uint8_t decimals, int64_t *scaled);
 
-// Reads a string, which is borrowed from `value` and still escaped.
+// Reads a string. `result` points into `value`, and may still hold escapes.
 mcpline_status mcpline_json_str(struct mcpline_json value, struct mcpline_str *result);
 
-// Starts to walk an object or an array. `iterator` borrows from `value`.
+// Sets `iterator` to the start of an object or an array, for `mcpline_json_next`. The text of
+// `value` must stay valid while the iterator is used.
 mcpline_status mcpline_json_iterate(struct mcpline_json value, struct mcpline_iterator *iterator);
 
-// Gives the next member or item, borrowed, or `MCPLINE_MISSING` after the last. `key` may be
-// null; an item's is empty.
+// Gets the next member of an object or item of an array, or returns `MCPLINE_MISSING` after the
+// last. `key` and `value` point into the iterated text. `key` may be null, and is empty for an
+// item.
 mcpline_status mcpline_json_next(struct mcpline_iterator *iterator,
                                  struct mcpline_str *key,
                                  struct mcpline_json *value);
 
-// Decodes a string in base64 into `buffer`. `length` gets the number of bytes, also on
-// `MCPLINE_OVERFLOW`; three quarters of `value.size` are always enough.
+// Decodes a base64 string into `buffer`; three quarters of `value.size` are always enough.
+// `length` gets the number of bytes, even if the result is `MCPLINE_OVERFLOW`.
 mcpline_status mcpline_json_base64(struct mcpline_json value,
                                    void *buffer,
                                    size_t size,
                                    size_t *length);
 
-// Reads one message that was framed some other way, such as the body of an HTTP request.
-// `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
+// Parses one whole message that needs no decoder, such as the body of an HTTP request. `message`
+// points into `text`. If the text is not a valid message, this still returns `MCPLINE_OK`, and the
+// message's kind is `MCPLINE_MESSAGE_FAULT`.
 mcpline_status mcpline_message_parse(struct mcpline_json text, struct mcpline_message *message);
 
-// The `whole` of a message, as the library has filled it in. A fault gives no value.
+// Returns the whole of `message` as a node, or no value for a fault. The message must be one that
+// the library filled in.
 struct mcpline_node mcpline_node_whole(const struct mcpline_message *message);
 
-// The `payload` of a message, as the library has filled it in. A fault or a batch gives no value.
+// Returns the `payload` of `message` as a node, or no value for a fault or a batch. The message
+// must be one that the library filled in.
 struct mcpline_node mcpline_node_payload(const struct mcpline_message *message);
 
-// Validates any `json` once, and leaves its index in `memory`. `node` borrows from both. The index
-// takes 12 bytes for each key, value and closing bracket; with less memory, or none, the node is
-// only slower to read.
+// Validates any `json`, and makes a node of it. Both `json` and `memory` must stay valid while the
+// node is used.
+//
+// `memory` gets the index, which takes 12 bytes for each key, value and closing bracket. With less
+// memory, or none, the node is only slower to read.
 mcpline_status mcpline_node_parse(struct mcpline_json json,
                                   void *memory,
                                   size_t size,
                                   struct mcpline_node *node);
 
-// The member `key` of `object`; of a repeated key, the last. It is no value if there is none or
-// `object` is no object, so calls nest. A member of a stub is that stub.
+// Returns the member `key` of `object`. If the key is repeated, it is the last. It returns no
+// value if there is no such member or `object` is not an object, so calls can be nested. If
+// `object` has spilled, it returns the stub.
 struct mcpline_node mcpline_node_get(struct mcpline_node object, const char *key);
 
-// Starts to walk an object or an array.
+// Sets `children` to the start of an object or an array, for `mcpline_node_next`.
 mcpline_status mcpline_node_iterate(const struct mcpline_node *node,
                                     struct mcpline_children *children);
 
-// Gives the next member or item, or `MCPLINE_MISSING` after the last. `key` may be null; an item's
-// is empty.
+// Gets the next member of an object or item of an array, or returns `MCPLINE_MISSING` after the
+// last. `key` may be null, and is empty for an item.
 mcpline_status mcpline_node_next(struct mcpline_children *children,
                                  struct mcpline_str *key,
                                  struct mcpline_node *node);
 
-// `mcpline_str_copy` for a node that is a string.
+// Copies a node that is a string to `buffer`, unescaped and with a NUL. `size` and `length` are as
+// for `mcpline_str_copy`.
 mcpline_status mcpline_node_copy(const struct mcpline_node *node,
                                  char *buffer,
                                  size_t size,
                                  size_t *length);
 
-// Starts to visit `node` and all that it holds, in their order. This is the fastest way to read all
-// of a message, and needs no recursion.
+// Starts a walk through `node` and all that it holds, in the order of the text, for
+// `mcpline_walk_next`. This is the fastest way to read all of a message, and needs no recursion.
 mcpline_status mcpline_node_walk(const struct mcpline_node *node, struct mcpline_walk *walk);
 
-// Puts the next steps in `visits`, which has room for `count`, and says how many there were. Zero
-// means that the walk is over, or that a pointer is bad.
+// Puts up to `count` more steps of the walk in the array `visits`, and returns how many. It
+// returns zero when the walk is over, or if a pointer is bad.
 size_t mcpline_walk_next(struct mcpline_walk *walk, struct mcpline_visit *visits, size_t count);
 
-// `mcpline_str_copy` for the `text` of a step, which is not validated again.
+// Copies the `text` of a step to `buffer`, unescaped and with a NUL, without validating it again.
+// `size` and `length` are as for `mcpline_str_copy`.
 mcpline_status mcpline_visit_copy(const struct mcpline_visit *visit,
                                   char *buffer,
                                   size_t size,
                                   size_t *length);
 
-// Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
+// Initialises a writer of one JSON value. `size` is `sizeof *writer`. `buffer` is kept, and must
+// have room for the whole value.
 //
-// The first error is remembered, so only `mcpline_writer_finish` needs to be checked. All that is
-// written is copied, and must not lie in `buffer`.
+// The `mcpline_write_*` functions copy what they are given, which must not lie in `buffer`. They
+// add commas and escapes themselves. The writer remembers its first error, so you need to check
+// only `mcpline_writer_finish`.
 mcpline_status mcpline_writer_init(struct mcpline_writer *writer,
                                    size_t size,
                                    void *buffer,
                                    size_t buffer_size);
 
-// Ends the writer, and points `json` into its buffer, if the calls made one whole value and all of
-// it fitted. On `MCPLINE_OVERFLOW`, `needed`, which may be null, gets the size that was needed.
+// Ends the writer, and points `json` at the value in its buffer. It returns the writer's first
+// error, if any, and fails if the value is incomplete. On `MCPLINE_OVERFLOW`, `needed` gets the
+// size of buffer that was needed; it may be null.
 mcpline_status mcpline_writer_finish(struct mcpline_writer *writer,
                                      struct mcpline_json *json,
                                      size_t *needed);
 
-// Opens an object, until `mcpline_write_end`.
+// Opens an object. Close it with `mcpline_write_end`.
 mcpline_status mcpline_write_object(struct mcpline_writer *writer);
 
-// Opens an array, until `mcpline_write_end`.
+// Opens an array. Close it with `mcpline_write_end`.
 mcpline_status mcpline_write_array(struct mcpline_writer *writer);
 
-// Opens a string, to be written with `mcpline_write_part`, until `mcpline_write_end`.
+// Opens a string. Add to it with `mcpline_write_part`, and close it with `mcpline_write_end`.
 mcpline_status mcpline_write_string(struct mcpline_writer *writer);
 
-// Adds whole characters to the open string.
+// Adds `text` to the open string. It must not end in the middle of a character.
 mcpline_status mcpline_write_part(struct mcpline_writer *writer, struct mcpline_str text);
 
 // Closes the innermost string, object or array.
@@ -1324,22 +1456,22 @@ mcpline_status mcpline_write_int(struct mcpline_writer *writer, int64_t number);
 // Writes an integer that is not negative.
 mcpline_status mcpline_write_uint(struct mcpline_writer *writer, uint64_t number);
 
-// Writes a number. NaN and the infinities are an error. It links float code.
+// Writes a number. NaN and the infinities are an error. It adds float code to your program.
 mcpline_status mcpline_write_number(struct mcpline_writer *writer, double number);
 
 // Writes a `float` with the fewest digits that read back as it: `21.3`, where
-// `mcpline_write_number` would widen it and give `21.299999237060547`. NaN and the infinities are
-// an error. It links float code.
+// `mcpline_write_number` would give `21.299999237060547`. NaN and the infinities are an error. It
+// adds float code to your program.
 mcpline_status mcpline_write_float(struct mcpline_writer *writer, float number);
 
 // Writes `scaled` with its last `decimals` digits after the point: 2130 with two decimals is
-// `21.30`. It links no float code.
+// `21.30`. It needs no float code.
 mcpline_status mcpline_write_fixed(struct mcpline_writer *writer, int64_t scaled, uint8_t decimals);
 
-// Writes a string.
+// Writes a string, from text that ends with a NUL.
 mcpline_status mcpline_write_text(struct mcpline_writer *writer, const char *text);
 
-// Writes a string that has a size.
+// Writes a string, from a `mcpline_str`.
 mcpline_status mcpline_write_str(struct mcpline_writer *writer, struct mcpline_str text);
 
 // Writes bytes as a string in base64.
@@ -1348,84 +1480,95 @@ mcpline_status mcpline_write_base64(struct mcpline_writer *writer, const void *b
 // Writes any JSON, without its white space.
 mcpline_status mcpline_write_json(struct mcpline_writer *writer, struct mcpline_json json);
 
-// Writes the stub that marks the place of a `mcpline_stream`'s string.
+// Writes a placeholder for the string that a `mcpline_stream` will supply.
 mcpline_status mcpline_write_stub(struct mcpline_writer *writer);
 
-// Writes a whole message, such as the body of an HTTP answer.
+// Writes a whole JSON-RPC message, with no line feed, as for the body of an HTTP response.
 mcpline_status mcpline_write_message(struct mcpline_writer *writer,
                                      const struct mcpline_outgoing *message);
 
-// 1 if the path is `pattern`, such as "params/arguments/file", in which a step of only an
-// asterisk stands for any key or index. Otherwise, and on an error, 0.
+// Returns 1 if the path of `site` matches `pattern`, such as "params/arguments/file". A step that
+// is only an asterisk matches any key or index. Returns 0 if not, and on an error.
 uint32_t mcpline_site_is(const struct mcpline_site *site, const char *pattern);
 
-// Makes a decoder at the start of a line. `size` is `sizeof *decoder`. `buffer` is kept, and its
-// size is the limit on a line. To report the id of a line that is too long, it needs 128 bytes.
+// Initialises a decoder. `size` is `sizeof *decoder`. `buffer` is kept, and must hold the longest
+// line, without its line feed. A longer line gives a fault, which has the message's id if the
+// buffer has 128 bytes or more.
 mcpline_status mcpline_decoder_init(struct mcpline_decoder *decoder,
                                     size_t size,
                                     void *buffer,
                                     size_t buffer_size);
 
-// Lets lines be of any length, as `spill` plans. It is copied, and its context is kept.
+// Lets lines be longer than the buffer: see `mcpline_spill`. The struct is copied, and its
+// `context` is kept.
 mcpline_status mcpline_decoder_spill(struct mcpline_decoder *decoder,
                                      const struct mcpline_spill *spill);
 
-// Gives the next message or fault, or `MCPLINE_MISSING` once the chunk is used up. It advances
-// `bytes` and lowers `size`, also past a bad line. `message` borrows from the chunk or from the
-// buffer, until either changes or the decoder's next call.
+// Decodes the next line from the chunk of `*size` bytes at `*bytes`, and advances both past what
+// it has read. It returns `MCPLINE_OK` with a message or a fault in `message`, or
+// `MCPLINE_MISSING` when the chunk is used up. The decoder stores a partial line until the next
+// chunk.
+//
+// `message` points into the chunk or the buffer. It is valid until either changes, or you next
+// call a function on the decoder.
 mcpline_status mcpline_decode(struct mcpline_decoder *decoder,
                               const uint8_t **bytes,
                               size_t *size,
                               struct mcpline_message *message);
 
-// Says that input was lost after the bytes given so far, as when a UART has overrun. The line that
-// it falls in gives no message, but a fault of the kind `MCPLINE_FAULT_INPUT_LOST`.
+// Tells the decoder that bytes were lost after those given so far, as when a UART has overrun. The
+// damaged line then gives a fault of the kind `MCPLINE_FAULT_INPUT_LOST`, and never a message.
 mcpline_status mcpline_decoder_input_lost(struct mcpline_decoder *decoder);
 
-// Ends the input. It gives a last message that lacks its line feed, or the fault of a partial one,
-// borrowed from the buffer; or else `MCPLINE_MISSING`. The decoder is then ready for a new input.
+// Tells the decoder that the input has ended. If the last line had no line feed, `message` gets
+// its message or its fault, and points into the buffer. Otherwise this returns `MCPLINE_MISSING`.
+// The decoder is then ready for a new input.
 mcpline_status mcpline_decoder_finish(struct mcpline_decoder *decoder,
                                       struct mcpline_message *message);
 
-// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept; streaming
-// needs 16 bytes or more.
+// Initialises an encoder. `size` is `sizeof *encoder`. `buffer` is kept. It must hold the longest
+// line for `mcpline_encode`, with its line feed; for `mcpline_encoder_stream`, 16 bytes are
+// enough.
 mcpline_status mcpline_encoder_init(struct mcpline_encoder *encoder,
                                     size_t size,
                                     void *buffer,
                                     size_t buffer_size);
 
-// Queues a copy of one whole message, or changes nothing. It is `MCPLINE_BUSY` if the message will
-// fit once what is pending or streaming has been sent, and `MCPLINE_OVERFLOW` if it never will.
+// Queues a copy of one message as a line. It returns `MCPLINE_BUSY` if the line will fit once what
+// is pending or streaming has been sent, and `MCPLINE_OVERFLOW` if it never will. A failure
+// changes nothing.
 mcpline_status mcpline_encode(struct mcpline_encoder *encoder,
                               const struct mcpline_outgoing *message);
 
-// Starts a message of any length, for `mcpline_encoder_pump` to write. The struct is copied, but
-// what it points to is kept until the stream is done or abandoned. Meanwhile the encoder is busy.
+// Starts a message of any length, which `mcpline_encoder_pump` then writes. The struct is copied,
+// but all that it points to is kept until the message is complete or abandoned. Until then, other
+// messages get `MCPLINE_BUSY`.
 mcpline_status mcpline_encoder_stream(struct mcpline_encoder *encoder,
                                       const struct mcpline_outgoing *message);
 
-// Adds as much of the streamed message as there is room for. It is `MCPLINE_OK` once all of it is
-// in the encoder, and `MCPLINE_BUSY` while it needs room or its reader has nothing yet. On any
-// other status the message has been abandoned, or there was none.
+// Writes as much of the streamed message as the buffer has room for. It returns `MCPLINE_OK` once
+// all of it has been written. While it returns `MCPLINE_BUSY`, send what is pending and call it
+// again. Any other status means that the message was abandoned, or that there was none.
 mcpline_status mcpline_encoder_pump(struct mcpline_encoder *encoder);
 
-// Gives up the message being streamed, if any. What was sent of it is ended as an invalid line, so
-// that the peer cannot take it for a shorter message.
+// Gives up the message being streamed, if any. If part of it has been sent, the line is ended as
+// invalid JSON, so that the peer cannot take it for a shorter message.
 mcpline_status mcpline_encoder_abandon(struct mcpline_encoder *encoder);
 
-// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-// They lie in the buffer, and are valid until the encoder's next call.
+// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+// They are valid until you next call a function on the encoder.
 size_t mcpline_encoder_pending(struct mcpline_encoder *encoder, const uint8_t **bytes);
 
-// Says that the link took the first `count` of the pending bytes.
+// Tells the encoder that you have sent the first `count` of its pending bytes.
 mcpline_status mcpline_encoder_sent(struct mcpline_encoder *encoder, size_t count);
 
-// The cause of the encoder's last error in constant words, or none if its status says it all.
+// Returns the cause of the encoder's last error as a constant string. It is empty if there is no
+// more to say than the status.
 struct mcpline_str mcpline_encoder_reason(struct mcpline_encoder *encoder);
 
-// Makes a decoder at the start of a stream. `size` is `sizeof *decoder`. `data` limits an event's
-// data. Half of `ids` limits an event's id, and it may be empty if streams are never resumed. Both
-// are kept.
+// Initialises a decoder of server-sent events. `size` is `sizeof *decoder`. `data` must hold the
+// longest message. `ids` must be twice as long as the longest event id, and may be empty if you
+// never resume a stream. Both buffers are kept.
 mcpline_status mcpline_event_decoder_init(struct mcpline_event_decoder *decoder,
                                           size_t size,
                                           void *data,
@@ -1433,53 +1576,62 @@ mcpline_status mcpline_event_decoder_init(struct mcpline_event_decoder *decoder,
                                           void *ids,
                                           size_t ids_size);
 
-// Lets events be of any length, as `spill` plans. It is copied, and its context is kept.
+// Lets events be longer than the buffer: see `mcpline_spill`. The struct is copied, and its
+// `context` is kept.
 mcpline_status mcpline_event_decoder_spill(struct mcpline_event_decoder *decoder,
                                            const struct mcpline_spill *spill);
 
-// `mcpline_decode`, for events. `message` borrows from the buffer, until the decoder's next call.
+// Decodes the next event from the chunk of `*size` bytes at `*bytes`, and advances both past what
+// it has read. It returns `MCPLINE_OK` with a message or a fault in `message`, or
+// `MCPLINE_MISSING` when the chunk is used up. `message` is valid until you next call a function
+// on the decoder.
 mcpline_status mcpline_event_decode(struct mcpline_event_decoder *decoder,
                                     const uint8_t **bytes,
                                     size_t *size,
                                     struct mcpline_message *message);
 
-// Ends the stream. It gives the fault of an event that lacks its closing blank line, or else
-// `MCPLINE_MISSING`. The decoder is then ready for the stream's resumption.
+// Tells the decoder that the stream has ended. If the last event lacked its closing blank line,
+// `message` gets a fault. Otherwise this returns `MCPLINE_MISSING`. The decoder is then ready for
+// the stream to be resumed.
 mcpline_status mcpline_event_decoder_finish(struct mcpline_event_decoder *decoder,
                                             struct mcpline_message *message);
 
-// The value for `Last-Event-ID`, borrowed from `ids` until the decoder next takes bytes. It is
-// `MCPLINE_MISSING` if there is none, and `MCPLINE_INVALID_VALUE` if the id was over the limit or
-// would not be safe in a header.
+// Gets the value for the header `Last-Event-ID`, which is valid until the decoder next takes
+// bytes. It returns `MCPLINE_MISSING` if there is none, and `MCPLINE_INVALID_VALUE` if the id was
+// too long or would not be safe in a header.
 mcpline_status mcpline_event_decoder_last_id(struct mcpline_event_decoder *decoder,
                                              struct mcpline_str *id);
 
-// How long the server has asked its client to wait before it reconnects, or `MCPLINE_MISSING`.
+// Gets how long the server has asked its client to wait before it reconnects. It returns
+// `MCPLINE_MISSING` if the server has not said.
 mcpline_status mcpline_event_decoder_retry(struct mcpline_event_decoder *decoder,
                                            uint32_t *milliseconds);
 
-// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept.
+// Initialises an encoder of server-sent events. `size` is `sizeof *encoder`. `buffer` is kept.
 mcpline_status mcpline_event_encoder_init(struct mcpline_event_encoder *encoder,
                                           size_t size,
                                           void *buffer,
                                           size_t buffer_size);
 
-// Queues a copy of one whole message as an event. `id` may be null.
+// Queues a copy of one message as an event, which must fit in the buffer. `id` is the event's id,
+// and may be null.
 mcpline_status mcpline_event_encode(struct mcpline_event_encoder *encoder,
                                     const char *id,
                                     const struct mcpline_outgoing *message);
 
-// Turns lines, such as a server's pending bytes, into events, so that a message may be longer than
-// either buffer. It copies what fits, at most to the end of one line, and `taken` gets how much
-// that was. `id`, which may be null, is used if these bytes begin a line.
+// Turns lines of JSON, such as a server's pending bytes, into events. They may come in pieces, so
+// a message may be longer than any buffer. It copies what fits, at most to the end of one line,
+// and sets `taken` to the number of bytes that it took. If these bytes begin a line, `id` is the
+// event's id; it may be null.
 mcpline_status mcpline_event_encoder_relay(struct mcpline_event_encoder *encoder,
                                            const char *id,
                                            const void *lines,
                                            size_t size,
                                            size_t *taken);
 
-// Queues an event without a message, which tells a client from where to resume the stream and,
-// unless `retry_ms` is zero, how long to wait first. Only for 2025-11-25.
+// Queues an event that has an `id` and no message, so that a client can resume the stream from
+// there. Unless `retry_ms` is zero, it also tells the client how long to wait first. Use it only
+// in 2025-11-25.
 mcpline_status mcpline_event_encoder_prime(struct mcpline_event_encoder *encoder,
                                            const char *id,
                                            uint32_t retry_ms);
@@ -1487,103 +1639,123 @@ mcpline_status mcpline_event_encoder_prime(struct mcpline_event_encoder *encoder
 // Queues a comment, which keeps a quiet connection open.
 mcpline_status mcpline_event_encoder_keep_alive(struct mcpline_event_encoder *encoder);
 
-// `mcpline_encoder_pending`, for events.
+// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+// They are valid until you next call a function on the encoder.
 size_t mcpline_event_encoder_pending(struct mcpline_event_encoder *encoder, const uint8_t **bytes);
 
-// Says that the link took the first `count` of the pending bytes.
+// Tells the encoder that you have sent the first `count` of its pending bytes.
 mcpline_status mcpline_event_encoder_sent(struct mcpline_event_encoder *encoder, size_t count);
 
-// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
-// parameter's `type_of`, and return constants.
+// The parameter type of `MCPLINE_BOOL`: `true` or `false`, stored in a `bool` or any integer.
+//
+// Each `mcpline_type_*` function is a value for a parameter's `type_of`, and returns a constant.
+// You need them only to fill in a `mcpline_param` without the macros.
 const struct mcpline_type *mcpline_type_bool(void);
 
-// An integer, into a signed field, whose size bounds it.
+// The parameter type of `MCPLINE_INT`: an integer, stored in a signed field. A value that the
+// field cannot hold is refused.
 const struct mcpline_type *mcpline_type_int(void);
 
-// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
+// The parameter type of `MCPLINE_UINT`: an integer up to `INT64_MAX`, stored in an unsigned field.
+// A value that the field cannot hold is refused.
 const struct mcpline_type *mcpline_type_uint(void);
 
-// A fixed-point number, into a signed field. The parameter's `reserved` gives the most decimals.
-// The field and the `range` count in units of the last: with one decimal, 21.3 is 213. It links no
-// float code.
+// The parameter type of `MCPLINE_FIXED`: a number, stored in a signed integer field without float
+// code. The parameter's `reserved` is the most decimals that it may have. The field and the
+// `range` count in units of the last decimal: with one decimal, 21.3 is 213.
 const struct mcpline_type *mcpline_type_fixed(void);
 
-// `mcpline_type_fixed`, into an unsigned field.
+// The parameter type of `MCPLINE_UFIXED`: as `mcpline_type_fixed`, but stored in an unsigned
+// field.
 const struct mcpline_type *mcpline_type_ufixed(void);
 
-// Any number, into a `float` or a `double`.
+// The parameter type of `MCPLINE_NUMBER`: any number, stored in a `float` or a `double`.
 const struct mcpline_type *mcpline_type_number(void);
 
-// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds the
-// bytes of its UTF-8, and the schema's description says so.
+// The parameter type of `MCPLINE_STRING`: a string, copied to an array of `char`, unescaped and
+// with a NUL. A string whose UTF-8 does not fit is refused, and the schema's description gives
+// that limit.
 const struct mcpline_type *mcpline_type_string(void);
 
-// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
+// The parameter type of `MCPLINE_STR`: a string, as a `mcpline_str` that points into the request
+// and is valid until the handler returns.
 const struct mcpline_type *mcpline_type_str(void);
 
-// One of the parameter's `choices`, as its index, into an enum or any integer.
+// The parameter type of `MCPLINE_CHOICE`: one of the parameter's `choices`, whose index is stored
+// in an enum or any integer.
 const struct mcpline_type *mcpline_type_choice(void);
 
-// Any object, as a `mcpline_json` that is valid during the handler.
+// The parameter type of `MCPLINE_OBJECT`: any object, as a `mcpline_json` that is valid until the
+// handler returns.
 const struct mcpline_type *mcpline_type_object(void);
 
-// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
+// The parameter type of `MCPLINE_JSON`: any JSON, as a `mcpline_json` that is valid until the
+// handler returns. `null` gives no value.
 const struct mcpline_type *mcpline_type_json(void);
 
-// Text of any length, which goes to the server's stager and has no field. A tool can have one
-// streamed parameter, and tools that share its name must agree on its type.
+// The parameter type of `MCPLINE_STREAMED_TEXT`: text of any length, which goes to the server's
+// `mcpline_stager` and has no field. A tool can have one streamed parameter. The argument may
+// arrive before the tool's name, so streamed parameters of the same name must have the same type
+// in every tool.
 const struct mcpline_type *mcpline_type_streamed_text(void);
 
-// Bytes of any length, sent in base64, which go to the server's stager decoded.
+// The parameter type of `MCPLINE_STREAMED_BYTES`: as `mcpline_type_streamed_text`, but the client
+// sends base64, and the stager gets the decoded bytes.
 const struct mcpline_type *mcpline_type_streamed_bytes(void);
 
-// An object, into a struct. The parameter's `schema` is that of the struct's `mcpline_record`.
+// The parameter type of `MCPLINE_STRUCT`: an object, stored in a struct. The parameter's `schema`
+// must point at the `schema` member of the struct's `mcpline_record`.
 //
-// If its `reserved` is not zero, it is an array of such objects, into an array of structs. Then
-// `reserved` is one more than the offset of a `size_t` that gets their count. The array's size
-// bounds that count, and so does the parameter's `items`.
+// For `MCPLINE_STRUCTS`, it is an array of such objects, stored in an array of structs. The
+// parameter's `reserved` is then one more than the offset of a `size_t` field that gets their
+// count. Both the array's length and the parameter's `items` limit that count.
 const struct mcpline_type *mcpline_type_struct(void);
 
-// In place of `mcpline_feed`, takes one whole message that was framed some other way, such as a
-// WebSocket or MQTT message or an HTTP body. It may be printed over several lines, and is copied.
-// While the request before it is still being dealt with, this is `MCPLINE_BUSY` and takes nothing:
-// send what is pending, and try again.
+// Gives the server one whole message, in place of `mcpline_feed`, on a link that marks the ends of
+// messages itself, such as WebSocket, MQTT or HTTP. The message is copied, and may span several
+// lines. While an earlier request still waits for the output, it returns `MCPLINE_BUSY` and takes
+// nothing: send what is pending, and try again.
 mcpline_status mcpline_server_receive(struct mcpline_server *server, struct mcpline_json message);
 
-// Takes part of a message that is too long to hold at once. Give its last part, which may be
-// empty, to `mcpline_server_receive`. Only a first part can be `MCPLINE_BUSY`.
+// Gives the server part of a message that is too long for you to hold at once. Give the last part,
+// which may be empty, to `mcpline_server_receive`. Only the first part can return `MCPLINE_BUSY`.
 mcpline_status mcpline_server_receive_part(struct mcpline_server *server,
                                            const void *bytes,
                                            size_t size);
 
-// In place of `mcpline_pending`, gives what to send next as far as it belongs to one message, and
-// what is known of that message. Handlers and readers run here. It is `MCPLINE_MISSING` if there
-// is nothing to send for now.
+// Gets the next bytes to send, in place of `mcpline_pending`, on a link that needs to know where
+// each message starts and ends. The bytes all belong to one message. It runs any handler or reader
+// that is due, and returns `MCPLINE_MISSING` if there is nothing to send for now.
 mcpline_status mcpline_pending_fragment(struct mcpline_server *server,
                                         struct mcpline_fragment *fragment);
 
-// In place of `mcpline_sent`, says that the link took the first `count` bytes of the fragment.
+// Tells the server that you have sent the first `count` bytes of the fragment. Use it in place of
+// `mcpline_sent`.
 mcpline_status mcpline_fragment_sent(struct mcpline_server *server, size_t count);
 
-// Says that input was lost after the bytes that `mcpline_feed` has taken, as when a UART has
-// overrun. The line that it falls in never runs, and is refused if its id is known.
+// Tells the server that bytes were lost after those that `mcpline_feed` has taken, as when a UART
+// has overrun. The damaged request never runs, and gets an error if its id is known.
 //
-// The loss takes its turn as a byte would: while `mcpline_feed` would take nothing, this is
-// `MCPLINE_BUSY`. Try it again before giving any more input.
+// It returns `MCPLINE_BUSY` whenever `mcpline_feed` would take nothing. Then send what is pending,
+// and call it again before you feed any more.
 mcpline_status mcpline_server_input_lost(struct mcpline_server *server);
 
-// 1 if the link has had no part of a message without its end, so that a line of the program's own,
-// such as a log, can go out now. Otherwise, and on an error, 0. Ask after `mcpline_sent` and before
-// the next `mcpline_pending`, and send all of that line, with its line feed, before any more of the
-// server's bytes.
+// Returns 1 if no message has been partly sent, so that you can write a line of your own, such as
+// a log, to the same link. Returns 0 if not, and on an error. Call it after `mcpline_sent` and
+// before the next `mcpline_pending`. Send all of your line, with its line feed, before any more of
+// the server's bytes.
 uint32_t mcpline_server_is_between_lines(struct mcpline_server *server);
 
-// Makes a server that offers nothing yet. `size` is `sizeof *server`.
+// Initialises a server, with no tools yet. `size` is `sizeof *server`. `name`, `version` and both
+// buffers are kept.
 //
-// `line` limits what it keeps of a request; long values that it has no use for do not count.
-// `output` must hold what one handler writes, and ten bytes more; a short text needs 64. Lists,
-// and replies that stream, pass through it at any length. Both buffers, `name` and `version` are
-// kept.
+// `line` holds one request: give it the JSON of your longest arguments, plus 512 bytes. A request
+// that does not fit, even after the server has dropped the long values that it does not need, gets
+// an error.
+//
+// `output` holds what one handler adds to its reply, plus 10 bytes. A tool's text takes 25 bytes
+// more than its escaped length, so 64 bytes hold a text of 29. Lists and streamed replies of any
+// length pass through it. It needs at least 16 bytes; docs/c.md has the sizes of other replies.
 mcpline_status mcpline_server_init(struct mcpline_server *server,
                                    size_t size,
                                    const char *name,
@@ -1593,249 +1765,294 @@ mcpline_status mcpline_server_init(struct mcpline_server *server,
                                    void *output,
                                    size_t output_size);
 
-// Takes input, and returns how many bytes it took. It stops after a request until that has been
-// dealt with: send what is pending, and then offer the rest again. On an error it takes none; see
-// `mcpline_server_status`.
+// Gives the server received bytes, in chunks of any size, and returns how many it took. It stops
+// after a request until that has been dealt with: call `mcpline_pending`, send what it gives, and
+// offer the rest again. On an error it returns zero; see `mcpline_server_status`.
 size_t mcpline_feed(struct mcpline_server *server, const void *bytes, size_t size);
 
-// Points `bytes` at what to send next, and returns how many there are. This is where handlers and
-// readers run. The bytes lie in the output buffer, and are valid until the server's next call.
-// Zero means that there is nothing to send for now, or an error; see `mcpline_server_status`.
+// Runs any handler or reader that is due, points `bytes` at the next bytes to send, and returns
+// their count. They are valid until you next call a function on the server. Call it until it
+// returns zero, which means that there is nothing to send for now, or an error; see
+// `mcpline_server_status`.
 size_t mcpline_pending(struct mcpline_server *server, const uint8_t **bytes);
 
-// Says that the link took the first `count` of the pending bytes.
+// Tells the server that you have sent the first `count` of its pending bytes. `mcpline_pending`
+// gives the rest again.
 mcpline_status mcpline_sent(struct mcpline_server *server, size_t count);
 
-// Says that no more input will come. The server still sends the replies that it owes.
+// Tells the server that no more input will come. It still sends its remaining replies, so go on
+// sending until `mcpline_server_is_idle`.
 mcpline_status mcpline_server_end_input(struct mcpline_server *server);
 
-// 1 if the server owes nothing: no bytes are pending, no reply waits for its reader, and no call
-// is deferred. Otherwise, and on an error, 0. Handlers may run, as in `mcpline_pending`.
+// Returns 1 if the server has nothing left to send: no bytes are pending, no streamed reply is
+// unfinished, and no call is deferred. Returns 0 if not, and on an error. It may run handlers, as
+// `mcpline_pending` does.
 uint32_t mcpline_server_is_idle(struct mcpline_server *server);
 
-// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go stale.
+// Makes the server ready for a new client, with the same tools and memory. Everything in flight is
+// dropped, and old tickets give `MCPLINE_STALE`.
 mcpline_status mcpline_server_reset(struct mcpline_server *server);
 
-// Tells the time, in milliseconds from any start. Only requests for the client's input time out,
-// so a server that never asks needs no clock.
+// Tells the server the time, in milliseconds from any start. It is used only for the timeout of
+// `mcpline_ask`, so a server that never asks needs no clock.
 mcpline_status mcpline_server_tick(struct mcpline_server *server, uint64_t now_ms);
 
-// Whether the block can be used now, for the functions that return a count in place of a status.
+// Returns `MCPLINE_OK` if the state block can be used now, and otherwise why not. Use it when a
+// function that returns a count has returned zero.
 mcpline_status mcpline_server_status(struct mcpline_server *server);
 
-// The cause of the server's last error in constant words, or none if its status says it all.
+// Returns the cause of the server's last error as a constant string. It is empty if there is no
+// more to say than the status.
 struct mcpline_str mcpline_server_reason(struct mcpline_server *server);
 
-// Offers `count` tools. The table, and all that it points to, is kept. It may be replaced at any
-// time, but that is `MCPLINE_BUSY` while a message is being written.
+// Sets the server's tools to a table of `count` entries. The table, and all that it points to, is
+// kept. You can replace it at any time, but this returns `MCPLINE_BUSY` while a message is being
+// written.
 mcpline_status mcpline_server_tools(struct mcpline_server *server,
                                     const struct mcpline_tool *tools,
                                     size_t count);
 
-// Offers `count` resources and templates, which are kept as tools are.
+// Sets the server's resources and resource templates to a table of `count` entries. The table is
+// kept and can be replaced, as for `mcpline_server_tools`.
 mcpline_status mcpline_server_resources(struct mcpline_server *server,
                                         const struct mcpline_resource *resources,
                                         size_t count);
 
-// Offers `count` prompts, which are kept as tools are.
+// Sets the server's prompts to a table of `count` entries. The table is kept and can be replaced,
+// as for `mcpline_server_tools`.
 mcpline_status mcpline_server_prompts(struct mcpline_server *server,
                                       const struct mcpline_prompt *prompts,
                                       size_t count);
 
-// Says that the program will never replace its tables. A server with subscriptions then offers to
-// announce changes to its resources' contents and to tools that have switches, but does not
-// declare `listChanged` for the other lists.
+// Promises that you will never replace the server's tables. Without this, a server with
+// subscriptions declares `listChanged` for every list. With it, the server declares that only for
+// tools that have switches; it can still announce changes to a resource's contents.
 mcpline_status mcpline_server_fixed_lists(struct mcpline_server *server);
 
-// Declares capabilities that do not follow from the rest, such as those whose methods the
-// fallback handles.
+// Declares more capabilities than those that follow from the server's set-up. Use it for methods
+// that you handle with `mcpline_server_fallback`.
 mcpline_status mcpline_server_declare(struct mcpline_server *server, mcpline_capabilities declared);
 
-// Sets what `mcpline_call_context` gives, and what the listener and the stager get. It is kept,
-// and never read.
+// Sets the pointer that `mcpline_call_context` returns, and that the listener and the stager get.
+// The library keeps it, and never reads through it.
 mcpline_status mcpline_server_context(struct mcpline_server *server, void *context);
 
-// Gives the server a name for people, and tells the model how to use it. Either may be null; both
-// are kept.
+// Sets the server's `title`, a name for people, and its `instructions`, which tell the model how
+// to use it. Either may be null. Both are kept.
 mcpline_status mcpline_server_describe(struct mcpline_server *server,
                                        const char *title,
                                        const char *instructions);
 
-// Cuts lists into pages. Without this a list is one page, which takes no more memory.
+// Splits the lists of tools, resources and prompts into pages of `entries` each. By default a list
+// is one page, which needs no more memory than several.
 mcpline_status mcpline_server_page_size(struct mcpline_server *server, size_t entries);
 
-// Lets stateless clients keep the lists for `ttl_ms`, and if `is_public`, share them among users.
+// Lets stateless clients cache the lists for `ttl_ms`. If `is_public` is not zero, they may share
+// the cache among users.
 mcpline_status mcpline_server_cache(struct mcpline_server *server,
                                     uint32_t ttl_ms,
                                     uint32_t is_public);
 
-// Declares that the server sends log messages.
+// Declares the `logging` capability, which `mcpline_server_log` and `mcpline_call_log` need.
 mcpline_status mcpline_server_logging(struct mcpline_server *server);
 
-// Suggests values for a prompt's argument or a template's variable. The handler's `args` are
-// null; its call's arguments are the `name` being completed and the `value` so far, and its
-// subject is the prompt's name or the template. It adds each suggestion as text.
+// Sets the handler for `completion/complete`, which suggests values for a prompt's argument or a
+// template's variable. Its `args` is null. `mcpline_call_arguments` gives the `name` being
+// completed and the `value` so far, and `mcpline_call_subject` gives the prompt's name or the
+// template. It adds each suggestion with `mcpline_reply_text`.
 mcpline_status mcpline_server_completions(struct mcpline_server *server, mcpline_handler handler);
 
-// Handles the methods that nothing else does. The handler's `args` are null, and its call's
-// arguments are the `params`. It answers with `mcpline_reply_result` or `mcpline_reply_not_found`.
-// `mcpline_server_declare` tells clients of the capabilities that it serves.
+// Sets the handler for every method that the server does not handle itself. Its `args` is null.
+// `mcpline_call_request` gives the method, and `mcpline_call_arguments` the `params`. It answers
+// with `mcpline_reply_result` or `mcpline_reply_not_found`. Declare the capabilities that it
+// serves with `mcpline_server_declare`.
 mcpline_status mcpline_server_fallback(struct mcpline_server *server, mcpline_handler handler);
 
-// Starts the output with a line feed, which ends whatever noise a device made while it booted.
-// Only for a serial line: a pipe must not get one.
+// Starts the output with a line feed, so that noise from a device's boot does not spoil the first
+// message. Use it on a serial line, and never on a pipe.
 //
-// This function, and those down to `mcpline_server_staging`, are `MCPLINE_MISUSE` after the first
-// `mcpline_feed`.
+// Call this function, and each one from here to `mcpline_server_staging`, before the server gets
+// any input. After that they return `MCPLINE_MISUSE`.
 mcpline_status mcpline_server_serial_line(struct mcpline_server *server);
 
-// Speaks only the revisions from `oldest` to `newest`.
+// Makes the server speak only the revisions from `oldest` to `newest`. By default it speaks all.
 mcpline_status mcpline_server_revisions(struct mcpline_server *server,
                                         mcpline_revision oldest,
                                         mcpline_revision newest);
 
-// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. With a peer that
-// logs what it receives, this can start an endless loop.
+// Makes the server answer a line that is not JSON with an error that has no id, as JSON-RPC asks.
+// By default it stays silent, because a peer that logs what it receives would start an endless
+// loop.
 mcpline_status mcpline_server_answer_noise(struct mcpline_server *server);
 
-// Lets as many calls wait as there are slots, up to 256. The array is kept; `size` is in bytes.
+// Gives the server an array of slots, one for each call that may be deferred, or wait for the
+// client's input, at the same time; 256 at most. `size` is `sizeof` the array, which is kept.
 mcpline_status mcpline_server_slots(struct mcpline_server *server,
                                     struct mcpline_server_slot *slots,
                                     size_t size);
 
-// Gives the slots room, in equal shares, for what a call must keep while it waits. To ask a client
-// of the `initialize` era for input, that is the call's arguments, the requests and their answers;
-// to defer the read of a template, its URI. `notes` is kept. A client may take `timeout_ms` over a
-// request for input; zero means ten minutes.
+// Gives the server memory for what a call must store while it waits in a slot. `notes` is kept,
+// and each slot gets `size` divided by the number of slots. Only two kinds of call need it.
+//
+// A call that uses `mcpline_ask`, from a client that opened with `initialize`, stores its own
+// request plus 50 bytes, and any text that it remembers. For each ask it also stores the
+// parameters, the answer, twice the key, and 55 bytes. A deferred read of a resource template
+// stores its URI.
+//
+// `timeout_ms` is how long a client may take to answer an ask; zero means ten minutes.
 mcpline_status mcpline_server_notes(struct mcpline_server *server,
                                     void *notes,
                                     size_t size,
                                     uint32_t timeout_ms);
 
-// Lets clients hear of changes, and declares so. Each subscription keeps its URIs in an equal
-// share of `uris`. Both arrays are kept; their sizes are in bytes.
+// Lets clients subscribe to changes, and declares that capability. `subscriptions` has one entry
+// for each `resources/subscribe` or `subscriptions/listen` that may be open at the same time.
+// `uris` is divided equally among those entries, and each URI takes its length plus 3 bytes of its
+// entry's part. Both sizes are in bytes, and both arrays are kept.
 mcpline_status mcpline_server_subscriptions(struct mcpline_server *server,
                                             struct mcpline_subscription *subscriptions,
                                             size_t size,
                                             void *uris,
                                             size_t uris_size);
 
-// Lets tools be switched off: a byte of `switches`, which is kept, serves eight of them.
+// Gives the server memory to record which tools are hidden by `MCPLINE_CHANGE_DISABLE_TOOL`: one
+// byte for every eight tools. `switches` is kept.
 mcpline_status mcpline_server_switches(struct mcpline_server *server, void *switches, size_t size);
 
-// Receives streamed arguments, however long. `stager` may run while an earlier reply streams.
+// Sets the function that receives streamed arguments. It may be called while an earlier reply is
+// still being streamed.
 mcpline_status mcpline_server_staging(struct mcpline_server *server, mcpline_stager stager);
 
-// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
-// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
-// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
+// Looks for mistakes in the server's tables: a null pointer, text that is not UTF-8, a name used
+// twice, or a bad schema, default or template. It returns `MCPLINE_OK` or the first mistake, and
+// then points `entry` at the name in the faulty entry; `entry` may be null. To save flash, call it
+// only in a test on your PC.
 mcpline_status mcpline_server_check(struct mcpline_server *server, struct mcpline_str *entry);
 
-// What `mcpline_server_context` set, or null.
+// Returns the pointer that `mcpline_server_context` set, or null.
 void *mcpline_call_context(struct mcpline_call *call);
 
-// The place of the tool, resource or prompt in its table, for a handler that serves many.
+// Returns the index of the called tool, resource or prompt in its table, for a handler that serves
+// several.
 size_t mcpline_call_index(struct mcpline_call *call);
 
-// The revision of the reply, or zero on an error.
+// Returns the revision that the client speaks, or zero on an error.
 mcpline_revision mcpline_call_revision(struct mcpline_call *call);
 
-// What the client has declared.
+// Returns the capabilities that the client has declared.
 mcpline_capabilities mcpline_call_capabilities(struct mcpline_call *call);
 
-// The object of arguments as the client sent it, borrowed from the call; no value on an error.
+// Returns the object of arguments as the client sent it, or no value on an error. It is valid
+// until the handler returns.
 struct mcpline_json mcpline_call_arguments(struct mcpline_call *call);
 
-// The URI being read, or the prompt's name or the template being completed, borrowed from the call.
+// Returns the URI that is being read or, for a completion, the prompt's name or the template. It
+// is valid until the handler returns.
 struct mcpline_str mcpline_call_subject(struct mcpline_call *call);
 
-// The whole request, borrowed from the call. `MCPLINE_MISSING` while a deferred call is finished.
+// Gets the whole request, which is valid until the handler returns. Inside `mcpline_finish` the
+// request is gone, and this returns `MCPLINE_MISSING`.
 mcpline_status mcpline_call_request(struct mcpline_call *call, struct mcpline_message *request);
 
-// Copies a variable of the template that the URI matched to `buffer`, percent-decoded and with a
-// NUL. It is the peer's text, and may hold `/` and `..`: check it before it goes near a path.
+// Copies the variable `name` of a resource template, as the requested URI fills it in, to
+// `buffer`, percent-decoded and with a NUL. The client chose this text, and it may hold `/` and
+// `..`: check it before you use it in a file path.
 mcpline_status mcpline_call_variable(struct mcpline_call *call,
                                      const char *name,
                                      char *buffer,
                                      size_t size);
 
-// The client's result for what was asked under `key`, borrowed from the call, or `MCPLINE_MISSING`
-// if there is none yet. Only the last round's answers are at hand.
+// Gets the client's result for what `mcpline_ask` asked under `key`, which is valid until the
+// handler returns. It returns `MCPLINE_MISSING` if there is none yet. Only the answers to the
+// handler's previous run are there: carry earlier ones along with `mcpline_remember`.
 mcpline_status mcpline_call_answer(struct mcpline_call *call,
                                    const char *key,
                                    struct mcpline_json *result);
 
-// What the last round remembered, borrowed from the call, or `MCPLINE_MISSING`. It has passed
-// through the client, which may have changed or invented it: sign it if anything depends on it.
+// Gets the text that the handler's previous run gave to `mcpline_remember`, or returns
+// `MCPLINE_MISSING`. It is valid until the handler returns. The text has passed through the
+// client, which may have changed or invented it: sign it if anything depends on it.
 mcpline_status mcpline_call_remembered(struct mcpline_call *call, struct mcpline_str *state);
 
-// The cause of the call's last error in constant words, or none if its status says it all.
+// Returns the cause of the call's last error as a constant string. It is empty if there is no more
+// to say than the status.
 struct mcpline_str mcpline_call_reason(struct mcpline_call *call);
 
-// Adds text: a block of a tool's result, one of a resource's contents, a prompt's message, or a
-// completion's value. What a handler adds is copied, and must fit in the output buffer, less ten
-// bytes; a function that fails adds nothing.
+// Adds text to the reply: a block of a tool's result, one of a resource's contents, a prompt's
+// message, or a completion's value.
+//
+// Unless its comment says otherwise, each `mcpline_reply_*` function copies what it is given to
+// the output buffer; see `mcpline_server_init` for its size. If there is no room, it returns
+// `MCPLINE_OVERFLOW`. A function that fails adds nothing.
 mcpline_status mcpline_reply_text(struct mcpline_call *call, const char *text);
 
-// Adds text that has a size. Text from the request itself may be of any length: it streams from
-// there.
+// Adds text to the reply, from a `mcpline_str`. If the text points into the request, as a
+// `MCPLINE_STR` argument does, it need not fit in the output buffer: it is streamed from there.
 mcpline_status mcpline_reply_str(struct mcpline_call *call, struct mcpline_str text);
 
-// Adds an integer, as text.
+// Adds an integer to the reply, as text.
 mcpline_status mcpline_reply_int(struct mcpline_call *call, int64_t number);
 
-// Adds any finite number, as text.
+// Adds a finite number to the reply, as text. It adds float code to your program.
 mcpline_status mcpline_reply_number(struct mcpline_call *call, double number);
 
-// Adds a finite `float`, as text, with the fewest digits that read back as it.
+// Adds a finite `float` to the reply, as text, with the fewest digits that read back as it. It
+// adds float code to your program.
 mcpline_status mcpline_reply_float(struct mcpline_call *call, float number);
 
-// Adds `scaled` as text, with its last `decimals` digits after the point. There may be 40 of
-// those. It links no float code.
+// Adds `scaled` to the reply, as text, with its last `decimals` digits (40 at most) after the
+// point: 2130 with two decimals is `21.30`. It needs no float code.
 mcpline_status mcpline_reply_fixed(struct mcpline_call *call, int64_t scaled, uint8_t decimals);
 
-// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
-// resource being read, null stands for its declared type.
+// Adds binary data to the reply, in base64. It is an image if `mime_type` starts with `image/`,
+// audio if it starts with `audio/`, and otherwise an embedded resource. In a resource's handler it
+// is that resource's contents, and a null `mime_type` means the one in its table.
 mcpline_status mcpline_reply_blob(struct mcpline_call *call,
                                   const char *mime_type,
                                   const void *bytes,
                                   size_t size);
 
-// Adds text of any length, which takes no room in the output buffer. A reply can stream one
-// string. `read` runs after the handler has returned, so `context` is kept until the stream ends,
-// and must not point into `args`. No other handler runs meanwhile.
+// Adds text of any length to the reply, which takes no room in the output buffer. `read` supplies
+// it after the handler has returned. So `context` is kept until the stream ends, and must not
+// point into `args` or at a local variable. A reply can stream only one string, and no other
+// handler runs until it ends.
 mcpline_status mcpline_reply_stream(struct mcpline_call *call, mcpline_reader read, void *context);
 
-// Adds bytes of any length. `mime_type` is kept until the stream ends, as `context` is.
+// Adds binary data of any length to the reply: `mcpline_reply_blob`, streamed as by
+// `mcpline_reply_stream`. `mime_type` and `context` are kept until the stream ends.
 mcpline_status mcpline_reply_stream_blob(struct mcpline_call *call,
                                          const char *mime_type,
                                          mcpline_reader read,
                                          void *context);
 
-// Adds any item, such as a `resource_link`, given as an object.
+// Adds any content to the reply, such as a `resource_link`. `item` is its JSON object.
 mcpline_status mcpline_reply_item(struct mcpline_call *call, struct mcpline_json item);
 
-// Makes a prompt's next messages the assistant's, or with zero, the user's again.
+// Sets the role of the prompt's messages that are added after it: the assistant if `is_assistant`
+// is not zero, and otherwise the user, which is the default.
 mcpline_status mcpline_reply_as_assistant(struct mcpline_call *call, uint32_t is_assistant);
 
-// Gives a tool's `structuredContent`, after its content, where the revision has a place for it. If
-// there is no content, the same JSON is added as text, for the clients that read nothing else.
+// Sets a tool's `structuredContent`, in the revisions that have it. Call it after adding any other
+// content. If there is none, the same JSON is also added as text, for clients that read only that;
+// the output buffer must then hold it twice.
 mcpline_status mcpline_reply_structured(struct mcpline_call *call, struct mcpline_json value);
 
-// Adds a member to the result, after all its items: a prompt's `description`, say, or `_meta`.
+// Adds any other member to the result, such as a prompt's `description` or `_meta`. Call it after
+// adding all content.
 mcpline_status mcpline_reply_member(struct mcpline_call *call,
                                     const char *key,
                                     struct mcpline_json value);
 
-// Lets a stateless client keep a resource's contents for `ttl_ms`, and if `is_public`, share them
-// among users. It comes after the contents.
+// Lets a stateless client cache a resource's contents for `ttl_ms`. If `is_public` is not zero, it
+// may share the cache among users. Call it after adding the contents.
 mcpline_status mcpline_reply_cache(struct mcpline_call *call, uint32_t ttl_ms, uint32_t is_public);
 
-// Replaces the reply with a whole result, which is an object.
+// Replaces the reply with `result`, which is the JSON object of a whole result.
 mcpline_status mcpline_reply_result(struct mcpline_call *call, struct mcpline_json result);
 
-// Replaces the reply with a failure: from a tool an `isError` result, which the model sees, and
-// otherwise an internal error. It returns `MCPLINE_OK`, for the handler to pass on.
+// Replaces the reply with a failure. For a tool that is a result with `isError`, whose `message`
+// the model sees; for anything else it is the JSON-RPC error -32603. On success this returns
+// `MCPLINE_OK`, so a handler can end with `return mcpline_fail(call, "...");`.
 mcpline_status mcpline_fail(struct mcpline_call *call, const char *message);
 
 // Replaces the reply with a JSON-RPC error. `data` may be no value.
@@ -1844,233 +2061,269 @@ mcpline_status mcpline_refuse(struct mcpline_call *call,
                               const char *message,
                               struct mcpline_json data);
 
-// Replaces the reply with the revision's error for a resource, or a method, that does not exist.
+// Replaces the reply with the error that says that the resource, or in a fallback handler the
+// method, does not exist.
 mcpline_status mcpline_reply_not_found(struct mcpline_call *call);
 
-// Asks the client for input in place of a reply. `method` is "elicitation/create",
-// "sampling/createMessage" or "roots/list". The handler may ask for several things, and then
-// returns; it runs again from the start once `mcpline_call_answer` has the answers. For a client
-// of the `initialize` era this needs slots and notes. If the client has not declared what it
-// needs, it is `MCPLINE_UNSUPPORTED`, and the reply says what is missing.
+// Asks the client for input, in place of a reply. `method` is "elicitation/create",
+// "sampling/createMessage" or "roots/list", and `key` is your name for the answer. Ask for one or
+// more things, and return `MCPLINE_OK`. When the client has answered, the handler runs again from
+// the start, and reads the answers with `mcpline_call_answer`.
+//
+// For a client that opened with `initialize`, the server needs `mcpline_server_slots` and
+// `mcpline_server_notes`. If the client has not declared the capability, this sets an error reply
+// that says so, and returns `MCPLINE_UNSUPPORTED`.
 mcpline_status mcpline_ask(struct mcpline_call *call,
                            const char *key,
                            const char *method,
                            struct mcpline_json params);
 
-// Gives text that the next round can read back with `mcpline_call_remembered`.
+// Stores text for the handler's next run, after `mcpline_ask`, to read with
+// `mcpline_call_remembered`. It is sent as `requestState`.
 mcpline_status mcpline_remember(struct mcpline_call *call, struct mcpline_str state);
 
 // Checks that the client declared `needed`. If not, sets an error reply that says what is missing,
 // and returns `MCPLINE_UNSUPPORTED`.
 mcpline_status mcpline_require(struct mcpline_call *call, mcpline_capabilities needed);
 
-// Writes the struct at `value` as the object that `record` declares. Every field is written, but
-// for an optional `mcpline_json` that holds no value.
+// Writes the struct at `value` as a JSON object, as `record` describes it. Every field is written,
+// except an optional `mcpline_json` that holds no value.
 mcpline_status mcpline_write_struct(struct mcpline_writer *writer,
                                     const struct mcpline_record *record,
                                     const void *value);
 
-// `mcpline_reply_structured`, with the struct at `value`, as `mcpline_write_struct` writes it. Its
-// JSON is copied, and must fit in the output buffer together with its text copy.
+// Sets a tool's structured result, as `mcpline_reply_structured` does, to the struct at `value`,
+// which `record` describes. The struct is read at once, and the output buffer must hold its JSON
+// twice.
 mcpline_status mcpline_reply_struct(struct mcpline_call *call,
                                     const struct mcpline_record *record,
                                     const void *value);
 
-// `mcpline_reply_struct`, for which an output buffer of 64 bytes will do. The struct is read after
-// the handler has returned, so it is kept until the reply has been sent, and must not be a local
-// variable or `args`. No other handler runs meanwhile. Each name, and each `mcpline_str` or
-// `mcpline_json` in it, must fit in the output buffer, less 14 bytes.
+// Sets a tool's structured result to the struct at `value`, and streams it through an output
+// buffer of 64 bytes or more. The buffer must also be 14 bytes longer than any one field's name,
+// `mcpline_str` or `mcpline_json`.
+//
+// The struct is read after the handler has returned. So it is kept until the reply has been sent,
+// and must not be `args` or a local variable. No other handler runs until then.
 mcpline_status mcpline_reply_stream_struct(struct mcpline_call *call,
                                            const struct mcpline_record *record,
                                            const void *value);
 
-// `mcpline_reply_structured`, for a value of any size, which `write` gives a piece at a time after
-// the handler has returned. `context` is kept until the reply has been sent.
+// Sets a tool's structured result to JSON of any size, which `write` supplies one piece at a time
+// after the handler has returned. `context` is kept until the reply has been sent, and no other
+// handler runs until then.
 //
-// A piece must fit in the output buffer, less ten bytes. `write` is asked for all the pieces once
-// for the text copy and once for `structuredContent`, and may be asked for a piece again, so what
-// it writes from should not change meanwhile. No other handler runs until then.
+// The output buffer must be 10 bytes longer than any one piece. `write` is asked for every piece
+// twice, for the text copy and for `structuredContent`, and may be asked for a piece again. So the
+// data that it writes must not change meanwhile.
 mcpline_status mcpline_reply_stream_structured(struct mcpline_call *call,
                                                mcpline_piece_writer write,
                                                void *context);
 
-// Leaves the reply for later, and takes one of the server's slots. Meanwhile other requests are
-// served, and the client may cancel. Copy from `args` what the work needs.
+// Lets the handler return without a reply, and sets `ticket` to the number with which
+// `mcpline_finish` answers later. Meanwhile other requests are served, and the client may cancel.
+// Copy what you need from `args` first.
+//
+// The call takes one of the slots from `mcpline_server_slots`. This returns `MCPLINE_FULL` if none
+// is free, and `MCPLINE_UNSUPPORTED` inside a batch; return that from the handler, and the client
+// gets an error.
 mcpline_status mcpline_defer(struct mcpline_call *call, mcpline_ticket *ticket);
 
-// Answers a deferred call: `reply` runs at once as a handler does, with `args` as given.
+// Answers a deferred call. It calls `reply` at once, with `args`, and that builds the reply as a
+// handler does. Do not call it from a handler.
 //
-// While another line is being sent this is `MCPLINE_BUSY`, and the ticket stays good: try again
-// after `mcpline_sent`. A call that was cancelled is `MCPLINE_STALE`. If `reply` fails, the client
-// is told of a failure, and the status is `reply`'s.
+// While another message is being sent it returns `MCPLINE_BUSY`, and the call still waits: try
+// again after `mcpline_sent`. If the call has been cancelled or answered, it returns
+// `MCPLINE_STALE`. If `reply` fails, the client is told of a failure, and this returns `reply`'s
+// status.
 mcpline_status mcpline_finish(struct mcpline_server *server,
                               mcpline_ticket ticket,
                               mcpline_handler reply,
                               const void *args);
 
-// `mcpline_finish`, with `mcpline_reply_text`.
+// Answers a deferred call with a copy of `text`. It returns what `mcpline_finish` does.
 mcpline_status mcpline_finish_text(struct mcpline_server *server,
                                    mcpline_ticket ticket,
                                    const char *text);
 
-// `mcpline_finish`, with `mcpline_reply_int`.
+// Answers a deferred call with an integer, as text. It returns what `mcpline_finish` does.
 mcpline_status mcpline_finish_int(struct mcpline_server *server,
                                   mcpline_ticket ticket,
                                   int64_t number);
 
-// `mcpline_finish`, with `mcpline_fail`.
+// Answers a deferred call with a failure, as `mcpline_fail` does. It returns what `mcpline_finish`
+// does.
 mcpline_status mcpline_finish_failure(struct mcpline_server *server,
                                       mcpline_ticket ticket,
                                       const char *message);
 
-// 1 if a deferred call still waits for its reply; otherwise, and on an error, 0.
+// Returns 1 if a deferred call still waits for its reply. Returns 0 if it has ended, and on an
+// error.
 uint32_t mcpline_is_waiting(struct mcpline_server *server, mcpline_ticket ticket);
 
-// Reports the progress of a deferred call, if its client asked for that. `done` must rise; a
-// `total` of zero is unknown; `message` may be null. Busy and stale as `mcpline_finish` is.
+// Reports the progress of a deferred call, or does nothing if its client did not ask for progress.
+// `done` must be greater than in the last report. `total` is zero if it is unknown, and `message`
+// may be null. It returns `MCPLINE_BUSY` while another message is being sent, and `MCPLINE_STALE`
+// if the call has ended.
 mcpline_status mcpline_progress(struct mcpline_server *server,
                                 mcpline_ticket ticket,
                                 uint32_t done,
                                 uint32_t total,
                                 const char *message);
 
-// `mcpline_progress`, in any amounts. It links float code.
+// Reports progress as `mcpline_progress` does, in amounts that need not be whole. It adds float
+// code to your program.
 mcpline_status mcpline_progress_amount(struct mcpline_server *server,
                                        mcpline_ticket ticket,
                                        double done,
                                        double total,
                                        const char *message);
 
-// Reports progress from a handler. The report must fit in the output buffer beside the reply, and
-// is sent when the handler returns; slow work should defer.
+// Reports progress from inside a handler. The whole notification must fit in the output buffer
+// together with the reply, and is not sent until the handler returns. For slow work, use
+// `mcpline_defer` and `mcpline_progress`.
 mcpline_status mcpline_call_progress(struct mcpline_call *call,
                                      uint32_t done,
                                      uint32_t total,
                                      const char *message);
 
-// Announces a change to the clients that have subscribed. It is never busy: a change is a flag
-// until the wire is free. `subject` may be null where the change has none.
+// Announces a change to the clients that have subscribed, or hides or shows a tool. `subject` is
+// the resource's URI or the tool's name, and may be null for a change to a list. It never returns
+// `MCPLINE_BUSY`: the notification is sent when the output is free.
 mcpline_status mcpline_server_change(struct mcpline_server *server,
                                      mcpline_change change,
                                      const char *subject);
 
-// `mcpline_server_change`, from a handler. The notification follows the reply.
+// Does what `mcpline_server_change` does, from inside a handler. The notification follows the
+// reply.
 mcpline_status mcpline_call_change(struct mcpline_call *call,
                                    mcpline_change change,
                                    const char *subject);
 
-// Ends every `subscriptions/listen` in good order, as before a shutdown.
+// Ends every `subscriptions/listen`, and tells its client so. Call it before a shutdown.
 mcpline_status mcpline_server_end_subscriptions(struct mcpline_server *server);
 
-// Sends a log message, if the client wants its level. A stateless client hears only of its own
-// calls, so name the deferred call that it is `about`, or give zero. `logger` may be null.
+// Sends a log message whose `data` is any JSON, if the client wants that `level`. `logger` may be
+// null. `about` is the ticket of the deferred call that it concerns, or zero; a stateless client
+// gets only messages about its own calls. The whole notification must fit in the output buffer. It
+// returns `MCPLINE_BUSY` while another message is being sent.
 mcpline_status mcpline_server_log(struct mcpline_server *server,
                                   mcpline_ticket about,
                                   mcpline_log_level level,
                                   const char *logger,
                                   struct mcpline_json data);
 
-// Sends a log message ahead of the reply, beside which it must fit in the output buffer.
+// Sends a log message from inside a handler, before the reply, if the client wants that `level`.
+// The whole notification must fit in the output buffer together with the reply.
 mcpline_status mcpline_call_log(struct mcpline_call *call,
                                 mcpline_log_level level,
                                 const char *logger,
                                 struct mcpline_json data);
 
-// Sends a notification that has no function of its own, to a client of the `initialize` era.
-// `params` may be no value.
+// Sends a notification for which the library has no function of its own. It must fit in the output
+// buffer, and `params` may be no value. It returns `MCPLINE_UNSUPPORTED` unless the client opened
+// with `initialize`.
 mcpline_status mcpline_server_notify(struct mcpline_server *server,
                                      const char *method,
                                      struct mcpline_json params);
 
-// Pings a client of the `initialize` era. The answer, with this `id`, comes as a stray message.
+// Pings a client that opened with `initialize`, and sets `id` to the request's id. The answer
+// reaches the listener as `MCPLINE_SERVER_STRAY`.
 mcpline_status mcpline_server_ping(struct mcpline_server *server, uint32_t *id);
 
-// Sets the listener, or with null, removes it.
+// Sets the function that hears of handshakes, cancellations, notifications and bad lines. Null
+// removes it.
 mcpline_status mcpline_server_on_event(struct mcpline_server *server,
                                        mcpline_server_listener listener);
 
-// Takes input, and returns how many bytes it took, or zero on an error. It stops after each line
-// until `mcpline_session_poll` has run dry; then offer the rest again. Where a UART has lost
-// bytes, feed a zero byte in their place: no line that holds one can run.
+// Gives the session received bytes, and returns how many it took, or zero on an error. It stops
+// after each line: call `mcpline_session_poll` until that returns `MCPLINE_MISSING`, and offer the
+// rest again. If a UART has lost bytes, feed a zero byte in their place, which makes the damaged
+// line invalid.
 size_t mcpline_session_feed(struct mcpline_session *session, const void *bytes, size_t size);
 
-// In place of `mcpline_session_feed`, takes a copy of one whole message that was framed some other
-// way. It may be printed over several lines. It is `MCPLINE_BUSY` until polling has run dry.
+// Gives the session one whole message, in place of `mcpline_session_feed`, on a link that marks
+// the ends of messages itself. The message is copied, and may span several lines. It returns
+// `MCPLINE_BUSY` until you have polled all the events of the message before.
 mcpline_status mcpline_session_receive(struct mcpline_session *session,
                                        struct mcpline_json message);
 
-// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-// They lie in the output buffer, and are valid until the session's next call.
+// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+// They are valid until you next call a function on the session.
 size_t mcpline_session_pending(struct mcpline_session *session, const uint8_t **bytes);
 
-// Says that the link took the first `count` of the pending bytes.
+// Tells the session that you have sent the first `count` of its pending bytes.
 mcpline_status mcpline_session_sent(struct mcpline_session *session, size_t count);
 
-// Starts afresh for a new connection. The handshake, the input and the output are dropped, and
-// the tickets of deferred calls go stale.
+// Makes the session ready for a new client. The handshake, the input and the output are dropped,
+// and old tickets give `MCPLINE_STALE`.
 mcpline_status mcpline_session_reset(struct mcpline_session *session);
 
-// The revision that `initialize` agreed on, or zero if there has been none. A stateless request
-// has its own revision, which is in its event.
+// Returns the revision that `initialize` agreed on, or zero if there has been none. A stateless
+// request has its own revision, which is in its event.
 mcpline_revision mcpline_session_revision(struct mcpline_session *session);
 
-// 1 if the client has sent `notifications/initialized`, so that the server may send requests of
-// its own. Otherwise, and on an error, 0.
+// Returns 1 if the client has sent `notifications/initialized`, so that the server may send
+// requests of its own. Returns 0 if not, and on an error.
 uint32_t mcpline_session_is_ready(struct mcpline_session *session);
 
-// The cause of the session's last error in constant words, or none if its status says it all.
+// Returns the cause of the session's last error as a constant string. It is empty if there is no
+// more to say than the status.
 struct mcpline_str mcpline_session_reason(struct mcpline_session *session);
 
-// Answers the request that was just polled, or if `ticket` is not zero, a deferred one. `result`
-// is an object, and is copied. For 2026-07-28 it gets `"resultType":"complete"`, unless it has a
-// `resultType`.
+// Answers a request with a copy of `result`, which is a JSON object. `ticket` is zero for the
+// request that was just polled, or names a deferred one. In 2026-07-28 the result gets
+// `"resultType":"complete"`, unless it has a `resultType`.
 //
-// While bytes are pending this is `MCPLINE_BUSY`, and changes nothing. So it is for a ticket until
-// a batch has been polled to its end. A call that was cancelled is `MCPLINE_STALE`. On
-// `MCPLINE_OVERFLOW` the request has ended, and the client gets an error.
+// It returns `MCPLINE_BUSY`, and changes nothing, while bytes are pending, or for a deferred
+// request, while a batch is being polled. It returns `MCPLINE_STALE` if the request was cancelled.
+// On `MCPLINE_OVERFLOW` the reply did not fit in the output buffer, and the client gets an error.
 mcpline_status mcpline_session_answer(struct mcpline_session *session,
                                       mcpline_ticket ticket,
                                       struct mcpline_json result);
 
-// `mcpline_session_answer`, with a JSON-RPC error. `data` may be no value.
+// Answers a request with a JSON-RPC error. `data` may be no value. `ticket` and the statuses are
+// as for `mcpline_session_answer`.
 mcpline_status mcpline_session_refuse(struct mcpline_session *session,
                                       mcpline_ticket ticket,
                                       int64_t code,
                                       const char *message,
                                       struct mcpline_json data);
 
-// Leaves the answer to the request that was just polled for later, and takes one of the session's
-// slots. Meanwhile other requests are served, its id cannot be used again, and the client may
-// cancel. It is `MCPLINE_FULL` if no slot is free, and `MCPLINE_UNSUPPORTED` within a batch; the
-// request must then be answered or refused.
+// Puts the request that was just polled in a slot, and sets `ticket` to the number with which to
+// answer it later. Meanwhile other requests are served, and the client may cancel. It returns
+// `MCPLINE_FULL` if no slot is free, and `MCPLINE_UNSUPPORTED` inside a batch; then answer or
+// refuse the request at once.
 mcpline_status mcpline_session_defer(struct mcpline_session *session, mcpline_ticket *ticket);
 
-// Queues a copy of a message of the server's own, such as a report of progress, or changes
-// nothing. The response to a request comes as `MCPLINE_SESSION_UNANSWERED`. It is `MCPLINE_BUSY`
-// until there is room, and until a batch has been polled to its end.
+// Queues a copy of a message of your own, such as a progress report. If it is a request, the
+// response comes as `MCPLINE_SESSION_UNANSWERED`. It returns `MCPLINE_BUSY` while pending bytes
+// leave no room, or a batch is being polled. A failure changes nothing.
 mcpline_status mcpline_session_send(struct mcpline_session *session,
                                     const struct mcpline_outgoing *message);
 
-// Gives the next event, and writes what the session owes. `event` borrows from the line buffer,
+// Gets the next event, and queues the replies that the session makes itself. Call it after each
+// input until it returns `MCPLINE_MISSING`. `event` points into the line buffer, and is valid
 // until the session next takes input.
 //
-// Call it until it has run dry, which is `MCPLINE_MISSING`. While bytes are pending it is
-// `MCPLINE_BUSY`: send them, and call it again. `MCPLINE_OVERFLOW` says that one of the session's
-// own replies did not fit in the output buffer. The client then gets an error, if that fits, and
-// polling can go on.
+// While bytes are pending it returns `MCPLINE_BUSY`: send them, and poll again. `MCPLINE_OVERFLOW`
+// means that one of the session's own replies did not fit in the output buffer. The client then
+// gets an error, if that fits, and you can go on polling.
 mcpline_status mcpline_session_poll(struct mcpline_session *session,
                                     struct mcpline_session_event *event);
 
-// Gives all of the message that the last event was about: a request's id, a response, or a bad
-// line's fault. It borrows as the event does. It is `MCPLINE_MISSING` if there is none.
+// Gets the whole message that the last event was about, for a request's id, a response, or a bad
+// line's fault. It is valid for as long as the event. It returns `MCPLINE_MISSING` if there is
+// none.
 mcpline_status mcpline_session_message(struct mcpline_session *session,
                                        struct mcpline_message *message);
 
-// Makes a session that declares `capabilities` and speaks every revision. `size` is
-// `sizeof *session`.
+// Initialises a session that declares `capabilities` and speaks every revision. `size` is
+// `sizeof *session`. `name`, `version` and both buffers are kept.
 //
-// `line` limits a request, and `output` a reply; the result of `server/discover` takes about 300
-// bytes. Both buffers, `name` and `version` are kept.
+// `line` must hold the longest request. `output` must hold the longest reply, which is the result,
+// the request's id and 58 bytes. The session's own reply to `server/discover` takes about 300
+// bytes.
 mcpline_status mcpline_session_init(struct mcpline_session *session,
                                     size_t size,
                                     const char *name,
@@ -2081,214 +2334,240 @@ mcpline_status mcpline_session_init(struct mcpline_session *session,
                                     void *output,
                                     size_t output_size);
 
-// Gives the server a name for people, and tells the model how to use it. Either may be null; both
-// are kept.
+// Sets the server's `title`, a name for people, and its `instructions`, which tell the model how
+// to use it. Either may be null. Both are kept.
 mcpline_status mcpline_session_describe(struct mcpline_session *session,
                                         const char *title,
                                         const char *instructions);
 
-// Declares an object as `capabilities.extensions`. Its text is kept.
+// Declares the JSON object `extensions` as the capability of that name. Its text is kept.
 mcpline_status mcpline_session_extensions(struct mcpline_session *session,
                                           struct mcpline_json extensions);
 
-// Lets as many requests be deferred as there are slots, up to 256. The array is kept; `size` is
-// in bytes. It is `MCPLINE_MISUSE` once input has come.
+// Gives the session an array of slots, one for each request that may be deferred at the same time;
+// 256 at most. `size` is `sizeof` the array, which is kept. After the first input it returns
+// `MCPLINE_MISUSE`.
 mcpline_status mcpline_session_slots(struct mcpline_session *session,
                                      struct mcpline_server_slot *slots,
                                      size_t size);
 
-// Speaks only the revisions from `oldest` to `newest`. It is `MCPLINE_MISUSE` once input has come.
+// Makes the session speak only the revisions from `oldest` to `newest`. After the first input it
+// returns `MCPLINE_MISUSE`.
 mcpline_status mcpline_session_revisions(struct mcpline_session *session,
                                          mcpline_revision oldest,
                                          mcpline_revision newest);
 
-// Takes the server's output, and returns how many bytes it took, or zero on an error. It stops
-// after each line until `mcpline_client_poll` has run dry; then offer the rest again.
+// Gives the client bytes from the server, and returns how many it took, or zero on an error. It
+// stops after each line: call `mcpline_client_poll` until that returns `MCPLINE_MISSING`, and
+// offer the rest again.
 size_t mcpline_client_feed(struct mcpline_client *client, const void *bytes, size_t size);
 
-// In place of `mcpline_client_feed`, takes a copy of one whole message that was framed some other
-// way, such as an HTTP body or an event. It is `MCPLINE_BUSY` until the last has been polled.
+// Gives the client one whole message, such as an HTTP body, in place of `mcpline_client_feed`. The
+// message is copied. It returns `MCPLINE_BUSY` until you have polled all the events of the message
+// before.
 mcpline_status mcpline_client_receive(struct mcpline_client *client, struct mcpline_json message);
 
-// Gives the next event, or `MCPLINE_MISSING` if there is none, and writes what the client owes.
+// Gets the next event, or returns `MCPLINE_MISSING` if there is none. It also queues the messages
+// that the client sends by itself, such as the handshake.
 //
-// Call it until it runs dry: at the start, after any other function, and at the deadline. Times
-// are milliseconds from any fixed moment. `event` borrows from the line buffer, until the client
-// next takes input.
+// Call it until it returns `MCPLINE_MISSING`: at the start, after any other function on the
+// client, and at `mcpline_client_deadline`. `now_ms` is the time in milliseconds from any fixed
+// moment. `event` points into the line buffer, and is valid until the client next takes input.
 mcpline_status mcpline_client_poll(struct mcpline_client *client,
                                    uint64_t now_ms,
                                    struct mcpline_client_event *event);
 
-// When to poll next, if nothing happens before: `UINT64_MAX` for never, and zero on an error.
+// Returns the time at which to poll again if nothing happens before, on the clock of `now_ms`. It
+// is `UINT64_MAX` if nothing can time out, and zero on an error.
 uint64_t mcpline_client_deadline(struct mcpline_client *client);
 
-// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-// They lie in the output buffer, and are valid until the client's next call. Go on reading while
-// the output is blocked, or two peers may wait for each other.
+// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+// They are valid until you next call a function on the client. Go on reading from the server while
+// you cannot write, or each side may wait for the other.
 size_t mcpline_client_pending(struct mcpline_client *client, const uint8_t **bytes);
 
-// Says that the link took the first `count` of the pending bytes.
+// Tells the client that you have sent the first `count` of its pending bytes.
 mcpline_status mcpline_client_sent(struct mcpline_client *client, size_t count);
 
-// Says that the server's output has ended. Polling then fails the calls in flight.
+// Tells the client that the server's output has ended. Polling then reports that the calls in
+// flight have failed.
 mcpline_status mcpline_client_end_input(struct mcpline_client *client);
 
-// Starts again on a new link, and drops what was held for the old one. Calls still in flight fail,
-// and subscriptions must be made anew.
+// Makes the client open a new connection, and drops the bytes that it held for the old one. Calls
+// still in flight fail, and you must subscribe to changes again.
 mcpline_status mcpline_client_reconnect(struct mcpline_client *client);
 
-// Lets the server's lines be of any length, as `spill` plans. It is copied, and its context kept.
+// Lets the server's lines be longer than the line buffer: see `mcpline_spill`. The struct is
+// copied, and its `context` is kept.
 mcpline_status mcpline_client_spill(struct mcpline_client *client,
                                     const struct mcpline_spill *spill);
 
 // Asks for log messages of `level` and above, from now on and after each reconnection.
 mcpline_status mcpline_client_set_log_level(struct mcpline_client *client, mcpline_log_level level);
 
-// The revision in use, or zero unless the connection is ready.
+// Returns the revision in use, or zero if the connection is not ready.
 mcpline_revision mcpline_client_revision(struct mcpline_client *client);
 
-// What the server has declared.
+// Returns the capabilities that the server has declared.
 mcpline_capabilities mcpline_client_server_capabilities(struct mcpline_client *client);
 
-// Whether the block can be used now, for the functions that return a count in place of a status.
+// Returns `MCPLINE_OK` if the state block can be used now, and otherwise why not. Use it when a
+// function that returns a count has returned zero.
 mcpline_status mcpline_client_status(struct mcpline_client *client);
 
-// The cause of the client's last error in constant words, or none if its status says it all.
+// Returns the cause of the client's last error as a constant string. It is empty if there is no
+// more to say than the status.
 struct mcpline_str mcpline_client_reason(struct mcpline_client *client);
 
-// Makes a client, which opens the connection when it is first polled. `size` is `sizeof *client`.
-// `config` is copied, and all that it points to is kept.
+// Initialises a client, which opens the connection when it is first polled. `size` is
+// `sizeof *client`. `config` is copied, and all that it points to is kept.
 mcpline_status mcpline_client_init(struct mcpline_client *client,
                                    size_t size,
                                    const struct mcpline_client_config *config);
 
-// Queues a copy of a whole request, or changes nothing. `id`, which may be null, names the call in
-// its events.
+// Queues a copy of a request, once the client is ready. `id` gets the number that names the call
+// in its events, and may be null.
 //
-// It is `MCPLINE_UNSUPPORTED` if the revision or the server's capabilities rule it out,
-// `MCPLINE_FULL` if no slot is free, `MCPLINE_BUSY` if it will fit once the pending bytes have been
-// sent, and `MCPLINE_OVERFLOW` if it never will.
+// It returns `MCPLINE_UNSUPPORTED` if the revision or the server's capabilities rule the request
+// out, `MCPLINE_FULL` if no slot is free, `MCPLINE_BUSY` if it will fit once the pending bytes
+// have been sent, and `MCPLINE_OVERFLOW` if it never will. A failure changes nothing.
 mcpline_status mcpline_client_request(struct mcpline_client *client,
                                       const struct mcpline_request *request,
                                       uint64_t now_ms,
                                       mcpline_call_id *id);
 
-// Starts a request of any length, which polling writes as the output has room. The struct is
-// copied, but what it points to is kept while `mcpline_client_is_sending`. Meanwhile another is
-// `MCPLINE_BUSY`. If it cannot be sent, the call fails.
+// Starts a request of any length. Each poll writes as much of it as the output buffer has room
+// for. The struct is copied, but all that it points to is kept for as long as
+// `mcpline_client_is_sending` returns 1. Until then, a second one returns `MCPLINE_BUSY`. If it
+// cannot be sent, the call ends in `MCPLINE_CLIENT_FAILED`.
 mcpline_status mcpline_client_stream(struct mcpline_client *client,
                                      const struct mcpline_request *request,
                                      uint64_t now_ms,
                                      mcpline_call_id *id);
 
-// 1 until a streamed request is all in the output, or its call's end has been polled; otherwise 0.
+// Returns 1 while the client still needs the memory of a streamed request: until all of it has
+// been written, or the end of its call has been polled. Otherwise it returns 0.
 uint32_t mcpline_client_is_sending(struct mcpline_client *client);
 
-// Ends a call, and has the server told; polling reports its end. `MCPLINE_STALE` if it has ended.
+// Cancels a call, and tells the server. Polling then gives `MCPLINE_CLIENT_FAILED` for it. It
+// returns `MCPLINE_STALE` if the call has already ended.
 mcpline_status mcpline_client_cancel(struct mcpline_client *client, mcpline_call_id id);
 
-// Moves the time at which a call fails, for example because it has reported progress.
+// Sets the time at which a call times out, on the clock of `now_ms`. Use it to give more time to a
+// call that reports progress.
 mcpline_status mcpline_client_set_deadline(struct mcpline_client *client,
                                            mcpline_call_id id,
                                            uint64_t deadline_ms);
 
-// Asks to hear of changes, in the way of the revision: to the lists whose `MCPLINE_CAN_*` bits are
-// in `lists`, and to the resource at `uri`, which may be null. `id` gets the call that this took,
-// or zero if it took none. It fails as `mcpline_client_request` does.
+// Subscribes to changes, in whichever way the revision has; they come as `MCPLINE_CLIENT_CHANGED`.
+// `lists` has any of `MCPLINE_CAN_TOOLS`, `_PROMPTS` and `_RESOURCES`, for changes to those lists.
+// `uri` is one resource to watch, or null. `id` gets the call that this made, or zero if the
+// revision needs none. It fails as `mcpline_client_request` does.
 mcpline_status mcpline_client_listen(struct mcpline_client *client,
                                      mcpline_capabilities lists,
                                      const char *uri,
                                      uint64_t now_ms,
                                      mcpline_call_id *id);
 
-// Undoes the `mcpline_client_listen` that had this `uri` and gave this `id`. In the `initialize`
-// era that may take a call, whose end is polled like any other.
+// Ends the subscription that `mcpline_client_listen` made with this `uri` and `id`. Before
+// 2026-07-28 that may need a request, whose result comes as an event like any other.
 mcpline_status mcpline_client_unlisten(struct mcpline_client *client,
                                        mcpline_call_id id,
                                        const char *uri,
                                        uint64_t now_ms);
 
-// Answers the server's request `id` with an object of any length. While this is `MCPLINE_BUSY`,
-// part may have been written: send what is pending, and call it again with the same `result`. It is
-// `MCPLINE_STALE` if the request was withdrawn.
+// Answers the server's request `id` with `result`, a JSON object of any length. If it returns
+// `MCPLINE_BUSY`, part may have been written: send what is pending, and call it again with the
+// same `result`. It returns `MCPLINE_STALE` if the server has withdrawn the request.
 mcpline_status mcpline_client_answer(struct mcpline_client *client,
                                      uint64_t id,
                                      struct mcpline_json result);
 
-// Answers the server's request `id` with an error, which polling writes. `message` is kept, so it
-// is best a literal.
+// Answers the server's request `id` with an error, which a later poll writes. `message` is kept
+// until then, so use a literal. It returns `MCPLINE_STALE` if the server has withdrawn the
+// request.
 mcpline_status mcpline_client_refuse(struct mcpline_client *client,
                                      uint64_t id,
                                      int64_t code,
                                      const char *message);
 
-// Queues a copy of a whole notification, or changes nothing. `params` may be no value.
+// Queues a copy of a notification, which must fit in the output buffer. `params` may be no value.
+// A failure changes nothing.
 mcpline_status mcpline_client_notify(struct mcpline_client *client,
                                      const char *method,
                                      struct mcpline_json params);
 
-// Refuses a request unless its `Host`, whatever the port, is `localhost`, `127.0.0.1`, `[::1]` or
-// one of `allowed`, which is null or ends with a null pointer. That defeats DNS rebinding.
+// Checks that a request's `Host`, with any port, is `localhost`, `127.0.0.1`, `[::1]` or one of
+// `allowed`. That defeats DNS rebinding. `allowed` is null, or an array that ends with a null
+// pointer.
+//
+// Like each function that takes a `refusal`, it reads the `count` entries of `headers`, and
+// returns `MCPLINE_OK` if the request may go on. Otherwise it fills in `refusal` and returns
+// `MCPLINE_REFUSED`.
 mcpline_status mcpline_http_check_host(const struct mcpline_header *headers,
                                        size_t count,
                                        const char *const *allowed,
                                        struct mcpline_refusal *refusal);
 
-// Refuses a request from a web page, unless the page is served from loopback or its origin is one
-// of `allowed`, written as in `https://app.example:8443`. A request without an `Origin` passes.
+// Checks that a request has no `Origin`, or comes from a web page on loopback or at one of the
+// origins in `allowed`, which are written as `https://app.example:8443`. Otherwise it returns
+// `MCPLINE_REFUSED`.
 mcpline_status mcpline_http_check_origin(const struct mcpline_header *headers,
                                          size_t count,
                                          const char *const *allowed,
                                          struct mcpline_refusal *refusal);
 
-// Refuses a POST whose body is not JSON, or whose sender rules out either form of answer.
+// Checks that a POST's `Content-Type` is JSON, and that its `Accept` allows both JSON and
+// server-sent events. Otherwise it returns `MCPLINE_REFUSED`.
 mcpline_status mcpline_http_check_post(const struct mcpline_header *headers,
                                        size_t count,
                                        struct mcpline_refusal *refusal);
 
-// Refuses a GET whose sender rules out a stream of events.
+// Checks that a GET's `Accept` allows server-sent events. Otherwise it returns `MCPLINE_REFUSED`.
 mcpline_status mcpline_http_check_get(const struct mcpline_header *headers,
                                       size_t count,
                                       struct mcpline_refusal *refusal);
 
-// Says where a POST's `body` belongs. It refuses one that is no message, or that its headers
-// contradict.
+// Finds which server a POST's `body` is for, and fills in `route`. It returns `MCPLINE_REFUSED` if
+// the body is not a message, or if the headers contradict it.
 mcpline_status mcpline_http_route(const struct mcpline_header *headers,
                                   size_t count,
                                   struct mcpline_json body,
                                   struct mcpline_route *route,
                                   struct mcpline_refusal *refusal);
 
-// The session that a GET or a DELETE names, borrowed from the headers. A client also reads the
-// answer to `initialize` with this, and has no session if it is refused.
+// Gets the `Mcp-Session-Id` of a GET or a DELETE; `id` points into the headers. It returns
+// `MCPLINE_REFUSED` if there is no valid one. A client can use it on the response to `initialize`,
+// where that status means that the server keeps no session.
 mcpline_status mcpline_http_session_id(const struct mcpline_header *headers,
                                        size_t count,
                                        struct mcpline_str *id,
                                        struct mcpline_refusal *refusal);
 
-// Refuses a stateless `tools/call` whose `Mcp-Param` headers are not those that the tool's
-// `input_schema` and the call's arguments require.
+// Checks that a stateless `tools/call` has the `Mcp-Param` headers that the tool's `input_schema`
+// and the call's arguments require. Otherwise it returns `MCPLINE_REFUSED`.
 mcpline_status mcpline_http_check_params(const struct mcpline_header *headers,
                                          size_t count,
                                          struct mcpline_json body,
                                          struct mcpline_json input_schema,
                                          struct mcpline_refusal *refusal);
 
-// The HTTP `status` and the `format` of the answer to a POST, given the `first` message to be sent
-// in it.
+// Gets the HTTP `status` and the `format` with which to answer a POST. `route` is from
+// `mcpline_http_route`, and `first` is the first message that the server has to send for it.
 mcpline_status mcpline_http_answer(mcpline_route_kind route,
                                    struct mcpline_json first,
                                    uint32_t *status,
                                    mcpline_format *format);
 
-// The form that a request's or a response's `Content-Type` names. It is none on an error too.
+// Returns the format that the `Content-Type` of a request or a response names. It is
+// `MCPLINE_FORMAT_NONE` for any other type, and on an error.
 mcpline_format mcpline_http_body_format(const struct mcpline_header *headers, size_t count);
 
-// Gives `emit` each header that a client's POST of `body` needs, but for the session id.
+// For a client, calls `emit` with each header that a POST of `body` needs, except the session id.
 //
 // `revision` is what `initialize` agreed on, or zero. `input_schema` is that of the tool being
-// called, or no value. `scratch` must have room for the longest header. On an error, the request
-// must not be sent.
+// called, or no value. `scratch` must have room for the longest header. If this returns an error,
+// do not send the request.
 mcpline_status mcpline_http_request_headers(struct mcpline_json body,
                                             mcpline_revision revision,
                                             struct mcpline_json input_schema,
@@ -2297,19 +2576,19 @@ mcpline_status mcpline_http_request_headers(struct mcpline_json body,
                                             mcpline_header_sink emit,
                                             void *context);
 
-// Checks the `x-mcp-header` annotations of a tool's schema. A stateless client must leave a tool
-// that fails out of its list.
+// Checks the `x-mcp-header` annotations in a tool's schema, and returns an error if they are
+// invalid. A stateless client must then leave that tool out of its list.
 mcpline_status mcpline_http_check_schema(struct mcpline_json input_schema);
 
-// Writes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
-// ASCII. `value` borrows from `buffer`.
+// Encodes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
+// ASCII. `value` points into `buffer`.
 mcpline_status mcpline_http_encode_value(struct mcpline_str text,
                                          void *buffer,
                                          size_t size,
                                          struct mcpline_str *value);
 
-// Writes the text that such a header carries. `text` borrows from `buffer`, which need be no
-// longer than `value`.
+// Decodes the value of an `Mcp-Name` or `Mcp-Param` header. `text` points into `buffer`, for which
+// `value.size` bytes are always enough.
 mcpline_status mcpline_http_decode_value(struct mcpline_str value,
                                          void *buffer,
                                          size_t size,

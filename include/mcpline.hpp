@@ -8,7 +8,12 @@
 //
 // The types of a function's parameters give the tool's schema and the checks on its arguments. This
 // header uses no heap, exceptions or RTTI. The rules at the top of mcpline.h hold here too; in
-// particular, a tool must not throw, and every `const char *` of a declaration is kept.
+// particular, a tool must not throw. Names, descriptions and other strings are not copied, so use
+// literals. docs/cpp.md has whole programs.
+//
+// The parts, in order: Status; types for parameters and results; `param`, `field` and their rules;
+// Call, for replies; Tool; the server's functions, in ServerBase; and Server. Nothing else in the
+// namespace `detail` is for your use.
 #ifndef MCPLINE_HPP
 #define MCPLINE_HPP
 
@@ -31,8 +36,8 @@ inline void operator delete(void *, mcpline::detail::Place) noexcept {}
 
 namespace mcpline {
 
-// A mcpline_status. It has a type of its own, so that a tool that returns one is not taken to
-// return an integer.
+// A mcpline_status. It is a type of its own so that a tool can return one: a plain integer would be
+// sent as the tool's result.
 struct Status {
     mcpline_status code;
 
@@ -42,19 +47,20 @@ struct Status {
 
 // ---- Types for parameters, results and fields, beside C++'s own.
 
-// A string whose UTF-8 has at most `Bytes` bytes, and then a NUL.
+// A string of at most `Bytes` bytes of UTF-8, which ends with a NUL. A longer argument is refused.
 template <size_t Bytes> struct Text {
     char chars[Bytes + 1];
 
     const char *c_str() const { return chars; }
 };
 
-// A number that counts in units of its last decimal: 21.3 is `Fixed<1>{213}`. It links no float code.
+// A number with at most `Decimals` decimals, held as an integer so that it needs no float code:
+// 21.3 is `Fixed<1>{213}`.
 template <uint8_t Decimals, class Integer = int32_t> struct Fixed {
     Integer scaled;
 };
 
-// An array of at most `Capacity` structs.
+// An array of at most `Capacity` structs that have fields(). The first `count` are in use.
 template <class Item, size_t Capacity> struct List {
     Item items[Capacity];
     size_t count;
@@ -63,7 +69,8 @@ template <class Item, size_t Capacity> struct List {
     const Item *end() const { return items + count; }
 };
 
-// A parameter of any length, which has gone to the function of `Server::stage` when the tool runs.
+// A string parameter of any length, as text or as base64. It holds no data: before the tool runs,
+// the argument arrives in pieces at the function given to `Server::stage`.
 struct StreamedText {};
 struct StreamedBytes {};
 
@@ -77,12 +84,12 @@ public:
     // Tells the model what it is for.
     Declaration &description(const char *text) { return entry_.description = text, *this; }
 
-    // Bounds a number by integers, a Fixed in its own units, or the characters of a string.
+    // Sets whole bounds on a number, on the integer of a Fixed, or on a string's length in characters.
     Declaration &range(int64_t least, int64_t most) {
         return entry_.range[0] = least, entry_.range[1] = most, *this;
     }
 
-    // Bounds a float or a double by any numbers.
+    // Sets bounds on a float or a double that need not be whole.
     Declaration &between(double least, double most) {
         return bounds_[0] = least, bounds_[1] = most, has_bounds_ = true, *this;
     }
@@ -92,14 +99,14 @@ public:
         return entry_.items[0] = least, entry_.items[1] = most, *this;
     }
 
-    // Names an enum's values, from zero on, or allows a string only these. The array ends with a
-    // null pointer, and is kept.
+    // For an enum, gives the names of its values, from zero on. For a string, allows only these. The
+    // array must end with a null pointer, and must outlive the server.
     Declaration &choices(const char *const *names) { return entry_.choices = names, *this; }
 
-    // The argument may be left out, and is then zero or empty...
+    // Lets the argument be left out. It is then zero or empty.
     Declaration &optional() { return entry_.flags = MCPLINE_OPTIONAL, *this; }
 
-    // ...or this JSON.
+    // Lets the argument be left out. It then has the value of this JSON text.
     Declaration &default_json(const char *json) { return entry_.default_json = json, *this; }
 
 private:
@@ -111,10 +118,12 @@ private:
 
 using Param = Declaration<void>;
 
-// Starts the declaration of a parameter. For one with no rules, its name alone will do.
+// Declares a parameter, to which rules can be chained: `param("level").range(0, 100)`. For one with
+// no rules, `Server::tool` also takes the name alone.
 inline Param param(const char *name) { return Param(name); }
 
-// What the static member function `fields` of a struct returns, to make the struct a JSON object:
+// The list of a struct's fields. To use a struct as a JSON object, in an argument or a result, give
+// it a static member function `fields` that returns one:
 //
 //     struct Entry {
 //         uint16_t minute;
@@ -245,7 +254,7 @@ template <class T> void declare(mcpline_param &entry, size_t offset, size_t oute
 
 } // namespace detail
 
-// Starts the declaration of a struct's field.
+// Declares one field of a struct, for its fields(). Rules can be chained to it, as to a `param`.
 template <class Owner, class T> Declaration<Owner> field(const char *name, T Owner::*member) {
     static_assert(sizeof(Owner) <= UINT16_MAX, "a struct with fields() must be under 64 KiB");
     // Only its addresses are used, so the compiler leaves it out.
@@ -258,14 +267,16 @@ template <class Owner, class T> Declaration<Owner> field(const char *name, T Own
 
 // ---- Replies.
 
-// One request, for a tool that takes a `Call &` among its parameters. It converts to a
-// `mcpline_call *`, so every function of mcpline.h that takes one works on it too.
+// The request that a tool is serving. A tool that takes a `Call &` among its parameters can build its
+// own reply, and return the Status that it got. The Call is valid until the tool returns. It converts
+// to a `mcpline_call *`, so every function of mcpline.h that takes one works on it too.
 class Call {
 public:
     explicit Call(mcpline_call *call) : call_(call) {}
     operator mcpline_call *() const { return call_; }
 
-    // Each of these adds a block of text. A tool that returns a value does the same.
+    // Each of these adds a block of text to the reply, as returning the value from the tool would.
+    // The status is MCPLINE_OVERFLOW if the output buffer has no room.
     Status reply(const char *text) { return {mcpline_reply_text(call_, text)}; }
     Status reply(mcpline_str text) { return {mcpline_reply_str(call_, text)}; }
     Status reply(bool flag) { return reply(flag ? "true" : "false"); }
@@ -281,13 +292,13 @@ public:
         return reply_scaled(number.scaled, Decimals);
     }
 
-    // Gives a struct as the structured result. Its JSON must fit in the output buffer twice.
+    // Sets the structured result to a struct with fields(). Its JSON must fit in the output buffer twice.
     template <class T, class = detail::IfRecord<T>> Status reply(const T &value) {
         return {mcpline_reply_struct(call_, detail::Record<T>::get(), &value)};
     }
 
-    // Gives a struct of any size as the structured result. It is read after the tool has returned,
-    // so it must not be a local variable or an argument.
+    // Sets the structured result to a struct with fields(), of any size. The struct is read after the
+    // tool has returned, so it must not be a local variable or an argument.
     template <class T> Status stream(const T &value) {
         return {mcpline_reply_stream_struct(call_, detail::Record<T>::get(), &value)};
     }
@@ -296,7 +307,8 @@ public:
     // Replaces the reply with a failure that the model sees.
     Status fail(const char *message) { return {mcpline_fail(call_, message)}; }
 
-    // Leaves the reply for `Server::finish`. The server needs slots.
+    // Lets the tool return without a reply, and sets `ticket` for `Server::finish` to answer later.
+    // The status is MCPLINE_FULL unless one of the slots given to `Server::slots` is free.
     Status defer(mcpline_ticket &ticket) { return {mcpline_defer(call_, &ticket)}; }
 
 private:
@@ -309,19 +321,21 @@ private:
     mcpline_call *call_;
 };
 
-// A tool that has been added, on which to set the rest. If adding it failed, these do nothing.
+// What `Server::tool` returns: the status of adding the tool, and setters for its optional members.
+// If adding it failed, the setters do nothing.
 class Tool {
 public:
     Tool(mcpline_tool *entry, Status status) : entry_(entry), status_(status) {}
     Status status() const { return status_; }
 
-    // A name for people.
+    // Sets its title, a name for people.
     Tool &title(const char *text) { return set(&mcpline_tool::title, text); }
 
-    // A JSON object of hints, such as `readOnlyHint`.
+    // Sets its annotations, as the JSON text of an object of hints such as `readOnlyHint`.
     Tool &annotations(const char *json) { return set(&mcpline_tool::annotations, json); }
 
-    // Gives it the outputSchema of a struct. A function that returns the struct has that already.
+    // Sets its outputSchema to that of the struct `T`, for a tool that replies through its Call. A
+    // tool whose function returns the struct has that schema already.
     template <class T> Tool &returns() {
         return set(&mcpline_tool::output_schema, detail::Record<T>::get()->schema);
     }
@@ -443,7 +457,8 @@ template <class Object, class Method> struct Bound {
     }
 };
 
-// All of a server that does not depend on its sizes.
+// The functions of a Server. They are in this base class so that servers of different sizes share
+// their code.
 class ServerBase {
 public:
     ServerBase(const ServerBase &) = delete;
@@ -453,13 +468,14 @@ public:
     // mcpline_server_init, _context and _tools, which this class uses itself.
     operator mcpline_server *() { return &server_; }
 
-    // The first failure to make the server or to add to it. While there is one, `poll` serves
+    // Returns the first error in setting the server up, or MCPLINE_OK. After an error `poll` serves
     // nothing, so that a tool cannot go missing unnoticed.
     Status status() const { return {status_}; }
 
     // Adds a tool. `function` is a lambda, a function or any object with one operator(), and is
-    // copied. A name or a `param(...)` follows for each of its parameters but a `Call &`. While a
-    // message is being written, the status is MCPLINE_BUSY: poll, and add it again.
+    // copied. After it, give a name or a `param(...)` for each of its parameters, in order, except
+    // a `Call &`. The status is MCPLINE_FULL if the server's Tools or Room is too small. It is
+    // MCPLINE_BUSY while a message is being written: poll, and add the tool again.
     template <class Function> Tool tool(const char *name, const char *description, Function function) {
         return add<decltype(signature_of(function)), 0>(name, description, function, nullptr);
     }
@@ -471,7 +487,7 @@ public:
         return add<decltype(signature_of(function)), 1 + sizeof...(rest)>(name, description, function, params);
     }
 
-    // Adds a tool that calls a member function of `object`, which is kept.
+    // Adds a tool that calls a member function of `object`, which must outlive the server.
     template <class Object, class Method, class Class, class... Params>
     Tool tool(const char *name, const char *description, Object &object, Method Class::*method,
               const Params &...each) {
@@ -481,8 +497,9 @@ public:
         return add<decltype(signature_of(method)), sizeof...(each)>(name, description, function, params);
     }
 
-    // Receives streamed arguments. `function` takes a mcpline_step and a mcpline_str, and returns a
-    // Status; see mcpline_stager.
+    // Sets the function that receives StreamedText and StreamedBytes arguments. It is copied. It takes
+    // a mcpline_step and a mcpline_str, and returns a Status; see mcpline_stager for the steps. Call
+    // this, `slots` and `serial_line` before the first `poll`.
     template <class Function> Status stage(Function function) {
         if (!(functions_.stager = keep(function))) return note(MCPLINE_FULL);
         return note(mcpline_server_staging(&server_, [](void *context, mcpline_step step, mcpline_str bytes) {
@@ -490,16 +507,18 @@ public:
         }));
     }
 
-    // Lets as many calls be deferred as there are slots. The array is kept.
+    // Gives the server one slot for each call that may be deferred at the same time. The array must
+    // outlive the server.
     template <size_t Count> Status slots(mcpline_server_slot (&array)[Count]) {
         return note(mcpline_server_slots(&server_, array, sizeof array));
     }
 
-    // Starts the output with a line feed, which ends whatever noise a device made while it booted.
+    // Starts the output with a line feed, so that noise from a device's boot does not spoil the first
+    // message. Use it on a serial line, and never on a pipe.
     Status serial_line() { return note(mcpline_server_serial_line(&server_)); }
 
-    // Answers a deferred call with anything that `Call::reply` takes. While this is MCPLINE_BUSY,
-    // poll and try again.
+    // Answers a deferred call with anything that `Call::reply` takes. If the status is MCPLINE_BUSY,
+    // poll and try again. It is MCPLINE_STALE if the call has been cancelled or answered.
     template <class T> Status finish(mcpline_ticket ticket, const T &value) {
         mcpline_handler reply = [](mcpline_call *call, const void *args) {
             return Call(call).reply(*static_cast<const T *>(args)).code;
@@ -507,7 +526,7 @@ public:
         return {mcpline_finish(&server_, ticket, reply, &value)};
     }
 
-    // Answers a deferred call with a failure that the model sees.
+    // Answers a deferred call with a failure that the model sees. The status is as for `finish`.
     Status fail(mcpline_ticket ticket, const char *message) {
         return {mcpline_finish_failure(&server_, ticket, message)};
     }
@@ -517,7 +536,7 @@ public:
         return {mcpline_progress(&server_, ticket, done, total, message)};
     }
 
-    // Reads what has arrived, runs the tools that it calls, and writes what the server owes. It
+    // Reads what has arrived, runs the tools that were called, and writes their replies. It
     // waits only if the stream's `write` does. The stream is Arduino's Stream, or anything with
     // `int available()`, `int read()` and `size_t write(const uint8_t *, size_t)`.
     template <class Stream> Status poll(Stream &stream) {
@@ -645,10 +664,12 @@ private:
 // A server on one connection, with all of its memory. Its functions are those of ServerBase above.
 //
 //   Tools    The most tools.
-//   Line     The bytes that it keeps of a request.
-//   Output   The bytes of its output buffer; see mcpline_server_init.
-//   Room     The bytes for the tools' parameters and captures. The default holds three parameters
-//            for each tool, on average.
+//   Line     The bytes for one request: the JSON of your longest arguments, plus 512.
+//   Output   The bytes for one reply that is not streamed: your longest text, plus 35.
+//   Room     The bytes for a mcpline_param for each parameter of every tool, and for a copy of each
+//            lambda. The default holds three parameters for each tool, on average.
+//
+// `name` and `version` must outlive it, and it must not be moved.
 template <size_t Tools = 8, size_t Line = 1024, size_t Output = 128,
           size_t Room = Tools * (3 * sizeof(mcpline_param) + 4 * sizeof(void *))>
 class Server : public detail::ServerBase {

@@ -1,4 +1,5 @@
-// Declares mcpline's tables in a line for each entry.
+// Macros that fill in a server's tables of tools, resources and prompts, in a line for each entry.
+// Here `dim` and `read_log` are handlers, and the fields of `dim_args` get the arguments of `dim`:
 //
 //     typedef struct { uint8_t level; char room[16]; } dim_args;
 //
@@ -19,29 +20,32 @@
 // The number of entries in an array.
 #define MCPLINE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-// No JSON value, for an argument that may be left out.
+// A mcpline_json that holds no value, for a function whose JSON is optional.
 #define MCPLINE_NO_JSON mcpline_json_of(NULL)
 
-// JSON written as it is, as in MCPLINE_JSON_TEXT({"on": true}), as a string literal for a table...
+// Turns JSON, written without quotes or escapes, into a string literal for a table:
+// .annotations = MCPLINE_JSON_TEXT({"readOnlyHint": true})
 #define MCPLINE_JSON_TEXT(...) #__VA_ARGS__
-// ...and as a mcpline_json.
+// Turns JSON, written in the same way, into a mcpline_json: MCPLINE_LITERAL({"on": true})
 #define MCPLINE_LITERAL(...) mcpline_json_of(#__VA_ARGS__)
 
-// Stands in the JSON of a mcpline_outgoing or a mcpline_request for the string that its `stream`
-// gives, as in "{\"log\":" MCPLINE_STREAMED "}".
+// Marks the place, in the JSON of a mcpline_outgoing or a mcpline_request, of the long string that
+// its `stream` supplies, as in "{\"log\":" MCPLINE_STREAMED "}".
 #define MCPLINE_STREAMED "\001"
 
-// A tool that is named as its handler is, with one or more parameters...
+// A mcpline_tool with one or more parameters. `function` is its handler and gives it its name, and
+// `about` is its description.
 #define MCPLINE_TOOL(function, about, ...)                                                         \
     { MCPLINE_HANDLER(function, about), MCPLINE_PARAMS(__VA_ARGS__) }
-// ...or with none.
+// A mcpline_tool with no parameters.
 #define MCPLINE_TOOL0(function, about) { MCPLINE_HANDLER(function, about) }
 
-// A prompt, likewise. Its parameters are MCPLINE_STRING, MCPLINE_STR or MCPLINE_CHOICE.
+// A mcpline_prompt, with parameters or with none. `function` is its handler and gives it its name.
+// Each parameter must be a MCPLINE_STRING, a MCPLINE_STR or a MCPLINE_CHOICE.
 #define MCPLINE_PROMPT(function, about, ...) MCPLINE_TOOL(function, about, __VA_ARGS__)
 #define MCPLINE_PROMPT0(function, about) MCPLINE_TOOL0(function, about)
 
-// The parts of those, for an entry that sets more:
+// The two halves of MCPLINE_TOOL, for a tool or a prompt that sets other members too:
 // { MCPLINE_HANDLER(dim, "..."), MCPLINE_PARAMS(...), .title = "Dim the lamp" }
 #define MCPLINE_HANDLER(function, about)                                                           \
     .name = #function, .description = (about), .handler = function
@@ -49,65 +53,72 @@
     .params = (const mcpline_param[]){__VA_ARGS__},                                                \
     .param_count = sizeof((const mcpline_param[]){__VA_ARGS__}) / sizeof(mcpline_param)
 
-// Resources. Each takes its URI and its name, then what is shown here, and then any members of
-// mcpline_resource, such as .mime_type = "text/plain".
+// Resources. Each macro takes the URI, the name, and the source of the contents. Any other members
+// of mcpline_resource may follow:
 //
-// A handler.
+//     MCPLINE_TEXT_RESOURCE("doc://rules", "rules", "No running.", .mime_type = "text/plain")
+//
+// A resource whose contents come from a handler.
 #define MCPLINE_RESOURCE(at, called, ...) { .uri = (at), .name = (called), .handler = __VA_ARGS__ }
-// A handler, for every URI that matches.
+// A resource template, such as "pin://{number}". Its handler serves every URI that matches.
 #define MCPLINE_TEMPLATE(at, called, ...)                                                          \
     { .uri = (at), .name = (called), .flags = MCPLINE_RESOURCE_TEMPLATE, .handler = __VA_ARGS__ }
-// A string literal.
+// A resource whose text is a string literal.
 #define MCPLINE_TEXT_RESOURCE(at, called, ...)                                                     \
     { .uri = (at), .name = (called), MCPLINE_CONTENTS_(1, __VA_ARGS__, .reserved = 0) }
-// An array of bytes.
+// A resource whose binary contents are an array (and not a pointer).
 #define MCPLINE_BLOB_RESOURCE(at, called, ...)                                                     \
     { .uri = (at), .name = (called), .flags = MCPLINE_RESOURCE_BLOB,                               \
       MCPLINE_CONTENTS_(0, __VA_ARGS__, .reserved = 0) }
 
-// Parameters. Each takes the type of the handler's `args`, and the field that gets the argument and
-// gives it its name. Then come any rules from below, and any members of mcpline_param, such as
-// .description = "In percent", .default_json = "50" or .flags = MCPLINE_OPTIONAL.
+// Parameters. Each macro takes the type of the handler's struct of arguments, and the field that
+// gets the argument. The field's name is the parameter's name. Any of the rules further down may
+// follow, and any members of mcpline_param, such as .description = "In percent",
+// .default_json = "50" or .flags = MCPLINE_OPTIONAL.
 //
-// A bool, or any integer.
+// `true` or `false`. The field is a bool or any integer.
 #define MCPLINE_BOOL(args, ...) MCPLINE_FIELD_(mcpline_type_bool, args, __VA_ARGS__, .reserved = 0)
-// A signed integer.
+// An integer. The field is any signed integer, and a value that it cannot hold is refused.
 #define MCPLINE_INT(args, ...) MCPLINE_FIELD_(mcpline_type_int, args, __VA_ARGS__, .reserved = 0)
-// An unsigned integer.
+// An integer. The field is any unsigned integer, and a value that it cannot hold is refused.
 #define MCPLINE_UINT(args, ...) MCPLINE_FIELD_(mcpline_type_uint, args, __VA_ARGS__, .reserved = 0)
-// A float or a double.
+// Any number. The field is a float or a double.
 #define MCPLINE_NUMBER(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_number, args, __VA_ARGS__, .reserved = 0)
-// A fixed-point number, into a signed or an unsigned integer. After the field comes the most
-// decimals. The field and a MCPLINE_RANGE count in units of the last: with one decimal, 21.3 is 213.
+// A number, without float code. The field is a signed integer, or for MCPLINE_UFIXED an unsigned
+// one, and the most decimals follow it. The field and a MCPLINE_RANGE count in units of the last
+// decimal: with MCPLINE_FIXED(args, celsius, 1), 21.3 arrives as 213.
 #define MCPLINE_FIXED(args, field, ...)                                                            \
     MCPLINE_FIELD_(mcpline_type_fixed, args, field, .reserved = __VA_ARGS__)
 #define MCPLINE_UFIXED(args, field, ...)                                                           \
     MCPLINE_FIELD_(mcpline_type_ufixed, args, field, .reserved = __VA_ARGS__)
-// An array of char, which gets a copy that ends with a NUL. It bounds the bytes of the UTF-8.
+// A string. The field is an array of char, which gets an unescaped copy and a NUL. A string whose
+// UTF-8 does not fit is refused.
 #define MCPLINE_STRING(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_string, args, __VA_ARGS__, .reserved = 0)
-// A mcpline_str, which borrows a string of any length from the request.
+// A string. The field is a mcpline_str, which points into the request until the handler returns.
 #define MCPLINE_STR(args, ...) MCPLINE_FIELD_(mcpline_type_str, args, __VA_ARGS__, .reserved = 0)
-// An enum or any integer, which gets the index of one of its MCPLINE_CHOICES.
+// One of the strings in its MCPLINE_CHOICES. The field is an enum or any integer, and gets that
+// string's index.
 #define MCPLINE_CHOICE(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_choice, args, __VA_ARGS__, .reserved = 0)
-// A mcpline_json, which borrows an object...
+// Any object. The field is a mcpline_json, which points into the request until the handler returns.
 #define MCPLINE_OBJECT(args, ...)                                                                  \
     MCPLINE_FIELD_(mcpline_type_object, args, __VA_ARGS__, .reserved = 0)
-// ...or any JSON.
+// Any JSON value. The field is a mcpline_json, as for MCPLINE_OBJECT.
 #define MCPLINE_JSON(args, ...) MCPLINE_FIELD_(mcpline_type_json, args, __VA_ARGS__, .reserved = 0)
 
-// A struct, from an object. After the field comes the struct's mcpline_record.
+// An object. The field is a struct, and the mcpline_record that describes it follows.
 #define MCPLINE_STRUCT(args, field, ...)                                                           \
     MCPLINE_FIELD_(mcpline_type_struct, args, field, MCPLINE_SCHEMA_(__VA_ARGS__, .reserved = 0))
-// An array of structs, from an array of objects. After the field come a size_t field that gets
-// their count, and their mcpline_record. The array's length bounds the count.
+// An array of objects. The field is an array of structs, whose length limits them. A size_t field
+// that gets their count follows, and then the mcpline_record that describes one struct.
 #define MCPLINE_STRUCTS(args, field, count, ...)                                                   \
     MCPLINE_FIELD_(mcpline_type_struct, args, field,                                               \
                    MCPLINE_SCHEMA_(__VA_ARGS__, .reserved = MCPLINE_COUNT_AT_(args, count)))
 
-// Declares a struct by a parameter for each of its fields. Structs may lie four deep.
+// A mcpline_record, which describes a struct with one parameter for each field. Structs may be
+// nested four deep.
 //
 //     typedef struct { uint16_t minute; float celsius; } entry;
 //     typedef struct { entry entries[28]; size_t count; } schedule;
@@ -117,24 +128,26 @@
 //     static const mcpline_record schedule_record =
 //         MCPLINE_RECORD(MCPLINE_STRUCTS(schedule, entries, count, entry_record));
 #define MCPLINE_RECORD(...) { .schema = {MCPLINE_RECORD_MARK}, MCPLINE_PARAMS(__VA_ARGS__) }
-// In a tool's entry, gives it the outputSchema of a record. Its handler answers with
+// In a tool's entry, makes its outputSchema from a mcpline_record. Its handler must reply with
 // mcpline_reply_struct or mcpline_reply_stream_struct.
 #define MCPLINE_OUTPUT(record) .output_schema = (record).schema
 
-// Parameters of any length, which go to the server's stager. They take a name as a string.
+// A string of any length, as text or as base64. It has no field: it arrives in pieces at the
+// function given to mcpline_server_staging. The macro takes the parameter's name, as in
+// MCPLINE_STREAMED_TEXT("log").
 #define MCPLINE_STREAMED_TEXT(...) { .type_of = mcpline_type_streamed_text, .name = __VA_ARGS__ }
 #define MCPLINE_STREAMED_BYTES(...) { .type_of = mcpline_type_streamed_bytes, .name = __VA_ARGS__ }
 
-// Rules, all inclusive.
+// Rules for a parameter. Every bound is inclusive.
 //
-// Bounds an integer or a number by integers, or the characters of a string.
+// Whole bounds on an integer or a number, or on a string's length in characters. (0, 0) sets none.
 #define MCPLINE_RANGE(least, most) .range = {(least), (most)}
-// Bounds a number by any numbers.
+// Bounds on a MCPLINE_NUMBER that need not be whole.
 #define MCPLINE_BETWEEN(least, most) .between = (const double[]){(least), (most)}
 // Allows only these strings.
 #define MCPLINE_CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
-// Makes it an array of such values, whose field is a mcpline_json. UINT16_MAX is no limit. For
-// MCPLINE_STRUCTS, it only bounds their count.
+// Makes the parameter an array of `least` to `most` such values, and its field must then be a
+// mcpline_json. UINT16_MAX is no limit. On MCPLINE_STRUCTS, it only bounds their count.
 #define MCPLINE_ITEMS(least, most) .items = {(least), (most)}
 
 // Not for use outside this header.

@@ -48,7 +48,7 @@ static void start(char **command) {
     }
     close(down[0]), close(up[1]);
     to_child = down[1], from_child = up[0];
-    // A client must go on reading while its output is blocked.
+    // A client must go on reading while it cannot write, or each side may wait for the other.
     fcntl(to_child, F_SETFL, O_NONBLOCK);
 }
 
@@ -99,7 +99,8 @@ static int handle(const mcpline_client_event *event, mcpline_request *request, c
     mcpline_status status;
     switch (event->kind) {
     case MCPLINE_CLIENT_INPUT_REQUIRED:
-        // This client can be asked for nothing, so the server only wants another try.
+        // This client declares no capabilities, so the server can only want it to retry with the
+        // `requestState` that is in the sequel.
         request->sequel = event->sequel;
         status = mcpline_client_request(&client, request, now_ms(), NULL);
         break;
@@ -128,7 +129,7 @@ static int handle(const mcpline_client_event *event, mcpline_request *request, c
     return BROKEN;
 }
 
-// Waits until bytes can move or the client's time has come, and moves them.
+// Waits until a pipe is ready or the client's deadline has come, and then writes and reads what it can.
 static void move_bytes(void) {
     if (input_start == input_end) {
         const uint8_t *pending;

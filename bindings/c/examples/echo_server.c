@@ -1,4 +1,6 @@
-// The smallest MCP server: one tool, over standard input and output.
+// The smallest MCP server: one tool, over standard input and output. Try it with:
+//
+//     mcpline call echo text=hello -- ./echo_server
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -20,6 +22,7 @@ static const mcpline_tool tools[] = {
 static mcpline_server server;
 static uint8_t line[1 << 20], output[1 << 16], input[1 << 16];
 
+// Runs the handler of a request that has arrived, and writes all that the server has to send.
 static void write_pending(void) {
     const uint8_t *bytes;
     size_t count;
@@ -43,6 +46,7 @@ int main(void) {
         do count = read(STDIN_FILENO, input, sizeof input);
         while (count < 0 && errno == EINTR);
         if (count == 0) mcpline_server_end_input(&server);
+        // The server stops after each request, so a chunk may take several turns.
         ssize_t taken = 0;
         do {
             if (taken < count) taken += mcpline_feed(&server, input + taken, count - taken);

@@ -14,7 +14,8 @@ use crate::status::*;
 /// The size of a `mcpline_decoder`, in units of eight bytes.
 pub const MCPLINE_DECODER_UNITS: usize = 16 + 9 * MCPLINE_WORD;
 
-/// The state block of an incremental decoder of newline-framed JSON-RPC.
+/// The state block of a decoder, which splits a byte stream into JSON-RPC messages, one on each
+/// line.
 #[repr(C)]
 pub struct mcpline_decoder {
     /// Private.
@@ -52,8 +53,9 @@ pub(crate) unsafe fn take_from<'a>(
     message.set(item.ok_or(MCPLINE_MISSING)?.into())
 }
 
-/// Makes a decoder at the start of a line. `size` is `sizeof *decoder`. `buffer` is kept, and its
-/// size is the limit on a line. To report the id of a line that is too long, it needs 128 bytes.
+/// Initialises a decoder. `size` is `sizeof *decoder`. `buffer` is kept, and must hold the longest
+/// line, without its line feed. A longer line gives a fault, which has the message's id if the
+/// buffer has 128 bytes or more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_decoder_init(
     decoder: *mut mcpline_decoder,
@@ -68,7 +70,8 @@ pub unsafe extern "C" fn mcpline_decoder_init(
     })
 }
 
-/// Lets lines be of any length, as `spill` plans. It is copied, and its context is kept.
+/// Lets lines be longer than the buffer: see `mcpline_spill`. The struct is copied, and its
+/// `context` is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_decoder_spill(
     decoder: *mut mcpline_decoder,
@@ -77,9 +80,13 @@ pub unsafe extern "C" fn mcpline_decoder_spill(
     with(decoder, |state| state.spill.set(spill))
 }
 
-/// Gives the next message or fault, or `MCPLINE_MISSING` once the chunk is used up. It advances
-/// `bytes` and lowers `size`, also past a bad line. `message` borrows from the chunk or from the
-/// buffer, until either changes or the decoder's next call.
+/// Decodes the next line from the chunk of `*size` bytes at `*bytes`, and advances both past what
+/// it has read. It returns `MCPLINE_OK` with a message or a fault in `message`, or
+/// `MCPLINE_MISSING` when the chunk is used up. The decoder stores a partial line until the next
+/// chunk.
+///
+/// `message` points into the chunk or the buffer. It is valid until either changes, or you next
+/// call a function on the decoder.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_decode(
     decoder: *mut mcpline_decoder,
@@ -95,8 +102,8 @@ pub unsafe extern "C" fn mcpline_decode(
     })
 }
 
-/// Says that input was lost after the bytes given so far, as when a UART has overrun. The line that
-/// it falls in gives no message, but a fault of the kind `MCPLINE_FAULT_INPUT_LOST`.
+/// Tells the decoder that bytes were lost after those given so far, as when a UART has overrun. The
+/// damaged line then gives a fault of the kind `MCPLINE_FAULT_INPUT_LOST`, and never a message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_decoder_input_lost(
     decoder: *mut mcpline_decoder,
@@ -104,8 +111,9 @@ pub unsafe extern "C" fn mcpline_decoder_input_lost(
     block::act(decoder, |state| state.decoder.input_lost())
 }
 
-/// Ends the input. It gives a last message that lacks its line feed, or the fault of a partial one,
-/// borrowed from the buffer; or else `MCPLINE_MISSING`. The decoder is then ready for a new input.
+/// Tells the decoder that the input has ended. If the last line had no line feed, `message` gets
+/// its message or its fault, and points into the buffer. Otherwise this returns `MCPLINE_MISSING`.
+/// The decoder is then ready for a new input.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_decoder_finish(
     decoder: *mut mcpline_decoder,

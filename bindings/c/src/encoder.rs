@@ -14,7 +14,7 @@ use crate::status::*;
 /// The size of a `mcpline_encoder`, in units of eight bytes.
 pub const MCPLINE_ENCODER_UNITS: usize = 8 + 6 * MCPLINE_WORD;
 
-/// The state block of a queue of outgoing lines. Every finished message is one valid line.
+/// The state block of an encoder, which queues outgoing messages as one valid line each.
 #[repr(C)]
 pub struct mcpline_encoder {
     /// Private.
@@ -39,8 +39,9 @@ struct Layout {
     source: Counted,
 }
 
-/// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept; streaming
-/// needs 16 bytes or more.
+/// Initialises an encoder. `size` is `sizeof *encoder`. `buffer` is kept. It must hold the longest
+/// line for `mcpline_encode`, with its line feed; for `mcpline_encoder_stream`, 16 bytes are
+/// enough.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_init(
     encoder: *mut mcpline_encoder,
@@ -55,8 +56,9 @@ pub unsafe extern "C" fn mcpline_encoder_init(
     })
 }
 
-/// Queues a copy of one whole message, or changes nothing. It is `MCPLINE_BUSY` if the message will
-/// fit once what is pending or streaming has been sent, and `MCPLINE_OVERFLOW` if it never will.
+/// Queues a copy of one message as a line. It returns `MCPLINE_BUSY` if the line will fit once what
+/// is pending or streaming has been sent, and `MCPLINE_OVERFLOW` if it never will. A failure
+/// changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encode(
     encoder: *mut mcpline_encoder,
@@ -67,8 +69,9 @@ pub unsafe extern "C" fn mcpline_encode(
     })
 }
 
-/// Starts a message of any length, for `mcpline_encoder_pump` to write. The struct is copied, but
-/// what it points to is kept until the stream is done or abandoned. Meanwhile the encoder is busy.
+/// Starts a message of any length, which `mcpline_encoder_pump` then writes. The struct is copied,
+/// but all that it points to is kept until the message is complete or abandoned. Until then, other
+/// messages get `MCPLINE_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_stream(
     encoder: *mut mcpline_encoder,
@@ -85,9 +88,9 @@ pub unsafe extern "C" fn mcpline_encoder_stream(
     })
 }
 
-/// Adds as much of the streamed message as there is room for. It is `MCPLINE_OK` once all of it is
-/// in the encoder, and `MCPLINE_BUSY` while it needs room or its reader has nothing yet. On any
-/// other status the message has been abandoned, or there was none.
+/// Writes as much of the streamed message as the buffer has room for. It returns `MCPLINE_OK` once
+/// all of it has been written. While it returns `MCPLINE_BUSY`, send what is pending and call it
+/// again. Any other status means that the message was abandoned, or that there was none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_pump(encoder: *mut mcpline_encoder) -> mcpline_status {
     with(encoder, |Encoding { encoder, stream }| {
@@ -98,8 +101,8 @@ pub unsafe extern "C" fn mcpline_encoder_pump(encoder: *mut mcpline_encoder) -> 
     })
 }
 
-/// Gives up the message being streamed, if any. What was sent of it is ended as an invalid line, so
-/// that the peer cannot take it for a shorter message.
+/// Gives up the message being streamed, if any. If part of it has been sent, the line is ended as
+/// invalid JSON, so that the peer cannot take it for a shorter message.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_abandon(encoder: *mut mcpline_encoder) -> mcpline_status {
     act(encoder, |state| {
@@ -108,8 +111,8 @@ pub unsafe extern "C" fn mcpline_encoder_abandon(encoder: *mut mcpline_encoder) 
     })
 }
 
-/// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-/// They lie in the buffer, and are valid until the encoder's next call.
+/// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+/// They are valid until you next call a function on the encoder.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_pending(
     encoder: *mut mcpline_encoder,
@@ -118,7 +121,7 @@ pub unsafe extern "C" fn mcpline_encoder_pending(
     get(encoder, |state| pointer::lend(state.encoder.pending(), bytes))
 }
 
-/// Says that the link took the first `count` of the pending bytes.
+/// Tells the encoder that you have sent the first `count` of its pending bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_sent(
     encoder: *mut mcpline_encoder,
@@ -127,7 +130,8 @@ pub unsafe extern "C" fn mcpline_encoder_sent(
     act(encoder, |state| state.encoder.sent(count))
 }
 
-/// The cause of the encoder's last error in constant words, or none if its status says it all.
+/// Returns the cause of the encoder's last error as a constant string. It is empty if there is no
+/// more to say than the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_encoder_reason(encoder: *mut mcpline_encoder) -> mcpline_str {
     block::reason(encoder)

@@ -16,8 +16,8 @@ use crate::status::*;
 /// The size of a `mcpline_event_decoder`, in units of eight bytes.
 pub const MCPLINE_EVENT_DECODER_UNITS: usize = 22 + 10 * MCPLINE_WORD;
 
-/// The state block of an incremental decoder of a `text/event-stream` body. Comments, events
-/// without data, and events of another type than `message` give nothing.
+/// The state block of a decoder of server-sent events (a `text/event-stream` body). It skips
+/// comments, events without data, and events whose type is not `message`.
 #[repr(C)]
 pub struct mcpline_event_decoder {
     /// Private.
@@ -29,9 +29,9 @@ impl Handle for mcpline_event_decoder {
     const KIND: u8 = 6;
 }
 
-/// Makes a decoder at the start of a stream. `size` is `sizeof *decoder`. `data` limits an event's
-/// data. Half of `ids` limits an event's id, and it may be empty if streams are never resumed. Both
-/// are kept.
+/// Initialises a decoder of server-sent events. `size` is `sizeof *decoder`. `data` must hold the
+/// longest message. `ids` must be twice as long as the longest event id, and may be empty if you
+/// never resume a stream. Both buffers are kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decoder_init(
     decoder: *mut mcpline_event_decoder,
@@ -50,7 +50,8 @@ pub unsafe extern "C" fn mcpline_event_decoder_init(
     })
 }
 
-/// Lets events be of any length, as `spill` plans. It is copied, and its context is kept.
+/// Lets events be longer than the buffer: see `mcpline_spill`. The struct is copied, and its
+/// `context` is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decoder_spill(
     decoder: *mut mcpline_event_decoder,
@@ -59,7 +60,10 @@ pub unsafe extern "C" fn mcpline_event_decoder_spill(
     with(decoder, |state| state.spill.set(spill))
 }
 
-/// `mcpline_decode`, for events. `message` borrows from the buffer, until the decoder's next call.
+/// Decodes the next event from the chunk of `*size` bytes at `*bytes`, and advances both past what
+/// it has read. It returns `MCPLINE_OK` with a message or a fault in `message`, or
+/// `MCPLINE_MISSING` when the chunk is used up. `message` is valid until you next call a function
+/// on the decoder.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decode(
     decoder: *mut mcpline_event_decoder,
@@ -75,8 +79,9 @@ pub unsafe extern "C" fn mcpline_event_decode(
     })
 }
 
-/// Ends the stream. It gives the fault of an event that lacks its closing blank line, or else
-/// `MCPLINE_MISSING`. The decoder is then ready for the stream's resumption.
+/// Tells the decoder that the stream has ended. If the last event lacked its closing blank line,
+/// `message` gets a fault. Otherwise this returns `MCPLINE_MISSING`. The decoder is then ready for
+/// the stream to be resumed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decoder_finish(
     decoder: *mut mcpline_event_decoder,
@@ -92,9 +97,9 @@ pub unsafe extern "C" fn mcpline_event_decoder_finish(
     })
 }
 
-/// The value for `Last-Event-ID`, borrowed from `ids` until the decoder next takes bytes. It is
-/// `MCPLINE_MISSING` if there is none, and `MCPLINE_INVALID_VALUE` if the id was over the limit or
-/// would not be safe in a header.
+/// Gets the value for the header `Last-Event-ID`, which is valid until the decoder next takes
+/// bytes. It returns `MCPLINE_MISSING` if there is none, and `MCPLINE_INVALID_VALUE` if the id was
+/// too long or would not be safe in a header.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decoder_last_id(
     decoder: *mut mcpline_event_decoder,
@@ -105,7 +110,8 @@ pub unsafe extern "C" fn mcpline_event_decoder_last_id(
     })
 }
 
-/// How long the server has asked its client to wait before it reconnects, or `MCPLINE_MISSING`.
+/// Gets how long the server has asked its client to wait before it reconnects. It returns
+/// `MCPLINE_MISSING` if the server has not said.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_decoder_retry(
     decoder: *mut mcpline_event_decoder,
@@ -119,9 +125,11 @@ pub unsafe extern "C" fn mcpline_event_decoder_retry(
 /// The size of a `mcpline_event_encoder`, in units of eight bytes.
 pub const MCPLINE_EVENT_ENCODER_UNITS: usize = 4 + 2 * MCPLINE_WORD;
 
-/// The state block of a queue of outgoing `text/event-stream` bytes. What does not fit now is
-/// `MCPLINE_BUSY`, what never will is `MCPLINE_OVERFLOW`, and neither changes anything. An event's
-/// id is visible ASCII, since it comes back in a header.
+/// The state block of an encoder of server-sent events (a `text/event-stream` body).
+///
+/// Its functions return `MCPLINE_BUSY` if an event will fit once the pending bytes have been sent,
+/// and `MCPLINE_OVERFLOW` if it never will; neither changes anything. An event's id must be visible
+/// ASCII, since the client sends it back in a header.
 #[repr(C)]
 pub struct mcpline_event_encoder {
     /// Private.
@@ -137,7 +145,7 @@ unsafe fn optional<'a>(id: *const c_char) -> Checked<Option<&'a str>> {
     (!id.is_null()).then(|| pointer::text(id)).transpose()
 }
 
-/// Makes an encoder with nothing pending. `size` is `sizeof *encoder`. `buffer` is kept.
+/// Initialises an encoder of server-sent events. `size` is `sizeof *encoder`. `buffer` is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encoder_init(
     encoder: *mut mcpline_event_encoder,
@@ -151,7 +159,8 @@ pub unsafe extern "C" fn mcpline_event_encoder_init(
     })
 }
 
-/// Queues a copy of one whole message as an event. `id` may be null.
+/// Queues a copy of one message as an event, which must fit in the buffer. `id` is the event's id,
+/// and may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encode(
     encoder: *mut mcpline_event_encoder,
@@ -163,9 +172,10 @@ pub unsafe extern "C" fn mcpline_event_encode(
     })
 }
 
-/// Turns lines, such as a server's pending bytes, into events, so that a message may be longer than
-/// either buffer. It copies what fits, at most to the end of one line, and `taken` gets how much
-/// that was. `id`, which may be null, is used if these bytes begin a line.
+/// Turns lines of JSON, such as a server's pending bytes, into events. They may come in pieces, so
+/// a message may be longer than any buffer. It copies what fits, at most to the end of one line,
+/// and sets `taken` to the number of bytes that it took. If these bytes begin a line, `id` is the
+/// event's id; it may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encoder_relay(
     encoder: *mut mcpline_event_encoder,
@@ -179,8 +189,9 @@ pub unsafe extern "C" fn mcpline_event_encoder_relay(
     })
 }
 
-/// Queues an event without a message, which tells a client from where to resume the stream and,
-/// unless `retry_ms` is zero, how long to wait first. Only for 2025-11-25.
+/// Queues an event that has an `id` and no message, so that a client can resume the stream from
+/// there. Unless `retry_ms` is zero, it also tells the client how long to wait first. Use it only
+/// in 2025-11-25.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encoder_prime(
     encoder: *mut mcpline_event_encoder,
@@ -201,7 +212,8 @@ pub unsafe extern "C" fn mcpline_event_encoder_keep_alive(
     with(encoder, |events| Ok(events.keep_alive()?))
 }
 
-/// `mcpline_encoder_pending`, for events.
+/// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+/// They are valid until you next call a function on the encoder.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encoder_pending(
     encoder: *mut mcpline_event_encoder,
@@ -210,7 +222,7 @@ pub unsafe extern "C" fn mcpline_event_encoder_pending(
     get(encoder, |events| pointer::lend(events.pending(), bytes))
 }
 
-/// Says that the link took the first `count` of the pending bytes.
+/// Tells the encoder that you have sent the first `count` of its pending bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_event_encoder_sent(
     encoder: *mut mcpline_event_encoder,

@@ -11,24 +11,24 @@ use crate::protocol::{self, mcpline_revision};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// One header of an HTTP message. Both parts are any bytes, and are never escaped.
+/// One header of an HTTP message. Both parts are raw bytes, so `is_escaped` is zero.
 #[repr(C)]
 pub struct mcpline_header {
-    /// In any case.
+    /// Its name, in upper or lower case.
     pub name: mcpline_str,
-    /// White space around it is passed over.
+    /// Its value. White space around it is ignored.
     pub value: mcpline_str,
 }
 
-/// How to answer an HTTP request that is `MCPLINE_REFUSED`: with `status`, and as the body an error
-/// of `code` and `reason`. The words are constant, and never repeat a peer's text.
+/// How to answer an HTTP request for which a function returned `MCPLINE_REFUSED`: send `status`,
+/// with a JSON-RPC error of `code` and `reason` as the body.
 #[repr(C)]
 pub struct mcpline_refusal {
     /// The HTTP status.
     pub status: u32,
     /// The JSON-RPC error's code.
     pub code: i64,
-    /// Its message.
+    /// The error's message. It is a constant string, which never quotes the request.
     pub reason: mcpline_str,
     /// For later versions.
     pub reserved: [usize; 2],
@@ -88,8 +88,13 @@ unsafe fn with_any(
     Ok(verdict)
 }
 
-/// Refuses a request unless its `Host`, whatever the port, is `localhost`, `127.0.0.1`, `[::1]` or
-/// one of `allowed`, which is null or ends with a null pointer. That defeats DNS rebinding.
+/// Checks that a request's `Host`, with any port, is `localhost`, `127.0.0.1`, `[::1]` or one of
+/// `allowed`. That defeats DNS rebinding. `allowed` is null, or an array that ends with a null
+/// pointer.
+///
+/// Like each function that takes a `refusal`, it reads the `count` entries of `headers`, and
+/// returns `MCPLINE_OK` if the request may go on. Otherwise it fills in `refusal` and returns
+/// `MCPLINE_REFUSED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_host(
     headers: *const mcpline_header,
@@ -102,8 +107,9 @@ pub unsafe extern "C" fn mcpline_http_check_host(
     })
 }
 
-/// Refuses a request from a web page, unless the page is served from loopback or its origin is one
-/// of `allowed`, written as in `https://app.example:8443`. A request without an `Origin` passes.
+/// Checks that a request has no `Origin`, or comes from a web page on loopback or at one of the
+/// origins in `allowed`, which are written as `https://app.example:8443`. Otherwise it returns
+/// `MCPLINE_REFUSED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_origin(
     headers: *const mcpline_header,
@@ -116,7 +122,8 @@ pub unsafe extern "C" fn mcpline_http_check_origin(
     })
 }
 
-/// Refuses a POST whose body is not JSON, or whose sender rules out either form of answer.
+/// Checks that a POST's `Content-Type` is JSON, and that its `Accept` allows both JSON and
+/// server-sent events. Otherwise it returns `MCPLINE_REFUSED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_post(
     headers: *const mcpline_header,
@@ -126,7 +133,7 @@ pub unsafe extern "C" fn mcpline_http_check_post(
     judge((headers, count), refusal, |headers| Ok(http::check_post(headers)))
 }
 
-/// Refuses a GET whose sender rules out a stream of events.
+/// Checks that a GET's `Accept` allows server-sent events. Otherwise it returns `MCPLINE_REFUSED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_get(
     headers: *const mcpline_header,
@@ -136,31 +143,32 @@ pub unsafe extern "C" fn mcpline_http_check_get(
     judge((headers, count), refusal, |headers| Ok(http::check_get(headers)))
 }
 
-/// Where a POSTed message belongs.
+/// Which server a POSTed message is for: one of `MCPLINE_ROUTE_*`.
 pub type mcpline_route_kind = u32;
 
-/// It opens a session. The answer carries a new, unguessable `Mcp-Session-Id`.
+/// The message is an `initialize`, for a new server. Answer with a new, unguessable
+/// `Mcp-Session-Id`.
 pub const MCPLINE_ROUTE_INITIALIZE: mcpline_route_kind = 1;
-/// It continues a session. If there is no such session, the status is 404.
+/// The message is for the server of an existing session. If you have no such session, answer 404.
 pub const MCPLINE_ROUTE_SESSION: mcpline_route_kind = 2;
-/// It stands alone, and its headers agree with it.
+/// The message is stateless, so any server can take it. Its headers agree with its body.
 pub const MCPLINE_ROUTE_STATELESS: mcpline_route_kind = 3;
 
-/// What to do with a POST.
+/// What to do with a POST, from `mcpline_http_route`.
 #[repr(C)]
 pub struct mcpline_route {
-    /// Where it belongs.
+    /// Which server it is for.
     pub kind: mcpline_route_kind,
-    /// If zero, the answer is 202, with no body.
+    /// If zero, the message gets no reply: answer with the status 202 and no body.
     pub expects_reply: u32,
-    /// For `MCPLINE_ROUTE_SESSION`, its id, borrowed from the headers.
+    /// For `MCPLINE_ROUTE_SESSION`, the session's id. It points into the headers.
     pub session_id: mcpline_str,
     /// For later versions.
     pub reserved: [usize; 2],
 }
 
-/// Says where a POST's `body` belongs. It refuses one that is no message, or that its headers
-/// contradict.
+/// Finds which server a POST's `body` is for, and fills in `route`. It returns `MCPLINE_REFUSED` if
+/// the body is not a message, or if the headers contradict it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_route(
     headers: *const mcpline_header,
@@ -188,8 +196,9 @@ pub unsafe extern "C" fn mcpline_http_route(
     })
 }
 
-/// The session that a GET or a DELETE names, borrowed from the headers. A client also reads the
-/// answer to `initialize` with this, and has no session if it is refused.
+/// Gets the `Mcp-Session-Id` of a GET or a DELETE; `id` points into the headers. It returns
+/// `MCPLINE_REFUSED` if there is no valid one. A client can use it on the response to `initialize`,
+/// where that status means that the server keeps no session.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_session_id(
     headers: *const mcpline_header,
@@ -203,8 +212,8 @@ pub unsafe extern "C" fn mcpline_http_session_id(
     })
 }
 
-/// Refuses a stateless `tools/call` whose `Mcp-Param` headers are not those that the tool's
-/// `input_schema` and the call's arguments require.
+/// Checks that a stateless `tools/call` has the `Mcp-Param` headers that the tool's `input_schema`
+/// and the call's arguments require. Otherwise it returns `MCPLINE_REFUSED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_params(
     headers: *const mcpline_header,
@@ -218,10 +227,10 @@ pub unsafe extern "C" fn mcpline_http_check_params(
     })
 }
 
-/// The form of a body.
+/// The format of an HTTP body: one of `MCPLINE_FORMAT_*`.
 pub type mcpline_format = u32;
 
-/// Neither of MCP's.
+/// Neither of the two formats that MCP uses.
 pub const MCPLINE_FORMAT_NONE: mcpline_format = 0;
 /// `application/json`: one message.
 pub const MCPLINE_FORMAT_JSON: mcpline_format = 1;
@@ -232,8 +241,8 @@ fn format_number(format: Format) -> mcpline_format {
     if format == Format::Json { MCPLINE_FORMAT_JSON } else { MCPLINE_FORMAT_EVENT_STREAM }
 }
 
-/// The HTTP `status` and the `format` of the answer to a POST, given the `first` message to be sent
-/// in it.
+/// Gets the HTTP `status` and the `format` with which to answer a POST. `route` is from
+/// `mcpline_http_route`, and `first` is the first message that the server has to send for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_answer(
     route: mcpline_route_kind,
@@ -250,7 +259,8 @@ pub unsafe extern "C" fn mcpline_http_answer(
     })
 }
 
-/// The form that a request's or a response's `Content-Type` names. It is none on an error too.
+/// Returns the format that the `Content-Type` of a request or a response names. It is
+/// `MCPLINE_FORMAT_NONE` for any other type, and on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_body_format(
     headers: *const mcpline_header,
@@ -260,15 +270,16 @@ pub unsafe extern "C" fn mcpline_http_body_format(
     format.map_or(MCPLINE_FORMAT_NONE, format_number)
 }
 
-/// Takes one header, which is lent for the call and is printable ASCII.
+/// A function of yours that receives one header. The header is printable ASCII, and is valid only
+/// during the call.
 pub type mcpline_header_sink =
     Option<unsafe extern "C" fn(context: *mut c_void, header: *const mcpline_header)>;
 
-/// Gives `emit` each header that a client's POST of `body` needs, but for the session id.
+/// For a client, calls `emit` with each header that a POST of `body` needs, except the session id.
 ///
 /// `revision` is what `initialize` agreed on, or zero. `input_schema` is that of the tool being
-/// called, or no value. `scratch` must have room for the longest header. On an error, the request
-/// must not be sent.
+/// called, or no value. `scratch` must have room for the longest header. If this returns an error,
+/// do not send the request.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_request_headers(
     body: mcpline_json,
@@ -299,8 +310,8 @@ pub unsafe extern "C" fn mcpline_http_request_headers(
     })
 }
 
-/// Checks the `x-mcp-header` annotations of a tool's schema. A stateless client must leave a tool
-/// that fails out of its list.
+/// Checks the `x-mcp-header` annotations in a tool's schema, and returns an error if they are
+/// invalid. A stateless client must then leave that tool out of its list.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_check_schema(input_schema: mcpline_json) -> mcpline_status {
     attempt(|| Ok(http::check_schema(input_schema.read()?.read()?)?))
@@ -318,8 +329,8 @@ unsafe fn transcode(
     })
 }
 
-/// Writes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
-/// ASCII. `value` borrows from `buffer`.
+/// Encodes `text` as the value of an `Mcp-Name` or `Mcp-Param` header, which is always printable
+/// ASCII. `value` points into `buffer`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_encode_value(
     text: mcpline_str,
@@ -330,8 +341,8 @@ pub unsafe extern "C" fn mcpline_http_encode_value(
     transcode(text, (buffer, size), value, |buffer| Ok(http::encode_value(text.read()?, buffer)?))
 }
 
-/// Writes the text that such a header carries. `text` borrows from `buffer`, which need be no
-/// longer than `value`.
+/// Decodes the value of an `Mcp-Name` or `Mcp-Param` header. `text` points into `buffer`, for which
+/// `value.size` bytes are always enough.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_http_decode_value(
     value: mcpline_str,

@@ -9,7 +9,7 @@ use crate::pointer::{self, Out};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// The type of a JSON value.
+/// The type of a JSON value: one of `MCPLINE_KIND_*`.
 pub type mcpline_kind = u32;
 
 /// No value, or text that is not JSON.
@@ -26,7 +26,7 @@ pub const MCPLINE_KIND_STRING: mcpline_kind = 4;
 pub const MCPLINE_KIND_ARRAY: mcpline_kind = 5;
 /// An object.
 pub const MCPLINE_KIND_OBJECT: mcpline_kind = 6;
-/// The stub of a value that left the line buffer. Reading it is `MCPLINE_SPILLED`.
+/// The stub of a value that spilled from the line buffer. Reading it gives `MCPLINE_SPILLED`.
 pub const MCPLINE_KIND_SPILLED: mcpline_kind = 7;
 
 pub(crate) fn kind_number(kind: Kind) -> mcpline_kind {
@@ -41,7 +41,7 @@ pub(crate) fn kind_number(kind: Kind) -> mcpline_kind {
     }
 }
 
-/// A place among the members of an object or the items of an array. It borrows their text.
+/// A position in an object or an array, for `mcpline_json_next`. It points into that value's text.
 #[repr(C)]
 pub struct mcpline_iterator {
     /// Private.
@@ -58,15 +58,18 @@ unsafe fn read<'a, T: FromJson<'a>, C>(
     attempt(|| Out::new(result)?.set(convert(value.read()?.read()?)))
 }
 
-/// The type of `value`.
+/// Returns the type of `value`, or `MCPLINE_KIND_NONE` if it is no value or not JSON.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_kind(value: mcpline_json) -> mcpline_kind {
     value.read().map_or(MCPLINE_KIND_NONE, |value| kind_number(value.kind()))
 }
 
-/// The member `key` of `object`, borrowed from it; of a repeated key, the last. It is no value if
-/// there is none or `object` is no object, so calls nest and the final read says `MCPLINE_MISSING`.
-/// A member of a stub is that stub.
+/// Returns the member `key` of `object`, which points into `object`. If the key is repeated, it is
+/// the last.
+///
+/// It returns no value if there is no such member or `object` is not an object. So you can nest
+/// calls, and check only the final read, which then gives `MCPLINE_MISSING`. If `object` has
+/// spilled, it returns the stub, and the final read gives `MCPLINE_SPILLED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_get(
     object: mcpline_json,
@@ -79,7 +82,8 @@ pub unsafe extern "C" fn mcpline_json_get(
     }
 }
 
-/// Reads `true` as 1 and `false` as 0.
+/// Sets `result` to 1 for `true` and 0 for `false`. Like each function that reads a value, it
+/// returns `MCPLINE_MISSING` for no value, and `MCPLINE_WRONG_TYPE` for a value of another type.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_bool(
     value: mcpline_json,
@@ -88,13 +92,14 @@ pub unsafe extern "C" fn mcpline_json_bool(
     read(value, result, |it: bool| it.into())
 }
 
-/// Reads an integer. `1.0` is one; `1.5` and `"1"` are not. It links no float code.
+/// Reads an integer into `result`. `1.0` counts as one; `1.5` and `"1"` do not. It needs no float
+/// code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_int(value: mcpline_json, result: *mut i64) -> mcpline_status {
     read(value, result, |it| it)
 }
 
-/// Reads an integer that is not negative.
+/// Reads an integer that is not negative into `result`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_uint(
     value: mcpline_json,
@@ -103,7 +108,7 @@ pub unsafe extern "C" fn mcpline_json_uint(
     read(value, result, |it| it)
 }
 
-/// Reads any number, to the nearest `double`.
+/// Reads any number into `result`, rounded to the nearest `double`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_number(
     value: mcpline_json,
@@ -112,7 +117,7 @@ pub unsafe extern "C" fn mcpline_json_number(
     read(value, result, |it| it)
 }
 
-/// Reads any number, to the nearest `float`.
+/// Reads any number into `result`, rounded to the nearest `float`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_float(
     value: mcpline_json,
@@ -121,9 +126,9 @@ pub unsafe extern "C" fn mcpline_json_float(
     read(value, result, |it| it)
 }
 
-/// Reads a number times ten to the power of `decimals`: `21.3` with two decimals is 2130. Nothing
-/// is rounded: a number that needs more decimals, or then overflows, is `MCPLINE_INVALID_VALUE`. It
-/// links no float code.
+/// Reads a number into `scaled`, multiplied by ten to the power of `decimals`: `21.3` with two
+/// decimals is 2130. It does not round: a number that has more decimals, or that overflows, gives
+/// `MCPLINE_INVALID_VALUE`. It needs no float code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_fixed(
     value: mcpline_json,
@@ -135,7 +140,7 @@ pub unsafe extern "C" fn mcpline_json_fixed(
     })
 }
 
-/// Reads a string, which is borrowed from `value` and still escaped.
+/// Reads a string. `result` points into `value`, and may still hold escapes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_str(
     value: mcpline_json,
@@ -152,7 +157,8 @@ pub unsafe extern "C" fn mcpline_json_str(
     read(value, result, |it: Str<'_>| it.into())
 }
 
-/// Starts to walk an object or an array. `iterator` borrows from `value`.
+/// Sets `iterator` to the start of an object or an array, for `mcpline_json_next`. The text of
+/// `value` must stay valid while the iterator is used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_iterate(
     value: mcpline_json,
@@ -169,8 +175,9 @@ pub unsafe extern "C" fn mcpline_json_iterate(
     })
 }
 
-/// Gives the next member or item, borrowed, or `MCPLINE_MISSING` after the last. `key` may be
-/// null; an item's is empty.
+/// Gets the next member of an object or item of an array, or returns `MCPLINE_MISSING` after the
+/// last. `key` and `value` point into the iterated text. `key` may be null, and is empty for an
+/// item.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_next(
     iterator: *mut mcpline_iterator,
@@ -202,8 +209,8 @@ fn take_key(members: &mut &[u8]) -> Outcome<mcpline_str> {
     Ok(foreign::value(key)?.read::<Str<'_>>()?.into())
 }
 
-/// Decodes a string in base64 into `buffer`. `length` gets the number of bytes, also on
-/// `MCPLINE_OVERFLOW`; three quarters of `value.size` are always enough.
+/// Decodes a base64 string into `buffer`; three quarters of `value.size` are always enough.
+/// `length` gets the number of bytes, even if the result is `MCPLINE_OVERFLOW`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_base64(
     value: mcpline_json,

@@ -8,10 +8,10 @@ use crate::pointer::{self, Out};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// What a line held.
+/// What a line held: one of `MCPLINE_MESSAGE_*`.
 pub type mcpline_message_kind = u32;
 
-/// Nothing: no line has ended.
+/// No message.
 pub const MCPLINE_MESSAGE_NONE: mcpline_message_kind = 0;
 /// A message that expects a response.
 pub const MCPLINE_MESSAGE_REQUEST: mcpline_message_kind = 1;
@@ -21,63 +21,66 @@ pub const MCPLINE_MESSAGE_NOTIFICATION: mcpline_message_kind = 2;
 pub const MCPLINE_MESSAGE_RESPONSE: mcpline_message_kind = 3;
 /// The response to a request that failed.
 pub const MCPLINE_MESSAGE_ERROR: mcpline_message_kind = 4;
-/// An array of messages: walk `whole`, and give each item to `mcpline_message_parse`.
+/// An array of messages. Iterate over `whole`, and give each item to `mcpline_message_parse`.
 pub const MCPLINE_MESSAGE_BATCH: mcpline_message_kind = 5;
-/// No message. It costs that line alone.
+/// A line that is not a valid message; `fault` says why. The lines after it are not affected.
 pub const MCPLINE_MESSAGE_FAULT: mcpline_message_kind = 6;
 
-/// Why a line gave no message. Later versions may add kinds.
+/// Why a line was not a valid message: one of `MCPLINE_FAULT_*`. Later versions may add kinds.
 pub type mcpline_fault_kind = u32;
 
 /// The line is not JSON: log text, noise, or a damaged message.
 pub const MCPLINE_FAULT_INVALID_JSON: mcpline_fault_kind = 1;
 /// The input ended in the middle of the line.
 pub const MCPLINE_FAULT_CUT_OFF: mcpline_fault_kind = 2;
-/// The line is longer than the buffer. The offset is that limit.
+/// The line is longer than the buffer. The fault's `offset` is the buffer's size.
 pub const MCPLINE_FAULT_TOO_LONG: mcpline_fault_kind = 3;
 /// The line is JSON, but has no `method`, `result` or `error`.
 pub const MCPLINE_FAULT_NOT_A_MESSAGE: mcpline_fault_kind = 4;
 /// The line is meant as a message, but breaks JSON-RPC's rules.
 pub const MCPLINE_FAULT_ENVELOPE: mcpline_fault_kind = 5;
-/// Some of the line never arrived, as the program has said.
+/// Some of the line never arrived, as your program reported with an `_input_lost` function.
 pub const MCPLINE_FAULT_INPUT_LOST: mcpline_fault_kind = 6;
 
-/// What is known of a line that gave no message.
+/// A fault: what is known about a line that was not a valid message.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct mcpline_fault {
     /// The cause.
     pub kind: mcpline_fault_kind,
-    /// What the line had shown itself to be: a request, a response, or `MCPLINE_MESSAGE_NONE`.
+    /// What the line looked like before it went wrong: `MCPLINE_MESSAGE_REQUEST`,
+    /// `MCPLINE_MESSAGE_RESPONSE`, or `MCPLINE_MESSAGE_NONE` if neither.
     pub shape: mcpline_message_kind,
-    /// The offset of the byte at fault.
+    /// The offset in the line of the byte at fault.
     pub offset: usize,
-    /// The length of the line.
+    /// The length of the line, in bytes.
     pub length: usize,
-    /// The cause in words, which are constant.
+    /// A description of the cause. It is a constant string.
     pub reason: mcpline_str,
-    /// As much of the line's start as was kept. These are a peer's bytes, and need not be text.
+    /// The start of the line, as far as it fitted in the buffer. These bytes come from the peer,
+    /// and need not be UTF-8.
     pub text: mcpline_str,
 }
 
-/// A received message. It borrows from the bytes that it came in. What does not apply to its kind
-/// is zero or empty.
+/// A received message, or a fault. It points into the bytes that it was decoded from. Members that
+/// do not apply to its kind are zero or empty.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct mcpline_message {
-    /// What it is.
+    /// Whether it is a request, a notification, a response, an error, a batch or a fault.
     pub kind: mcpline_message_kind,
-    /// An error's code.
+    /// The code of an error response.
     pub code: i64,
     /// The whole message.
     pub whole: mcpline_json,
-    /// The id as it was written. A fault has one if its line showed one.
+    /// The id, exactly as it was written. A fault has one if it could be found in the line.
     pub id: mcpline_json,
     /// The method of a request or a notification.
     pub method: mcpline_str,
-    /// `params`, which is `{}` if it was left out; `result`; or `error`.
+    /// The `params` of a request or a notification (`{}` if they were left out), the `result` of a
+    /// response, or the `error` object of an error.
     pub payload: mcpline_json,
-    /// For `MCPLINE_MESSAGE_FAULT`.
+    /// What was wrong, if the kind is `MCPLINE_MESSAGE_FAULT`.
     pub fault: mcpline_fault,
     /// Private.
     pub reserved: [usize; 4],
@@ -151,8 +154,9 @@ impl From<Result<Message<'_>, Fault<'_>>> for mcpline_message {
     }
 }
 
-/// Reads one message that was framed some other way, such as the body of an HTTP request.
-/// `message` borrows from `text`. Text that is no message succeeds, and gives a fault.
+/// Parses one whole message that needs no decoder, such as the body of an HTTP request. `message`
+/// points into `text`. If the text is not a valid message, this still returns `MCPLINE_OK`, and the
+/// message's kind is `MCPLINE_MESSAGE_FAULT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_message_parse(
     text: mcpline_json,

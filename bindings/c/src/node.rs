@@ -15,12 +15,13 @@ use crate::pointer::{self, Checked, Out, extent};
 use crate::span::{copy_terminated, mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// A JSON value that has been validated. It is the fast way to read a message: the functions that
-/// take a node do not validate it again, and where the decoder has left an index they search no
-/// text. Read a number or a boolean from its `json`.
+/// A JSON value that has already been validated. Nodes are the fast way to read a message: the
+/// `mcpline_node_*` functions do not validate the text again, and they use the decoder's index (a
+/// list of where each key and value lies) if there is one. Read a number or a boolean by passing
+/// `json` to `mcpline_json_int` and the like.
 ///
-/// It borrows what its message borrows. A node that is kept for longer gives nonsense, but stays
-/// within that memory. `{0}` is no value.
+/// A node is valid for as long as its message. Used for longer, it gives wrong values, but reads
+/// nothing outside the message's memory. `{0}` means "no value".
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_node {
@@ -36,7 +37,8 @@ pub struct mcpline_node {
     pub index: *const c_void,
 }
 
-/// A place among the members or items of a `mcpline_node`. It borrows what the node borrows.
+/// A position in an object or an array, for `mcpline_node_next`. It is valid for as long as the
+/// node.
 #[repr(C)]
 pub struct mcpline_children {
     /// Private.
@@ -121,21 +123,25 @@ unsafe fn part(
     mcpline_node::of(value.unwrap_or_default())
 }
 
-/// The `whole` of a message, as the library has filled it in. A fault gives no value.
+/// Returns the whole of `message` as a node, or no value for a fault. The message must be one that
+/// the library filled in.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_whole(message: *const mcpline_message) -> mcpline_node {
     part(message, |it| (it.whole, it.reserved[0], it.reserved[1]))
 }
 
-/// The `payload` of a message, as the library has filled it in. A fault or a batch gives no value.
+/// Returns the `payload` of `message` as a node, or no value for a fault or a batch. The message
+/// must be one that the library filled in.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_payload(message: *const mcpline_message) -> mcpline_node {
     part(message, |it| (it.payload, it.reserved[2], it.reserved[3]))
 }
 
-/// Validates any `json` once, and leaves its index in `memory`. `node` borrows from both. The index
-/// takes 12 bytes for each key, value and closing bracket; with less memory, or none, the node is
-/// only slower to read.
+/// Validates any `json`, and makes a node of it. Both `json` and `memory` must stay valid while the
+/// node is used.
+///
+/// `memory` gets the index, which takes 12 bytes for each key, value and closing bracket. With less
+/// memory, or none, the node is only slower to read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_parse(
     json: mcpline_json,
@@ -152,8 +158,9 @@ pub unsafe extern "C" fn mcpline_node_parse(
     })
 }
 
-/// The member `key` of `object`; of a repeated key, the last. It is no value if there is none or
-/// `object` is no object, so calls nest. A member of a stub is that stub.
+/// Returns the member `key` of `object`. If the key is repeated, it is the last. It returns no
+/// value if there is no such member or `object` is not an object, so calls can be nested. If
+/// `object` has spilled, it returns the stub.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_get(
     object: mcpline_node,
@@ -175,7 +182,7 @@ pub unsafe extern "C" fn mcpline_node_get(
     mcpline_node::of(found)
 }
 
-/// Starts to walk an object or an array.
+/// Sets `children` to the start of an object or an array, for `mcpline_node_next`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_iterate(
     node: *const mcpline_node,
@@ -202,8 +209,8 @@ pub unsafe extern "C" fn mcpline_node_iterate(
     MCPLINE_OK
 }
 
-/// Gives the next member or item, or `MCPLINE_MISSING` after the last. `key` may be null; an item's
-/// is empty.
+/// Gets the next member of an object or item of an array, or returns `MCPLINE_MISSING` after the
+/// last. `key` may be null, and is empty for an item.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_next(
     children: *mut mcpline_children,
@@ -289,7 +296,8 @@ fn content_of(string: Part<'_>) -> Option<mcpline_str> {
     })
 }
 
-/// `mcpline_str_copy` for a node that is a string.
+/// Copies a node that is a string to `buffer`, unescaped and with a NUL. `size` and `length` are as
+/// for `mcpline_str_copy`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_copy(
     node: *const mcpline_node,

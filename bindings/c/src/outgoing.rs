@@ -11,16 +11,16 @@ use crate::reader::{Counted, Reading, mcpline_reader};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// The one string of a message that is not in memory. A stub marks its place in the JSON: see
-/// `mcpline_write_stub` and `MCPLINE_STREAMED`.
+/// The source of one long string in an outgoing message. Mark the string's place in the message's
+/// JSON with `MCPLINE_STREAMED` or `mcpline_write_stub`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_stream {
-    /// Gives its content. Null means that the message has no such string.
+    /// Supplies the string. Null means that the message has no streamed string.
     pub read: mcpline_reader,
-    /// For `read`.
+    /// Passed to `read`.
     pub context: *mut c_void,
-    /// If not zero, `read` gives any bytes, which are sent in base64; otherwise UTF-8.
+    /// If zero, `read` supplies UTF-8. Otherwise it supplies any bytes, which are sent in base64.
     pub is_base64: u32,
 }
 
@@ -69,22 +69,23 @@ impl ToJson for Payload<'_> {
     }
 }
 
-/// A message to be sent. What does not apply to its kind is ignored.
+/// A message to send. Members that do not apply to its kind are ignored.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_outgoing {
-    /// A request, a notification, a response or an error; or with `MCPLINE_MESSAGE_NONE`, the
-    /// `payload` is the whole message, as when one is passed on.
+    /// `MCPLINE_MESSAGE_REQUEST`, `_NOTIFICATION`, `_RESPONSE` or `_ERROR`. To forward a message as
+    /// it is, use `MCPLINE_MESSAGE_NONE`, and put all of it in `payload`.
     pub kind: mcpline_message_kind,
-    /// An error's code.
+    /// The code of an error.
     pub code: i64,
-    /// A string or an integer. An error may have none.
+    /// The id, as the JSON of a string or an integer. An error may have none.
     pub id: mcpline_json,
     /// The method, or an error's message.
     pub text: mcpline_str,
-    /// `params`, `result`, or an error's `data`. With none, a result is `{}`.
+    /// The `params`, the `result`, or an error's `data`. A response without one has the result
+    /// `{}`.
     pub payload: mcpline_json,
-    /// For `mcpline_encoder_stream`.
+    /// The source of the message's long string, for `mcpline_encoder_stream`.
     pub stream: mcpline_stream,
     /// For later versions.
     pub reserved: [usize; 2],

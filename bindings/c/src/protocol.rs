@@ -8,12 +8,13 @@ use mcpline::session::Capabilities;
 use crate::pointer::Checked;
 use crate::status::MCPLINE_INVALID_VALUE;
 
-/// A revision of MCP. Older ones are less, and zero is none.
+/// A revision of MCP, from `MCPLINE_2024_11_05` to `MCPLINE_2026_07_28`. A newer one is a greater
+/// number, and zero is none.
 pub type mcpline_revision = u32;
 
-/// The first.
+/// The first revision of MCP.
 pub const MCPLINE_2024_11_05: mcpline_revision = 1;
-/// Adds audio and tool annotations, and alone has batches.
+/// Adds audio and tool annotations. It is the only revision that has batches.
 pub const MCPLINE_2025_03_26: mcpline_revision = 2;
 /// Adds elicitation, structured content, resource links and titles.
 pub const MCPLINE_2025_06_18: mcpline_revision = 3;
@@ -26,15 +27,17 @@ pub(crate) fn revision(number: mcpline_revision) -> Checked<Revision> {
     Revision::ALL.iter().copied().find(|&it| it as u32 == number).ok_or(MCPLINE_INVALID_VALUE)
 }
 
-/// The date that names a revision: a constant string, which is empty for any other number.
+/// Returns the date that names `revision`, such as "2025-11-25", as a constant string. For any
+/// other number it is empty.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_revision_name(revision: mcpline_revision) -> *const c_char {
     let names = [c"", c"2024-11-05", c"2025-03-26", c"2025-06-18", c"2025-11-25", c"2026-07-28"];
     names.get(revision as usize).unwrap_or(&c"").as_ptr()
 }
 
-/// What a peer has declared, as bits. A refinement includes the bit of what it refines, so test
-/// with `(declared & wanted) == wanted`.
+/// A set of capabilities, as `MCPLINE_CAN_*` bits. Some of those have several bits, as
+/// `MCPLINE_CAN_TOOLS_LIST_CHANGED` includes `MCPLINE_CAN_TOOLS`, so test for one with
+/// `(declared & wanted) == wanted`.
 pub type mcpline_capabilities = u32;
 
 /// The server has tools.
@@ -96,7 +99,8 @@ pub(crate) fn capabilities(bits: mcpline_capabilities) -> Checked<Capabilities> 
     Capabilities::from_bits(bits).ok_or(MCPLINE_INVALID_VALUE)
 }
 
-/// The severity of a log message. More severe ones are greater, and zero is none.
+/// The severity of a log message: one of `MCPLINE_LOG_*`. A more severe one is a greater number,
+/// and zero is none.
 pub type mcpline_log_level = u32;
 
 /// `debug`.

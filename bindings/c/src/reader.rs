@@ -7,10 +7,13 @@ use mcpline::{Error, Result};
 
 use crate::status::MCPLINE_BUSY;
 
-/// Gives a streamed string its bytes, as `pread` does: it fills the front of `buffer`, which is
-/// lent for the call and never empty, and returns how many bytes it gave. Zero ends the string,
-/// `MCPLINE_BUSY` means "none yet, ask again", and any other negative number abandons the message.
-/// `offset` is how many it has given before. Text may be cut in the middle of a character.
+/// A function of yours that supplies a streamed string, as `pread` would. `offset` is the number of
+/// bytes that it has supplied so far. It puts up to `size` more in `buffer`, and returns how many.
+/// `size` is never zero, and `buffer` is valid only during the call. Text may be cut in the middle
+/// of a character.
+///
+/// Return zero to end the string, `MCPLINE_BUSY` to be asked again later, or any other negative
+/// number to abandon the message.
 pub type mcpline_reader = Option<
     unsafe extern "C" fn(context: *mut c_void, offset: u64, buffer: *mut u8, size: usize) -> isize,
 >;

@@ -8,26 +8,27 @@ use mcpline::json::{Str, Value};
 use crate::pointer::{self, Out, slice, utf8};
 use crate::status::*;
 
-/// Text that need not end with a NUL, and that it does not own.
+/// A view of text that lies elsewhere and need not end with a NUL. Text from a message may still
+/// hold JSON escapes, so read it with `mcpline_str_equals` or `mcpline_str_copy`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_str {
-    /// May be null if `size` is zero.
+    /// The first byte. It may be null if `size` is zero.
     pub data: *const c_char,
-    /// In bytes.
+    /// The length in bytes.
     pub size: usize,
-    /// If not zero, this is the inside of a JSON string, and each backslash starts an escape.
+    /// If not zero, the text is the inside of a JSON string, where a backslash starts an escape.
     pub is_escaped: u32,
 }
 
-/// The text of one JSON value, which it does not own: a part of a message, or any text of yours.
-/// A size of zero stands for no value. Each function that takes one validates it.
+/// A view of the text of one JSON value that lies elsewhere: in a message, or in your own memory. A
+/// size of zero means "no value". Each function that takes one validates the text first.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_json {
-    /// May be null if `size` is zero.
+    /// The first byte. It may be null if `size` is zero.
     pub data: *const c_char,
-    /// In bytes.
+    /// The length in bytes.
     pub size: usize,
 }
 
@@ -106,27 +107,29 @@ impl Default for mcpline_json {
     }
 }
 
-/// `text` up to its NUL, borrowed. Null gives empty text.
+/// Returns a view of `text` up to its NUL, without copying it. Null gives empty text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_str_of(text: *const c_char) -> mcpline_str {
     pointer::terminated(text).unwrap_or_default().into()
 }
 
-/// `json` up to its NUL, borrowed. Null gives no value.
+/// Returns a view of `json` up to its NUL, without copying it. Null gives no value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_json_of(json: *const c_char) -> mcpline_json {
     pointer::terminated(json).unwrap_or_default().into()
 }
 
-/// 1 if both are valid and `text`, once unescaped, is `other`; otherwise 0.
+/// Returns 1 if `text`, once unescaped, equals `other`. Returns 0 if not, or if either is invalid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_str_equals(text: mcpline_str, other: *const c_char) -> u32 {
     matches!((text.read(), pointer::text(other)), (Ok(text), Ok(other)) if text == other).into()
 }
 
 /// Copies `text` to `buffer`, unescaped and with a NUL; `text.size + 1` bytes are always enough.
-/// `length`, which may be null, gets the length without the NUL, also on `MCPLINE_OVERFLOW`. If it
-/// is null, text that holds U+0000 is `MCPLINE_INVALID_VALUE`, as it would pass for shorter text.
+///
+/// `length` gets the length without the NUL, even if the result is `MCPLINE_OVERFLOW`. It may be
+/// null, but then text that holds U+0000 gives `MCPLINE_INVALID_VALUE`, since the copy would look
+/// shorter than it is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_str_copy(
     text: mcpline_str,

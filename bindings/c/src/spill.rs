@@ -11,63 +11,67 @@ use crate::pointer::{self, Checked};
 use crate::span::mcpline_str;
 use crate::status::*;
 
-/// A step in the arrival of a string that is not kept.
+/// A step in the arrival of a string that is passed to you in pieces: one of `MCPLINE_STEP_*`.
 pub type mcpline_step = u32;
 
 /// A string starts.
 pub const MCPLINE_STEP_BEGIN: mcpline_step = 1;
-/// Its next bytes: whole characters of unescaped text, or decoded base64. They are provisional.
+/// The string's next bytes: whole characters of unescaped text, or decoded base64. The line may
+/// still turn out to be invalid, so do not act on them yet.
 pub const MCPLINE_STEP_DATA: mcpline_step = 2;
-/// The line was valid, and what came is good.
+/// The line has ended and is valid, so the data can be used.
 pub const MCPLINE_STEP_COMMIT: mcpline_step = 3;
-/// Discard what came.
+/// The data must be discarded.
 pub const MCPLINE_STEP_ABORT: mcpline_step = 4;
 /// A spilled string has ended. Another may begin before the line's commit or abort.
 pub const MCPLINE_STEP_END: mcpline_step = 5;
-/// A spilled string has ended, and what came is not all of it: it held a lone surrogate, or was not
-/// the base64 that was planned.
+/// A spilled string has ended, but its data is incomplete: it held a lone surrogate escape such as
+/// `\ud800`, or was not valid base64.
 pub const MCPLINE_STEP_BROKEN: mcpline_step = 6;
 
-/// What becomes of one value. An object or an array can only be kept or dropped: under any other
-/// plan it stays, and the values inside it are planned in turn.
+/// What to do with one value of an incoming line: one of `MCPLINE_PLAN_*`. An object or an array
+/// can only be kept or dropped. Under any other plan it is kept, and the values in it are planned
+/// in turn.
 pub type mcpline_plan = u32;
 
-/// Keep it in the buffer. If there is no room, the line is too long.
+/// Keep the value in the buffer. If there is no room, the line is too long.
 pub const MCPLINE_PLAN_KEEP: mcpline_plan = 0;
-/// Validate it and forget it.
+/// Validate the value and discard it.
 pub const MCPLINE_PLAN_DROP: mcpline_plan = 1;
-/// Hand it over as text.
+/// Pass the string to `take` as unescaped text.
 pub const MCPLINE_PLAN_TEXT: mcpline_plan = 2;
-/// Hand it over as text, with U+FFFD for each lone surrogate.
+/// Pass the string to `take` as unescaped text, with U+FFFD for each lone surrogate escape.
 pub const MCPLINE_PLAN_LOSSY_TEXT: mcpline_plan = 3;
-/// Hand over the bytes that it encodes in base64.
+/// Decode the string from base64, and pass the bytes to `take`.
 pub const MCPLINE_PLAN_BASE64: mcpline_plan = 4;
 
-/// How many steps of a path are known.
+/// The most steps of a value's path that a `mcpline_site` holds.
 pub const MCPLINE_PATH_MAX: usize = 10;
 
-/// One step of a path.
+/// One step of the path to a value: a key or an array index.
 #[repr(C)]
 pub struct mcpline_segment {
     /// The key of an object's member.
     pub key: mcpline_str,
-    /// The index of an array's item, or `SIZE_MAX` for a member.
+    /// The index of an array's item, or `SIZE_MAX` if this step is a key.
     pub index: usize,
 }
 
-/// The place of a value that may spill. It is lent for one callback.
+/// Describes a value in an incoming line, for the functions of a `mcpline_spill`. It is valid only
+/// during the callback. `mcpline_site_is` tests its path.
 #[repr(C)]
 pub struct mcpline_site {
-    /// A string, an object or an array.
+    /// The value's type: a string, an object or an array.
     pub kind: mcpline_kind,
     /// How many steps lead to the value: 2 for `params.name`.
     pub depth: usize,
-    /// The first of those steps.
+    /// Those steps, up to the first `MCPLINE_PATH_MAX`.
     pub path: [mcpline_segment; MCPLINE_PATH_MAX],
-    /// If the value spills, the `data` of the `mcpline_json` that stands for it. Only to compare.
+    /// If the value spills, this will be the `data` of its stub in the message. Compare it to tell
+    /// several stubs apart; do not read through it.
     pub stub: *const c_char,
-    /// A planner may set this, so that its plan applies only if the value takes more bytes on the
-    /// wire, or more than the buffer has left.
+    /// The `plan` function may set this to keep short values. Its plan then applies only if the
+    /// value takes more than this many bytes in the line, or does not fit in the buffer.
     pub longer_than: usize,
 }
 
@@ -87,8 +91,8 @@ impl From<&Site<'_>> for mcpline_site {
     }
 }
 
-/// 1 if the path is `pattern`, such as "params/arguments/file", in which a step of only an
-/// asterisk stands for any key or index. Otherwise, and on an error, 0.
+/// Returns 1 if the path of `site` matches `pattern`, such as "params/arguments/file". A step that
+/// is only an asterisk matches any key or index. Returns 0 if not, and on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_site_is(site: *const mcpline_site, pattern: *const c_char) -> u32 {
     let (Ok(site), Ok(pattern)) = (pointer::checked(site), pointer::terminated(pattern)) else {
@@ -106,18 +110,21 @@ pub unsafe extern "C" fn mcpline_site_is(site: *const mcpline_site, pattern: *co
     (is_as_long && site.path.iter().zip(wanted).all(fits)).into()
 }
 
-/// Receives the values that leave a line buffer.
+/// Two functions of yours that let an incoming line be longer than its buffer.
 ///
-/// When a line outgrows the buffer, each of its strings, objects and arrays is planned, from the
-/// line's start. A value that leaves is replaced by a stub, and the rest is read as usual.
+/// When a line outgrows the buffer, `plan` is asked about each of its strings, objects and arrays,
+/// from the line's start. A value that it does not keep "spills": it is dropped, or passed to
+/// `take` in pieces. A one-byte stub stands for it in the message, and the rest is read as usual.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_spill {
-    /// Says what to do with the value at `site`. The envelope's own members always stay.
+    /// Returns what to do with the value at `site`. The members of the JSON-RPC envelope itself,
+    /// such as `id` and `method`, are always kept.
     pub plan:
         Option<unsafe extern "C" fn(context: *mut c_void, site: *mut mcpline_site) -> mcpline_plan>,
-    /// Is told each step. `site` is null but for a begin, and `bytes`, which is lent for the call,
-    /// is empty but for data. Act on the data only after the commit.
+    /// Receives the spilled strings, step by step. `site` is set only for `MCPLINE_STEP_BEGIN`.
+    /// `bytes` is set only for `MCPLINE_STEP_DATA`, and is valid only during the call. Do not act
+    /// on the data before `MCPLINE_STEP_COMMIT`.
     pub take: Option<
         unsafe extern "C" fn(
             context: *mut c_void,
@@ -126,10 +133,10 @@ pub struct mcpline_spill {
             bytes: mcpline_str,
         ),
     >,
-    /// For both functions.
+    /// Passed to both functions.
     pub context: *mut c_void,
-    /// If not zero, lines that fit are planned too, so that a string can be claimed by its path
-    /// whatever its length. Otherwise such lines are never changed, and decode faster.
+    /// If not zero, lines that fit are planned too, so that a string reaches `take` however short
+    /// it is. If zero, such lines are left as they are, which is faster.
     pub plans_every_line: u32,
     /// For later versions.
     pub reserved: usize,

@@ -4,7 +4,8 @@ use core::ffi::c_char;
 
 use mcpline::{Error, ErrorKind, foreign};
 
-/// `MCPLINE_OK`, or one of the negative codes. Later versions may add codes.
+/// The result of a function: `MCPLINE_OK`, or one of the negative codes defined after it. Later
+/// versions may add codes.
 pub type mcpline_status = i32;
 
 /// Success.
@@ -14,38 +15,38 @@ pub const MCPLINE_BAD_POINTER: mcpline_status = -1;
 /// A state block is too short, was never initialised, has been moved, or is of another type; or a
 /// `mcpline_call` is used after its handler has returned.
 pub const MCPLINE_BAD_STATE: mcpline_status = -2;
-/// The block is in use by the call that led to this callback.
+/// A state block was used from inside one of its own callbacks.
 pub const MCPLINE_REENTERED: mcpline_status = -3;
 /// Text is not UTF-8.
 pub const MCPLINE_NOT_UTF8: mcpline_status = -4;
 /// Text that should be JSON is not.
 pub const MCPLINE_INVALID_JSON: mcpline_status = -5;
-/// What was asked for is not there.
+/// What was asked for is not there: a member, the next item, the next message or the next event.
 pub const MCPLINE_MISSING: mcpline_status = -6;
 /// A value has another type than the one asked for.
 pub const MCPLINE_WRONG_TYPE: mcpline_status = -7;
-/// A value has the right type, but cannot be used.
+/// A value has the right type but cannot be used, such as a number that is out of range.
 pub const MCPLINE_INVALID_VALUE: mcpline_status = -8;
-/// The value did not stay in the line buffer.
+/// The value cannot be read, because it was dropped from the line buffer or passed on in pieces.
 pub const MCPLINE_SPILLED: mcpline_status = -9;
 /// A buffer is too small.
 pub const MCPLINE_OVERFLOW: mcpline_status = -10;
-/// The output is occupied. Nothing has changed: send what is pending, and try again.
+/// The output is in use. Nothing has changed: send what is pending, and try again.
 pub const MCPLINE_BUSY: mcpline_status = -11;
-/// A table whose size the caller chose has no free entry.
+/// An array that you gave, such as the slots, has no free entry.
 pub const MCPLINE_FULL: mcpline_status = -12;
 /// The call has ended, was cancelled, or belongs to an earlier connection.
 pub const MCPLINE_STALE: mcpline_status = -13;
 /// The revision in use, or the peer's capabilities, do not allow this.
 pub const MCPLINE_UNSUPPORTED: mcpline_status = -14;
-/// The calls were made in an order that has no meaning.
+/// Functions were called in an order that has no meaning.
 pub const MCPLINE_MISUSE: mcpline_status = -15;
-/// The application's own failure, for a callback to return.
+/// A general failure, for your own callbacks to return.
 pub const MCPLINE_FAILED: mcpline_status = -16;
-/// An HTTP request breaks a rule, and the refusal says how to answer it.
+/// An HTTP request breaks a rule. The `mcpline_refusal` says how to answer it.
 pub const MCPLINE_REFUSED: mcpline_status = -17;
 
-/// A status in words: a constant string, never null.
+/// Returns a description of `status`. It is a constant string, and never null.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_status_text(status: mcpline_status) -> *const c_char {
     let text = match status {
@@ -72,7 +73,7 @@ pub extern "C" fn mcpline_status_text(status: mcpline_status) -> *const c_char {
     text.as_ptr()
 }
 
-/// The library's version, such as "0.1.0": a constant string.
+/// Returns the library's version, such as "0.1.0", as a constant string.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

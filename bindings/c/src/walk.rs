@@ -10,19 +10,20 @@ use crate::pointer::{self, Out};
 use crate::span::{copy_terminated, mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// One step of a walk: a key, a value that holds no others, or the beginning or end of an object or
-/// array. Inside an object, keys and values take turns.
+/// One step of a walk: a key, a string, a number, a boolean, a null, or the start or end of an
+/// object or an array. Inside an object, keys and values alternate.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_visit {
-    /// The content of a key or a string, which may still be escaped. For anything else its JSON,
-    /// which for the beginning or end of an object or array is the bracket.
+    /// For a key or a string, its content, which may still be escaped. For the start or end of an
+    /// object or an array, the bracket. For any other value, its JSON.
     pub text: mcpline_str,
-    /// The type of the value, `MCPLINE_KIND_STRING` for a key, and `MCPLINE_KIND_NONE` for an end.
+    /// The value's type. A key is `MCPLINE_KIND_STRING`, and an end is `MCPLINE_KIND_NONE`.
     pub kind: mcpline_kind,
 }
 
-/// How far a walk has come. It borrows what its node borrows.
+/// A position in a walk through a node, for `mcpline_walk_next`. It is valid for as long as the
+/// node.
 #[repr(C)]
 pub struct mcpline_walk {
     /// Private.
@@ -47,8 +48,8 @@ impl From<Part<'_>> for mcpline_visit {
     }
 }
 
-/// Starts to visit `node` and all that it holds, in their order. This is the fastest way to read all
-/// of a message, and needs no recursion.
+/// Starts a walk through `node` and all that it holds, in the order of the text, for
+/// `mcpline_walk_next`. This is the fastest way to read all of a message, and needs no recursion.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_node_walk(
     node: *const mcpline_node,
@@ -61,8 +62,8 @@ pub unsafe extern "C" fn mcpline_node_walk(
     started.err().unwrap_or(MCPLINE_OK)
 }
 
-/// Puts the next steps in `visits`, which has room for `count`, and says how many there were. Zero
-/// means that the walk is over, or that a pointer is bad.
+/// Puts up to `count` more steps of the walk in the array `visits`, and returns how many. It
+/// returns zero when the walk is over, or if a pointer is bad.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_walk_next(
     walk: *mut mcpline_walk,
@@ -84,7 +85,8 @@ pub unsafe extern "C" fn mcpline_walk_next(
     given
 }
 
-/// `mcpline_str_copy` for the `text` of a step, which is not validated again.
+/// Copies the `text` of a step to `buffer`, unescaped and with a NUL, without validating it again.
+/// `size` and `length` are as for `mcpline_str_copy`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_visit_copy(
     visit: *const mcpline_visit,

@@ -14,7 +14,7 @@ use crate::status::*;
 /// The size of a `mcpline_writer`, in units of eight bytes.
 pub const MCPLINE_WRITER_UNITS: usize = 10 + 4 * MCPLINE_WORD;
 
-/// The state block of a writer of one JSON value.
+/// The state block of a writer, which writes one JSON value into a buffer.
 #[repr(C)]
 pub struct mcpline_writer {
     /// Private.
@@ -93,10 +93,12 @@ unsafe fn value<T: ToJson>(
     write(writer, source, |json| read().map(|value| value.to_json(json)))
 }
 
-/// Makes a writer at the start of `buffer`, which is kept. `size` is `sizeof *writer`.
+/// Initialises a writer of one JSON value. `size` is `sizeof *writer`. `buffer` is kept, and must
+/// have room for the whole value.
 ///
-/// The first error is remembered, so only `mcpline_writer_finish` needs to be checked. All that is
-/// written is copied, and must not lie in `buffer`.
+/// The `mcpline_write_*` functions copy what they are given, which must not lie in `buffer`. They
+/// add commas and escapes themselves. The writer remembers its first error, so you need to check
+/// only `mcpline_writer_finish`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_writer_init(
     writer: *mut mcpline_writer,
@@ -113,8 +115,9 @@ pub unsafe extern "C" fn mcpline_writer_init(
     })
 }
 
-/// Ends the writer, and points `json` into its buffer, if the calls made one whole value and all of
-/// it fitted. On `MCPLINE_OVERFLOW`, `needed`, which may be null, gets the size that was needed.
+/// Ends the writer, and points `json` at the value in its buffer. It returns the writer's first
+/// error, if any, and fails if the value is incomplete. On `MCPLINE_OVERFLOW`, `needed` gets the
+/// size of buffer that was needed; it may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_writer_finish(
     writer: *mut mcpline_writer,
@@ -132,25 +135,25 @@ pub unsafe extern "C" fn mcpline_writer_finish(
     })
 }
 
-/// Opens an object, until `mcpline_write_end`.
+/// Opens an object. Close it with `mcpline_write_end`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_object(writer: *mut mcpline_writer) -> mcpline_status {
     step(writer, |json| _ = json.begin_object())
 }
 
-/// Opens an array, until `mcpline_write_end`.
+/// Opens an array. Close it with `mcpline_write_end`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_array(writer: *mut mcpline_writer) -> mcpline_status {
     step(writer, |json| _ = json.begin_array())
 }
 
-/// Opens a string, to be written with `mcpline_write_part`, until `mcpline_write_end`.
+/// Opens a string. Add to it with `mcpline_write_part`, and close it with `mcpline_write_end`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_string(writer: *mut mcpline_writer) -> mcpline_status {
     step(writer, |json| _ = json.begin_string())
 }
 
-/// Adds whole characters to the open string.
+/// Adds `text` to the open string. It must not end in the middle of a character.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_part(
     writer: *mut mcpline_writer,
@@ -207,7 +210,7 @@ pub unsafe extern "C" fn mcpline_write_uint(
     step(writer, |json| _ = json.value(number))
 }
 
-/// Writes a number. NaN and the infinities are an error. It links float code.
+/// Writes a number. NaN and the infinities are an error. It adds float code to your program.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_number(
     writer: *mut mcpline_writer,
@@ -217,8 +220,8 @@ pub unsafe extern "C" fn mcpline_write_number(
 }
 
 /// Writes a `float` with the fewest digits that read back as it: `21.3`, where
-/// `mcpline_write_number` would widen it and give `21.299999237060547`. NaN and the infinities are
-/// an error. It links float code.
+/// `mcpline_write_number` would give `21.299999237060547`. NaN and the infinities are an error. It
+/// adds float code to your program.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_float(
     writer: *mut mcpline_writer,
@@ -228,7 +231,7 @@ pub unsafe extern "C" fn mcpline_write_float(
 }
 
 /// Writes `scaled` with its last `decimals` digits after the point: 2130 with two decimals is
-/// `21.30`. It links no float code.
+/// `21.30`. It needs no float code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_fixed(
     writer: *mut mcpline_writer,
@@ -238,7 +241,7 @@ pub unsafe extern "C" fn mcpline_write_fixed(
     step(writer, |json| _ = json.value(Fixed::new(scaled, decimals)))
 }
 
-/// Writes a string.
+/// Writes a string, from text that ends with a NUL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_text(
     writer: *mut mcpline_writer,
@@ -247,7 +250,7 @@ pub unsafe extern "C" fn mcpline_write_text(
     value(writer, extent(text, 1), || Ok(pointer::text(text)?))
 }
 
-/// Writes a string that has a size.
+/// Writes a string, from a `mcpline_str`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_str(
     writer: *mut mcpline_writer,
@@ -275,13 +278,13 @@ pub unsafe extern "C" fn mcpline_write_json(
     value(writer, extent(json.data, json.size), || json.read())
 }
 
-/// Writes the stub that marks the place of a `mcpline_stream`'s string.
+/// Writes a placeholder for the string that a `mcpline_stream` will supply.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_stub(writer: *mut mcpline_writer) -> mcpline_status {
     step(writer, foreign::write_stub)
 }
 
-/// Writes a whole message, such as the body of an HTTP answer.
+/// Writes a whole JSON-RPC message, with no line feed, as for the body of an HTTP response.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_message(
     writer: *mut mcpline_writer,

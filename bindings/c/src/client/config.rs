@@ -13,7 +13,7 @@ use crate::protocol::{capabilities, mcpline_capabilities, mcpline_revision, revi
 use crate::spill::Spilling;
 use crate::status::*;
 
-/// Room for one of the client's requests.
+/// The memory for one of the client's requests in flight.
 #[repr(C)]
 pub struct mcpline_client_slot {
     /// Private.
@@ -23,48 +23,51 @@ pub struct mcpline_client_slot {
 /// The size of a `mcpline_ask_slot`, in units of eight bytes.
 pub const MCPLINE_ASK_SLOT_UNITS: usize = 12 + MCPLINE_WORD / 2;
 
-/// Room for one of the server's requests.
+/// The memory for one request from the server that the client has yet to answer.
 #[repr(C)]
 pub struct mcpline_ask_slot {
     /// Private.
     pub opaque: [u64; MCPLINE_ASK_SLOT_UNITS],
 }
 
-/// The settings of a client. Sizes are in bytes. After the asks, zero chooses the default.
+/// The settings and the memory of a client. Every size is in bytes, so give `sizeof` each array.
+/// From `capabilities` on, a member that is zero has its default.
 #[repr(C)]
 pub struct mcpline_client_config {
     /// The client's name.
     pub name: *const c_char,
     /// Its version.
     pub version: *const c_char,
-    /// Limits a line from the server, unless the client spills.
+    /// The line buffer. It must hold the longest message from the server, unless you call
+    /// `mcpline_client_spill`.
     pub line: *mut c_void,
     /// Its size.
     pub line_size: usize,
-    /// Limits a request, unless it is streamed. It needs 16 bytes or more.
+    /// The output buffer, of 16 bytes or more. It must hold the longest request, except for those
+    /// sent with `mcpline_client_stream`.
     pub output: *mut c_void,
     /// Its size.
     pub output_size: usize,
-    /// Bounds the client's requests in flight.
+    /// One slot for each request that the client may have in flight.
     pub calls: *mut mcpline_client_slot,
-    /// Their size.
+    /// The size of that array.
     pub calls_size: usize,
-    /// Bounds the server's unanswered requests. One is kept for pings and refusals, so give one
-    /// more than the application works on.
+    /// One slot for each request from the server that you work on at once, and one more, which the
+    /// client uses for pings and refusals.
     pub asks: *mut mcpline_ask_slot,
-    /// Their size.
+    /// The size of that array.
     pub asks_size: usize,
     /// What the server may ask of this client. Anything else is refused.
     pub capabilities: mcpline_capabilities,
-    /// Speaks this revision or none. By default, the newest that the server does.
+    /// The only revision to speak. By default, the newest that the server speaks.
     pub revision: mcpline_revision,
-    /// How long a request may take: 60 seconds. `UINT64_MAX` is for ever.
+    /// How long a request may take: 60 seconds by default. `UINT64_MAX` is for ever.
     pub timeout_ms: u64,
-    /// How long to wait for `server/discover` before trying `initialize`: 2 seconds.
+    /// How long to wait for `server/discover` before trying `initialize`: 2 seconds by default.
     pub probe_timeout_ms: u64,
-    /// The most pages of one list: 1,000.
+    /// The most pages of one list: 1,000 by default.
     pub max_pages: u32,
-    /// The most times that one request is retried for input: 16.
+    /// The most times that one request is retried with input: 16 by default.
     pub max_rounds: u32,
     /// A JSON object of more members for `clientInfo`, such as `title`.
     pub details: *const c_char,
@@ -102,8 +105,8 @@ impl mcpline_client_config {
     }
 }
 
-/// Makes a client, which opens the connection when it is first polled. `size` is `sizeof *client`.
-/// `config` is copied, and all that it points to is kept.
+/// Initialises a client, which opens the connection when it is first polled. `size` is
+/// `sizeof *client`. `config` is copied, and all that it points to is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_init(
     client: *mut mcpline_client,

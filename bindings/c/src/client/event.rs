@@ -10,30 +10,33 @@ use crate::server::*;
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// Names one of the client's requests. It is never zero.
+/// The number that names one of the client's requests in its events. It is never zero.
 pub type mcpline_call_id = u64;
 
-/// What has happened on a client's connection. Later versions may add kinds. Each call ends exactly
-/// once, as a result, a page, a need for input, or a failure.
+/// The kind of a client's event, from `MCPLINE_CLIENT_DESCRIBED` on. Later versions may add kinds.
+/// Each call ends in exactly one `MCPLINE_CLIENT_RESULT`, `_PAGE`, `_INPUT_REQUIRED` or `_FAILED`.
 pub type mcpline_client_event_kind = u32;
 
 /// `value` is the result of `initialize` or `server/discover`, with the server's name and
-/// instructions. The last one before the connection is ready holds.
+/// instructions. If this comes twice while the connection opens, use the later one.
 pub const MCPLINE_CLIENT_DESCRIBED: mcpline_client_event_kind = 1;
-/// Requests can now be made, in `revision`.
+/// The connection is open in `revision`, and you can make requests.
 pub const MCPLINE_CLIENT_READY: mcpline_client_event_kind = 2;
-/// The server seems to have exited on the probe. Start it again, and reconnect.
+/// The server seems to have exited on `server/discover`, as some older ones do. Start it again, and
+/// call `mcpline_client_reconnect`; the client will then open with `initialize`.
 pub const MCPLINE_CLIENT_RESTART: mcpline_client_event_kind = 3;
-/// The connection has ended, or could not be opened, for `failure`.
+/// The connection has ended, or could not be opened. `failure` and `text` say why.
 pub const MCPLINE_CLIENT_CLOSED: mcpline_client_event_kind = 4;
 /// The call `id` has the result `value`. A tool's own failure is a result with `isError`.
 pub const MCPLINE_CLIENT_RESULT: mcpline_client_event_kind = 5;
-/// The call `id` has a page of a list as its `value`. For the next, repeat it with `sequel`.
+/// The call `id` has one page of a list as its `value`, and there are more. To get the next, repeat
+/// the request with this event's `sequel`. The last page comes as `MCPLINE_CLIENT_RESULT`.
 pub const MCPLINE_CLIENT_PAGE: mcpline_client_event_kind = 6;
-/// The call `id` needs input: `value` maps keys to objects with a `method` and `params`. Repeat the
-/// call with `sequel`, and with `responses` that map the same keys to the answers.
+/// The call `id` needs input from the client. `value` is an object of requests, each with a
+/// `method` and `params`. Repeat the call with this event's `sequel`, and with `responses` that
+/// have your answers under the same keys.
 pub const MCPLINE_CLIENT_INPUT_REQUIRED: mcpline_client_event_kind = 7;
-/// The call `id` has no result, for `failure`.
+/// The call `id` has ended without a result. `failure` and `text` say why.
 pub const MCPLINE_CLIENT_FAILED: mcpline_client_event_kind = 8;
 /// `value` is the parameters of a progress report for the call `id`.
 pub const MCPLINE_CLIENT_PROGRESS: mcpline_client_event_kind = 9;
@@ -45,66 +48,72 @@ pub const MCPLINE_CLIENT_CHANGED: mcpline_client_event_kind = 11;
 pub const MCPLINE_CLIENT_LOG: mcpline_client_event_kind = 12;
 /// `message` is any other notification.
 pub const MCPLINE_CLIENT_NOTIFICATION: mcpline_client_event_kind = 13;
-/// The server waits for an answer to `id`, whose method is `text` and whose parameters are `value`.
+/// The server has sent the request `id`, whose method is `text` and whose parameters are `value`.
+/// Call `mcpline_client_answer` or `mcpline_client_refuse`.
 pub const MCPLINE_CLIENT_ASKED: mcpline_client_event_kind = 14;
 /// The server no longer wants the answer to `id`.
 pub const MCPLINE_CLIENT_WITHDRAWN: mcpline_client_event_kind = 15;
-/// `message` is a line that changed nothing, and that a log may want to mention; `text` says why.
+/// The client ignored the line in `message`, and `text` says why. You may want to log it.
 pub const MCPLINE_CLIENT_STRAY: mcpline_client_event_kind = 16;
 
-/// Why a call has no result, or a connection has ended. The event's `text` says it in words.
+/// Why a call has no result, or a connection has ended: one of `MCPLINE_FAILURE_*`. The event's
+/// `text` describes it.
 pub type mcpline_failure = u32;
 
-/// The server answered with the error in `message`, and `text` is the server's own.
+/// The server answered with an error. It is in `message`, and `text` is the error's message.
 pub const MCPLINE_FAILURE_REJECTED: mcpline_failure = 1;
-/// The response was a bad line, whose fault is in `message`.
+/// The response was not a valid message, or was too long. `message` has the fault.
 pub const MCPLINE_FAILURE_FAULT: mcpline_failure = 2;
-/// The result breaks the protocol, or goes past the cap on pages or rounds; see `status`.
+/// The result breaks the protocol, or goes past `max_pages` or `max_rounds`; see `status`.
 pub const MCPLINE_FAILURE_INVALID: mcpline_failure = 3;
 /// The client proposed `revision`, and the server speaks only `value`.
 pub const MCPLINE_FAILURE_MISMATCH: mcpline_failure = 4;
 /// The time ran out.
 pub const MCPLINE_FAILURE_TIMED_OUT: mcpline_failure = 5;
-/// The application cancelled it.
+/// You cancelled it with `mcpline_client_cancel`.
 pub const MCPLINE_FAILURE_CANCELLED: mcpline_failure = 6;
-/// The server's output ended, or the link was replaced.
+/// The server's output ended, or you reconnected.
 pub const MCPLINE_FAILURE_CLOSED: mcpline_failure = 7;
-/// The client could not send what it had to; see `status`.
+/// The client could not send a message; see `status`.
 pub const MCPLINE_FAILURE_LOCAL: mcpline_failure = 8;
 
-/// What ties a request to the one before. All zeros is none.
+/// What a follow-up request must carry: the cursor for the next page of a list, or the
+/// `requestState` for a retry with the client's input. Copy it from the event to the
+/// `mcpline_request`. All zeros means that the request follows no other.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct mcpline_sequel {
     /// The kind of the event that gave it.
     pub kind: mcpline_client_event_kind,
-    /// The count that the caps on pages and rounds apply to.
+    /// The pages or retries so far, which `max_pages` and `max_rounds` limit.
     pub count: u32,
-    /// The server's token, borrowed as the event is. To keep the sequel, point this at a copy.
+    /// The cursor or the `requestState`. It is valid only as long as the event: to use the sequel
+    /// later, point this at a copy.
     pub token: mcpline_json,
 }
 
-/// Something that has happened to a client. What does not apply to its kind is zero or empty.
+/// An event from `mcpline_client_poll`. The comment on each kind says which members it sets; the
+/// others are zero or empty.
 #[repr(C)]
 #[derive(Default)]
 pub struct mcpline_client_event {
     /// What has happened, and so what the other members mean.
     pub kind: mcpline_client_event_kind,
-    /// Why it failed.
+    /// Why a call failed, or the connection closed.
     pub failure: mcpline_failure,
-    /// The client's call, or the server's request.
+    /// The `mcpline_call_id` of the client's call, or the number of the server's request.
     pub id: u64,
     /// The cause of a failure that the client itself found.
     pub status: mcpline_status,
-    /// A revision.
+    /// The revision that is in use, or that was proposed.
     pub revision: mcpline_revision,
     /// What has changed.
     pub change: mcpline_change,
     /// A result, or parameters.
     pub value: mcpline_json,
-    /// A method, a URI, or a cause in words.
+    /// A method, a URI, or a description of a failure.
     pub text: mcpline_str,
-    /// For the request that follows.
+    /// For the request that gets the next page, or that retries with input.
     pub sequel: mcpline_sequel,
     /// What was received.
     pub message: mcpline_message,

@@ -25,7 +25,7 @@ use crate::status::*;
 /// The size of a `mcpline_client`, in units of eight bytes.
 pub const MCPLINE_CLIENT_UNITS: usize = 56 + 22 * MCPLINE_WORD;
 
-/// The state block of a client on one connection, in either era.
+/// The state block of a client of one server, in any revision. Start with `mcpline_client_init`.
 #[repr(C)]
 pub struct mcpline_client {
     /// Private.
@@ -98,8 +98,9 @@ impl Client {
     }
 }
 
-/// Takes the server's output, and returns how many bytes it took, or zero on an error. It stops
-/// after each line until `mcpline_client_poll` has run dry; then offer the rest again.
+/// Gives the client bytes from the server, and returns how many it took, or zero on an error. It
+/// stops after each line: call `mcpline_client_poll` until that returns `MCPLINE_MISSING`, and
+/// offer the rest again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_feed(
     client: *mut mcpline_client,
@@ -113,8 +114,9 @@ pub unsafe extern "C" fn mcpline_client_feed(
     })
 }
 
-/// In place of `mcpline_client_feed`, takes a copy of one whole message that was framed some other
-/// way, such as an HTTP body or an event. It is `MCPLINE_BUSY` until the last has been polled.
+/// Gives the client one whole message, such as an HTTP body, in place of `mcpline_client_feed`. The
+/// message is copied. It returns `MCPLINE_BUSY` until you have polled all the events of the message
+/// before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_receive(
     client: *mut mcpline_client,
@@ -135,11 +137,12 @@ pub unsafe extern "C" fn mcpline_client_receive(
     })
 }
 
-/// Gives the next event, or `MCPLINE_MISSING` if there is none, and writes what the client owes.
+/// Gets the next event, or returns `MCPLINE_MISSING` if there is none. It also queues the messages
+/// that the client sends by itself, such as the handshake.
 ///
-/// Call it until it runs dry: at the start, after any other function, and at the deadline. Times
-/// are milliseconds from any fixed moment. `event` borrows from the line buffer, until the client
-/// next takes input.
+/// Call it until it returns `MCPLINE_MISSING`: at the start, after any other function on the
+/// client, and at `mcpline_client_deadline`. `now_ms` is the time in milliseconds from any fixed
+/// moment. `event` points into the line buffer, and is valid until the client next takes input.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_poll(
     client: *mut mcpline_client,
@@ -153,15 +156,16 @@ pub unsafe extern "C" fn mcpline_client_poll(
     })
 }
 
-/// When to poll next, if nothing happens before: `UINT64_MAX` for never, and zero on an error.
+/// Returns the time at which to poll again if nothing happens before, on the clock of `now_ms`. It
+/// is `UINT64_MAX` if nothing can time out, and zero on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_deadline(client: *mut mcpline_client) -> u64 {
     get(client, |client| Ok(client.session.deadline().unwrap_or(u64::MAX)))
 }
 
-/// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-/// They lie in the output buffer, and are valid until the client's next call. Go on reading while
-/// the output is blocked, or two peers may wait for each other.
+/// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+/// They are valid until you next call a function on the client. Go on reading from the server while
+/// you cannot write, or each side may wait for the other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_pending(
     client: *mut mcpline_client,
@@ -170,7 +174,7 @@ pub unsafe extern "C" fn mcpline_client_pending(
     get(client, |client| pointer::lend(client.encoder.pending(), bytes))
 }
 
-/// Says that the link took the first `count` of the pending bytes.
+/// Tells the client that you have sent the first `count` of its pending bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_sent(
     client: *mut mcpline_client,
@@ -179,14 +183,15 @@ pub unsafe extern "C" fn mcpline_client_sent(
     act(client, |client| client.encoder.sent(count))
 }
 
-/// Says that the server's output has ended. Polling then fails the calls in flight.
+/// Tells the client that the server's output has ended. Polling then reports that the calls in
+/// flight have failed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_end_input(client: *mut mcpline_client) -> mcpline_status {
     act(client, |client| client.is_ending = true)
 }
 
-/// Starts again on a new link, and drops what was held for the old one. Calls still in flight fail,
-/// and subscriptions must be made anew.
+/// Makes the client open a new connection, and drops the bytes that it held for the old one. Calls
+/// still in flight fail, and you must subscribe to changes again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_reconnect(client: *mut mcpline_client) -> mcpline_status {
     act(client, |client| {
@@ -198,7 +203,8 @@ pub unsafe extern "C" fn mcpline_client_reconnect(client: *mut mcpline_client) -
     })
 }
 
-/// Lets the server's lines be of any length, as `spill` plans. It is copied, and its context kept.
+/// Lets the server's lines be longer than the line buffer: see `mcpline_spill`. The struct is
+/// copied, and its `context` is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_spill(
     client: *mut mcpline_client,
@@ -216,13 +222,13 @@ pub unsafe extern "C" fn mcpline_client_set_log_level(
     with(client, |client| Ok(log_level(level).map(|level| client.session.set_log_level(level))?))
 }
 
-/// The revision in use, or zero unless the connection is ready.
+/// Returns the revision in use, or zero if the connection is not ready.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_revision(client: *mut mcpline_client) -> mcpline_revision {
     get(client, |client| Ok(client.session.revision().map_or(0, |revision| revision as u32)))
 }
 
-/// What the server has declared.
+/// Returns the capabilities that the server has declared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_server_capabilities(
     client: *mut mcpline_client,
@@ -230,13 +236,15 @@ pub unsafe extern "C" fn mcpline_client_server_capabilities(
     get(client, |client| Ok(client.session.server_capabilities().to_bits()))
 }
 
-/// Whether the block can be used now, for the functions that return a count in place of a status.
+/// Returns `MCPLINE_OK` if the state block can be used now, and otherwise why not. Use it when a
+/// function that returns a count has returned zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_status(client: *mut mcpline_client) -> mcpline_status {
     act(client, |_| {})
 }
 
-/// The cause of the client's last error in constant words, or none if its status says it all.
+/// Returns the cause of the client's last error as a constant string. It is empty if there is no
+/// more to say than the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_reason(client: *mut mcpline_client) -> mcpline_str {
     block::reason(client)

@@ -16,30 +16,31 @@ use crate::reader::Counted;
 use crate::span::mcpline_json;
 use crate::status::*;
 
-/// A request to make of the server. What is not wanted is zero. The client adds its id and what
-/// belongs in `_meta`.
+/// A request for a client to make. Set exactly one of `method`, `tool`, `prompt` and `resource`,
+/// and leave members that you do not need zero. The client adds the id, and the `_meta` that the
+/// revision requires.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct mcpline_request {
-    /// The method. Leave it null to call `tool`, get `prompt` or read `resource`.
+    /// Any method, such as "tools/list".
     pub method: *const c_char,
-    /// The name of a tool.
+    /// The name of a tool to call.
     pub tool: *const c_char,
-    /// The name of a prompt.
+    /// The name of a prompt to get.
     pub prompt: *const c_char,
-    /// The URI of a resource.
+    /// The URI of a resource to read.
     pub resource: *const c_char,
     /// An object: the method's parameters, or the tool's or the prompt's arguments.
     pub params: mcpline_json,
-    /// Takes the place of the client's timeout. `UINT64_MAX` is for ever.
+    /// How long this request may take, in place of the client's timeout. `UINT64_MAX` is for ever.
     pub timeout_ms: u64,
     /// If not zero, the server is asked to report progress.
     pub wants_progress: u32,
-    /// Makes this the request for the next page, or the retry after a need for input.
+    /// To get the next page, or to retry with input, the `sequel` of the event that called for it.
     pub sequel: mcpline_sequel,
-    /// For that retry, the object of answers.
+    /// For a retry with input, an object that has your answer under each key that the server asked.
     pub responses: mcpline_json,
-    /// For `mcpline_client_stream`, a string within `params`.
+    /// For `mcpline_client_stream`, the source of one long string within `params`.
     pub stream: mcpline_stream,
     /// For later versions.
     pub reserved: [usize; 2],
@@ -117,12 +118,12 @@ impl Client {
     }
 }
 
-/// Queues a copy of a whole request, or changes nothing. `id`, which may be null, names the call in
-/// its events.
+/// Queues a copy of a request, once the client is ready. `id` gets the number that names the call
+/// in its events, and may be null.
 ///
-/// It is `MCPLINE_UNSUPPORTED` if the revision or the server's capabilities rule it out,
-/// `MCPLINE_FULL` if no slot is free, `MCPLINE_BUSY` if it will fit once the pending bytes have been
-/// sent, and `MCPLINE_OVERFLOW` if it never will.
+/// It returns `MCPLINE_UNSUPPORTED` if the revision or the server's capabilities rule the request
+/// out, `MCPLINE_FULL` if no slot is free, `MCPLINE_BUSY` if it will fit once the pending bytes
+/// have been sent, and `MCPLINE_OVERFLOW` if it never will. A failure changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_request(
     client: *mut mcpline_client,
@@ -137,9 +138,10 @@ pub unsafe extern "C" fn mcpline_client_request(
     })
 }
 
-/// Starts a request of any length, which polling writes as the output has room. The struct is
-/// copied, but what it points to is kept while `mcpline_client_is_sending`. Meanwhile another is
-/// `MCPLINE_BUSY`. If it cannot be sent, the call fails.
+/// Starts a request of any length. Each poll writes as much of it as the output buffer has room
+/// for. The struct is copied, but all that it points to is kept for as long as
+/// `mcpline_client_is_sending` returns 1. Until then, a second one returns `MCPLINE_BUSY`. If it
+/// cannot be sent, the call ends in `MCPLINE_CLIENT_FAILED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_stream(
     client: *mut mcpline_client,
@@ -156,13 +158,15 @@ pub unsafe extern "C" fn mcpline_client_stream(
     })
 }
 
-/// 1 until a streamed request is all in the output, or its call's end has been polled; otherwise 0.
+/// Returns 1 while the client still needs the memory of a streamed request: until all of it has
+/// been written, or the end of its call has been polled. Otherwise it returns 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_is_sending(client: *mut mcpline_client) -> u32 {
     get(client, |client| Ok(client.sending.is_some().into()))
 }
 
-/// Ends a call, and has the server told; polling reports its end. `MCPLINE_STALE` if it has ended.
+/// Cancels a call, and tells the server. Polling then gives `MCPLINE_CLIENT_FAILED` for it. It
+/// returns `MCPLINE_STALE` if the call has already ended.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_cancel(
     client: *mut mcpline_client,
@@ -171,7 +175,8 @@ pub unsafe extern "C" fn mcpline_client_cancel(
     with(client, |client| Ok(require(client.session.cancel(CallId::new(id)), MCPLINE_STALE)?))
 }
 
-/// Moves the time at which a call fails, for example because it has reported progress.
+/// Sets the time at which a call times out, on the clock of `now_ms`. Use it to give more time to a
+/// call that reports progress.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_set_deadline(
     client: *mut mcpline_client,
@@ -181,9 +186,10 @@ pub unsafe extern "C" fn mcpline_client_set_deadline(
     act(client, |client| client.session.set_deadline(CallId::new(id), deadline_ms))
 }
 
-/// Asks to hear of changes, in the way of the revision: to the lists whose `MCPLINE_CAN_*` bits are
-/// in `lists`, and to the resource at `uri`, which may be null. `id` gets the call that this took,
-/// or zero if it took none. It fails as `mcpline_client_request` does.
+/// Subscribes to changes, in whichever way the revision has; they come as `MCPLINE_CLIENT_CHANGED`.
+/// `lists` has any of `MCPLINE_CAN_TOOLS`, `_PROMPTS` and `_RESOURCES`, for changes to those lists.
+/// `uri` is one resource to watch, or null. `id` gets the call that this made, or zero if the
+/// revision needs none. It fails as `mcpline_client_request` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_listen(
     client: *mut mcpline_client,
@@ -208,8 +214,8 @@ pub unsafe extern "C" fn mcpline_client_listen(
     })
 }
 
-/// Undoes the `mcpline_client_listen` that had this `uri` and gave this `id`. In the `initialize`
-/// era that may take a call, whose end is polled like any other.
+/// Ends the subscription that `mcpline_client_listen` made with this `uri` and `id`. Before
+/// 2026-07-28 that may need a request, whose result comes as an event like any other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_unlisten(
     client: *mut mcpline_client,
@@ -231,9 +237,9 @@ fn ask(id: u64) -> Outcome<AskId> {
     Ok(AskId::new(id.try_into().or(Err(MCPLINE_STALE))?))
 }
 
-/// Answers the server's request `id` with an object of any length. While this is `MCPLINE_BUSY`,
-/// part may have been written: send what is pending, and call it again with the same `result`. It is
-/// `MCPLINE_STALE` if the request was withdrawn.
+/// Answers the server's request `id` with `result`, a JSON object of any length. If it returns
+/// `MCPLINE_BUSY`, part may have been written: send what is pending, and call it again with the
+/// same `result`. It returns `MCPLINE_STALE` if the server has withdrawn the request.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_answer(
     client: *mut mcpline_client,
@@ -246,8 +252,9 @@ pub unsafe extern "C" fn mcpline_client_answer(
     })
 }
 
-/// Answers the server's request `id` with an error, which polling writes. `message` is kept, so it
-/// is best a literal.
+/// Answers the server's request `id` with an error, which a later poll writes. `message` is kept
+/// until then, so use a literal. It returns `MCPLINE_STALE` if the server has withdrawn the
+/// request.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_refuse(
     client: *mut mcpline_client,
@@ -260,7 +267,8 @@ pub unsafe extern "C" fn mcpline_client_refuse(
     })
 }
 
-/// Queues a copy of a whole notification, or changes nothing. `params` may be no value.
+/// Queues a copy of a notification, which must fit in the output buffer. `params` may be no value.
+/// A failure changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_client_notify(
     client: *mut mcpline_client,

@@ -14,7 +14,7 @@ use crate::reader::Reading;
 /// The size of a `mcpline_server`, in units of eight bytes.
 pub const MCPLINE_SERVER_UNITS: usize = 6 + 26 * MCPLINE_WORD;
 
-/// The state block of a server on one connection.
+/// The state block of a server for one client. Start with `mcpline_server_init`.
 #[repr(C)]
 pub struct mcpline_server {
     /// Private.

@@ -14,25 +14,26 @@ use crate::protocol::{mcpline_capabilities, mcpline_revision};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// What `mcpline_server_context` set, or null.
+/// Returns the pointer that `mcpline_server_context` set, or null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_context(call: *mut mcpline_call) -> *mut c_void {
     get(call, |current| Ok((*current.app).context))
 }
 
-/// The place of the tool, resource or prompt in its table, for a handler that serves many.
+/// Returns the index of the called tool, resource or prompt in its table, for a handler that serves
+/// several.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_index(call: *mut mcpline_call) -> usize {
     get(call, |current| Ok((*current.call).index()))
 }
 
-/// The revision of the reply, or zero on an error.
+/// Returns the revision that the client speaks, or zero on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_revision(call: *mut mcpline_call) -> mcpline_revision {
     get(call, |current| Ok((*current.call).revision() as u32))
 }
 
-/// What the client has declared.
+/// Returns the capabilities that the client has declared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_capabilities(
     call: *mut mcpline_call,
@@ -40,19 +41,22 @@ pub unsafe extern "C" fn mcpline_call_capabilities(
     get(call, |current| Ok((*current.call).capabilities().to_bits()))
 }
 
-/// The object of arguments as the client sent it, borrowed from the call; no value on an error.
+/// Returns the object of arguments as the client sent it, or no value on an error. It is valid
+/// until the handler returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_arguments(call: *mut mcpline_call) -> mcpline_json {
     get(call, |current| Ok((*current.call).arguments().as_value().into()))
 }
 
-/// The URI being read, or the prompt's name or the template being completed, borrowed from the call.
+/// Returns the URI that is being read or, for a completion, the prompt's name or the template. It
+/// is valid until the handler returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_subject(call: *mut mcpline_call) -> mcpline_str {
     get(call, |current| Ok((*current.call).subject().into()))
 }
 
-/// The whole request, borrowed from the call. `MCPLINE_MISSING` while a deferred call is finished.
+/// Gets the whole request, which is valid until the handler returns. Inside `mcpline_finish` the
+/// request is gone, and this returns `MCPLINE_MISSING`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_request(
     call: *mut mcpline_call,
@@ -63,8 +67,9 @@ pub unsafe extern "C" fn mcpline_call_request(
     })
 }
 
-/// Copies a variable of the template that the URI matched to `buffer`, percent-decoded and with a
-/// NUL. It is the peer's text, and may hold `/` and `..`: check it before it goes near a path.
+/// Copies the variable `name` of a resource template, as the requested URI fills it in, to
+/// `buffer`, percent-decoded and with a NUL. The client chose this text, and it may hold `/` and
+/// `..`: check it before you use it in a file path.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_variable(
     call: *mut mcpline_call,
@@ -84,8 +89,9 @@ pub unsafe extern "C" fn mcpline_call_variable(
     })
 }
 
-/// The client's result for what was asked under `key`, borrowed from the call, or `MCPLINE_MISSING`
-/// if there is none yet. Only the last round's answers are at hand.
+/// Gets the client's result for what `mcpline_ask` asked under `key`, which is valid until the
+/// handler returns. It returns `MCPLINE_MISSING` if there is none yet. Only the answers to the
+/// handler's previous run are there: carry earlier ones along with `mcpline_remember`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_answer(
     call: *mut mcpline_call,
@@ -98,8 +104,9 @@ pub unsafe extern "C" fn mcpline_call_answer(
     })
 }
 
-/// What the last round remembered, borrowed from the call, or `MCPLINE_MISSING`. It has passed
-/// through the client, which may have changed or invented it: sign it if anything depends on it.
+/// Gets the text that the handler's previous run gave to `mcpline_remember`, or returns
+/// `MCPLINE_MISSING`. It is valid until the handler returns. The text has passed through the
+/// client, which may have changed or invented it: sign it if anything depends on it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_remembered(
     call: *mut mcpline_call,
@@ -108,7 +115,8 @@ pub unsafe extern "C" fn mcpline_call_remembered(
     during(call, |call, _| Out::new(state)?.set(call.remembered()?.ok_or(MCPLINE_MISSING)?.into()))
 }
 
-/// The cause of the call's last error in constant words, or none if its status says it all.
+/// Returns the cause of the call's last error as a constant string. It is empty if there is no more
+/// to say than the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_reason(call: *mut mcpline_call) -> mcpline_str {
     block::reason(call)

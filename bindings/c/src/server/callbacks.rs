@@ -8,49 +8,56 @@ use crate::spill::mcpline_step;
 use crate::status::mcpline_status;
 use crate::writer::mcpline_writer;
 
-/// Names a deferred call. It is never zero, and its low byte is the index of its slot. Once the
-/// call has ended, however it ended, its ticket is harmless.
+/// A ticket: the number that names a deferred call. It is never zero, and its low byte is the index
+/// of the call's slot. Once the call has ended, using its ticket gives `MCPLINE_STALE` and does
+/// nothing.
 pub type mcpline_ticket = u32;
 
-/// What a server's listener hears of. Later versions may add kinds.
+/// The kind of a server's event, from `MCPLINE_SERVER_INITIALIZE` on. Later versions may add kinds.
 pub type mcpline_server_event_kind = u32;
 
-/// A client has sent `initialize`, which is the `message`. On a link that never closes, this is how
-/// a host's restart shows: the earlier client's calls and subscriptions are gone.
+/// A client has sent `initialize`, which is in `message`. Any earlier client's calls and
+/// subscriptions are gone. On a link that never closes, such as a UART, this is how you learn that
+/// the host has restarted.
 pub const MCPLINE_SERVER_INITIALIZE: mcpline_server_event_kind = 1;
 /// The client has cancelled the deferred call of `ticket`. Its work can stop.
 pub const MCPLINE_SERVER_CANCELLED: mcpline_server_event_kind = 2;
-/// A streamed reply was given up for `status`, and its reader will not be called again.
+/// A streamed reply was given up, and `status` says why. Its reader will not be called again.
 pub const MCPLINE_SERVER_ABANDONED: mcpline_server_event_kind = 3;
 /// `message` is a notification other than a cancellation.
 pub const MCPLINE_SERVER_NOTIFICATION: mcpline_server_event_kind = 4;
 /// `message` is a response that nothing waits for, or a batch that the revision does not allow.
 pub const MCPLINE_SERVER_STRAY: mcpline_server_event_kind = 5;
-/// `message` is the fault of a line, whether or not it is answered.
+/// A line was not a valid message, and `message` has the fault. The server sends any error that is
+/// due by itself.
 pub const MCPLINE_SERVER_FAULT: mcpline_server_event_kind = 6;
 
-/// Something that a server tells its application. What does not apply to its kind is zero.
+/// An event that a server passes to its listener. Members that do not apply to its kind are zero.
 #[repr(C)]
 #[derive(Default)]
 pub struct mcpline_server_event {
     /// What has happened.
     pub kind: mcpline_server_event_kind,
-    /// The call concerned.
+    /// The call that was cancelled.
     pub ticket: mcpline_ticket,
-    /// The cause.
+    /// Why a reply was abandoned.
     pub status: mcpline_status,
     /// What was received.
     pub message: mcpline_message,
 }
 
-/// Hears of everything that is not a request. `event` is lent for the call.
+/// A function of yours that hears of handshakes, cancellations, notifications and bad lines.
+/// `event`, and all that it points to, is valid only during the call.
 pub type mcpline_server_listener =
     Option<unsafe extern "C" fn(context: *mut c_void, event: *const mcpline_server_event)>;
 
-/// Receives streamed arguments while their line arrives: a begin, whose `bytes` are the parameter's
-/// name, any amount of data, and then a commit, after which the tool's handler runs, or an abort.
-/// `bytes` is lent for the call. After an error the rest of the argument is passed over, the stager
-/// is told to abort, and the call fails.
+/// A function of yours that receives a streamed argument while its request is still arriving.
+///
+/// It gets `MCPLINE_STEP_BEGIN`, with the parameter's name as `bytes`, and then any number of
+/// `MCPLINE_STEP_DATA`. Last comes `MCPLINE_STEP_COMMIT`, after which the tool's handler runs, or
+/// `MCPLINE_STEP_ABORT`, on which it must discard the data. `bytes` is valid only during the call.
+/// If it returns an error, the rest of the argument is skipped, it gets an abort, and the call
+/// fails.
 pub type mcpline_stager = Option<
     unsafe extern "C" fn(
         context: *mut c_void,
@@ -59,9 +66,10 @@ pub type mcpline_stager = Option<
     ) -> mcpline_status,
 >;
 
-/// Writes one piece of a structured result with the `mcpline_write_*` functions. `piece` counts
-/// from zero, and `writer`, which is lent for the call, stands where the piece before ended. The
-/// result is complete when its value is. Any status but `MCPLINE_OK` abandons the reply.
+/// A function of yours that writes piece number `piece` (from zero) of a structured result, with
+/// the `mcpline_write_*` functions. `writer` continues where the piece before ended, and is valid
+/// only during the call. The result is complete when the outermost value is closed. Return
+/// `MCPLINE_OK`, or any other status to abandon the reply.
 pub type mcpline_piece_writer = Option<
     unsafe extern "C" fn(
         context: *mut c_void,

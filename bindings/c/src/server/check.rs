@@ -14,9 +14,10 @@ use crate::pointer::{self, Checked, Out, shown};
 use crate::span::mcpline_str;
 use crate::status::*;
 
-/// Finds mistakes in the tables before a client does: a null pointer, text that is not UTF-8, a
-/// name used twice, a bad schema, default or template. `entry`, which may be null, gets the name of
-/// the entry at fault, borrowed from its table. Firmware can leave this to a test on the host.
+/// Looks for mistakes in the server's tables: a null pointer, text that is not UTF-8, a name used
+/// twice, or a bad schema, default or template. It returns `MCPLINE_OK` or the first mistake, and
+/// then points `entry` at the name in the faulty entry; `entry` may be null. To save flash, call it
+/// only in a test on your PC.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_check(
     server: *mut mcpline_server,

@@ -13,8 +13,13 @@ use crate::block::{get, with};
 use crate::pointer::{self, Checked, Out};
 use crate::status::*;
 
-/// Leaves the reply for later, and takes one of the server's slots. Meanwhile other requests are
-/// served, and the client may cancel. Copy from `args` what the work needs.
+/// Lets the handler return without a reply, and sets `ticket` to the number with which
+/// `mcpline_finish` answers later. Meanwhile other requests are served, and the client may cancel.
+/// Copy what you need from `args` first.
+///
+/// The call takes one of the slots from `mcpline_server_slots`. This returns `MCPLINE_FULL` if none
+/// is free, and `MCPLINE_UNSUPPORTED` inside a batch; return that from the handler, and the client
+/// gets an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_defer(
     call: *mut mcpline_call,
@@ -40,11 +45,13 @@ unsafe fn finish(
     })
 }
 
-/// Answers a deferred call: `reply` runs at once as a handler does, with `args` as given.
+/// Answers a deferred call. It calls `reply` at once, with `args`, and that builds the reply as a
+/// handler does. Do not call it from a handler.
 ///
-/// While another line is being sent this is `MCPLINE_BUSY`, and the ticket stays good: try again
-/// after `mcpline_sent`. A call that was cancelled is `MCPLINE_STALE`. If `reply` fails, the client
-/// is told of a failure, and the status is `reply`'s.
+/// While another message is being sent it returns `MCPLINE_BUSY`, and the call still waits: try
+/// again after `mcpline_sent`. If the call has been cancelled or answered, it returns
+/// `MCPLINE_STALE`. If `reply` fails, the client is told of a failure, and this returns `reply`'s
+/// status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_finish(
     server: *mut mcpline_server,
@@ -55,7 +62,7 @@ pub unsafe extern "C" fn mcpline_finish(
     reply.map_or(MCPLINE_BAD_POINTER, |reply| finish(server, ticket, &|call| reply(call, args)))
 }
 
-/// `mcpline_finish`, with `mcpline_reply_text`.
+/// Answers a deferred call with a copy of `text`. It returns what `mcpline_finish` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_finish_text(
     server: *mut mcpline_server,
@@ -65,7 +72,7 @@ pub unsafe extern "C" fn mcpline_finish_text(
     finish(server, ticket, &|call| mcpline_reply_text(call, text))
 }
 
-/// `mcpline_finish`, with `mcpline_reply_int`.
+/// Answers a deferred call with an integer, as text. It returns what `mcpline_finish` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_finish_int(
     server: *mut mcpline_server,
@@ -75,7 +82,8 @@ pub unsafe extern "C" fn mcpline_finish_int(
     finish(server, ticket, &|call| mcpline_reply_int(call, number))
 }
 
-/// `mcpline_finish`, with `mcpline_fail`.
+/// Answers a deferred call with a failure, as `mcpline_fail` does. It returns what `mcpline_finish`
+/// does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_finish_failure(
     server: *mut mcpline_server,
@@ -85,7 +93,8 @@ pub unsafe extern "C" fn mcpline_finish_failure(
     finish(server, ticket, &|call| mcpline_fail(call, message))
 }
 
-/// 1 if a deferred call still waits for its reply; otherwise, and on an error, 0.
+/// Returns 1 if a deferred call still waits for its reply. Returns 0 if it has ended, and on an
+/// error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_is_waiting(
     server: *mut mcpline_server,
@@ -104,8 +113,10 @@ fn steps(done: u32, total: u32) -> Progress<'static> {
     Progress::steps(done, (total > 0).then_some(total))
 }
 
-/// Reports the progress of a deferred call, if its client asked for that. `done` must rise; a
-/// `total` of zero is unknown; `message` may be null. Busy and stale as `mcpline_finish` is.
+/// Reports the progress of a deferred call, or does nothing if its client did not ask for progress.
+/// `done` must be greater than in the last report. `total` is zero if it is unknown, and `message`
+/// may be null. It returns `MCPLINE_BUSY` while another message is being sent, and `MCPLINE_STALE`
+/// if the call has ended.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_progress(
     server: *mut mcpline_server,
@@ -119,7 +130,8 @@ pub unsafe extern "C" fn mcpline_progress(
     })
 }
 
-/// `mcpline_progress`, in any amounts. It links float code.
+/// Reports progress as `mcpline_progress` does, in amounts that need not be whole. It adds float
+/// code to your program.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_progress_amount(
     server: *mut mcpline_server,
@@ -134,8 +146,9 @@ pub unsafe extern "C" fn mcpline_progress_amount(
     })
 }
 
-/// Reports progress from a handler. The report must fit in the output buffer beside the reply, and
-/// is sent when the handler returns; slow work should defer.
+/// Reports progress from inside a handler. The whole notification must fit in the output buffer
+/// together with the reply, and is not sent until the handler returns. For slow work, use
+/// `mcpline_defer` and `mcpline_progress`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_progress(
     call: *mut mcpline_call,

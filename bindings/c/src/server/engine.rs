@@ -12,12 +12,16 @@ use crate::pointer::{self, extent};
 use crate::span::mcpline_str;
 use crate::status::*;
 
-/// Makes a server that offers nothing yet. `size` is `sizeof *server`.
+/// Initialises a server, with no tools yet. `size` is `sizeof *server`. `name`, `version` and both
+/// buffers are kept.
 ///
-/// `line` limits what it keeps of a request; long values that it has no use for do not count.
-/// `output` must hold what one handler writes, and ten bytes more; a short text needs 64. Lists,
-/// and replies that stream, pass through it at any length. Both buffers, `name` and `version` are
-/// kept.
+/// `line` holds one request: give it the JSON of your longest arguments, plus 512 bytes. A request
+/// that does not fit, even after the server has dropped the long values that it does not need, gets
+/// an error.
+///
+/// `output` holds what one handler adds to its reply, plus 10 bytes. A tool's text takes 25 bytes
+/// more than its escaped length, so 64 bytes hold a text of 29. Lists and streamed replies of any
+/// length pass through it. It needs at least 16 bytes; docs/c.md has the sizes of other replies.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_init(
     server: *mut mcpline_server,
@@ -65,9 +69,9 @@ pub unsafe extern "C" fn mcpline_server_init(
     init().err().unwrap_or(MCPLINE_OK)
 }
 
-/// Takes input, and returns how many bytes it took. It stops after a request until that has been
-/// dealt with: send what is pending, and then offer the rest again. On an error it takes none; see
-/// `mcpline_server_status`.
+/// Gives the server received bytes, in chunks of any size, and returns how many it took. It stops
+/// after a request until that has been dealt with: call `mcpline_pending`, send what it gives, and
+/// offer the rest again. On an error it returns zero; see `mcpline_server_status`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_feed(
     server: *mut mcpline_server,
@@ -80,9 +84,10 @@ pub unsafe extern "C" fn mcpline_feed(
     })
 }
 
-/// Points `bytes` at what to send next, and returns how many there are. This is where handlers and
-/// readers run. The bytes lie in the output buffer, and are valid until the server's next call.
-/// Zero means that there is nothing to send for now, or an error; see `mcpline_server_status`.
+/// Runs any handler or reader that is due, points `bytes` at the next bytes to send, and returns
+/// their count. They are valid until you next call a function on the server. Call it until it
+/// returns zero, which means that there is nothing to send for now, or an error; see
+/// `mcpline_server_status`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_pending(
     server: *mut mcpline_server,
@@ -91,33 +96,37 @@ pub unsafe extern "C" fn mcpline_pending(
     get(server, |server| pointer::lend(server.pending(), bytes))
 }
 
-/// Says that the link took the first `count` of the pending bytes.
+/// Tells the server that you have sent the first `count` of its pending bytes. `mcpline_pending`
+/// gives the rest again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_sent(server: *mut mcpline_server, count: usize) -> mcpline_status {
     act(server, |server| server.sent(count))
 }
 
-/// Says that no more input will come. The server still sends the replies that it owes.
+/// Tells the server that no more input will come. It still sends its remaining replies, so go on
+/// sending until `mcpline_server_is_idle`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_end_input(server: *mut mcpline_server) -> mcpline_status {
     act(server, |server| server.end_input())
 }
 
-/// 1 if the server owes nothing: no bytes are pending, no reply waits for its reader, and no call
-/// is deferred. Otherwise, and on an error, 0. Handlers may run, as in `mcpline_pending`.
+/// Returns 1 if the server has nothing left to send: no bytes are pending, no streamed reply is
+/// unfinished, and no call is deferred. Returns 0 if not, and on an error. It may run handlers, as
+/// `mcpline_pending` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_is_idle(server: *mut mcpline_server) -> u32 {
     get(server, |server| Ok(server.is_idle().into()))
 }
 
-/// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go stale.
+/// Makes the server ready for a new client, with the same tools and memory. Everything in flight is
+/// dropped, and old tickets give `MCPLINE_STALE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_reset(server: *mut mcpline_server) -> mcpline_status {
     act(server, |server| server.reset())
 }
 
-/// Tells the time, in milliseconds from any start. Only requests for the client's input time out,
-/// so a server that never asks needs no clock.
+/// Tells the server the time, in milliseconds from any start. It is used only for the timeout of
+/// `mcpline_ask`, so a server that never asks needs no clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_tick(
     server: *mut mcpline_server,
@@ -126,13 +135,15 @@ pub unsafe extern "C" fn mcpline_server_tick(
     act(server, |server| server.tick(now_ms))
 }
 
-/// Whether the block can be used now, for the functions that return a count in place of a status.
+/// Returns `MCPLINE_OK` if the state block can be used now, and otherwise why not. Use it when a
+/// function that returns a count has returned zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_status(server: *mut mcpline_server) -> mcpline_status {
     with(server, |_| Ok(()))
 }
 
-/// The cause of the server's last error in constant words, or none if its status says it all.
+/// Returns the cause of the server's last error as a constant string. It is empty if there is no
+/// more to say than the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_reason(server: *mut mcpline_server) -> mcpline_str {
     block::reason(server)

@@ -25,10 +25,10 @@ pub(super) unsafe fn input<'i>(
     pointer::slice(bytes.cast(), size)
 }
 
-/// In place of `mcpline_feed`, takes one whole message that was framed some other way, such as a
-/// WebSocket or MQTT message or an HTTP body. It may be printed over several lines, and is copied.
-/// While the request before it is still being dealt with, this is `MCPLINE_BUSY` and takes nothing:
-/// send what is pending, and try again.
+/// Gives the server one whole message, in place of `mcpline_feed`, on a link that marks the ends of
+/// messages itself, such as WebSocket, MQTT or HTTP. The message is copied, and may span several
+/// lines. While an earlier request still waits for the output, it returns `MCPLINE_BUSY` and takes
+/// nothing: send what is pending, and try again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_receive(
     server: *mut mcpline_server,
@@ -40,8 +40,8 @@ pub unsafe extern "C" fn mcpline_server_receive(
     })
 }
 
-/// Takes part of a message that is too long to hold at once. Give its last part, which may be
-/// empty, to `mcpline_server_receive`. Only a first part can be `MCPLINE_BUSY`.
+/// Gives the server part of a message that is too long for you to hold at once. Give the last part,
+/// which may be empty, to `mcpline_server_receive`. Only the first part can return `MCPLINE_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_receive_part(
     server: *mut mcpline_server,
@@ -54,26 +54,30 @@ pub unsafe extern "C" fn mcpline_server_receive_part(
     })
 }
 
-/// The fragment starts its message.
+/// In a fragment's `flags`: it starts its message.
 pub const MCPLINE_FRAGMENT_FIRST: u32 = 1;
-/// The fragment ends its message. Its last byte is a line feed, which JSON takes as white space.
+/// In a fragment's `flags`: it ends its message. Its last byte is a line feed, which JSON takes as
+/// white space.
 pub const MCPLINE_FRAGMENT_LAST: u32 = 2;
-/// The message is a response, or the array that answers a batch. Otherwise it is a notification, or
-/// a request of the server's.
+/// In a fragment's `flags`: its message is a response, or the array that answers a batch. Without
+/// this flag it is a notification, or a request of the server's.
 pub const MCPLINE_FRAGMENT_RESPONSE: u32 = 4;
-/// The fragment ends a message that could not be completed, which is then not valid JSON. Discard
-/// it if the link allows. Unless the request was cancelled, an error for it follows.
+/// In a fragment's `flags`: it ends a message that could not be completed, and so is not valid
+/// JSON. Discard that message if your link allows. Unless the request was cancelled, an error
+/// response follows.
 pub const MCPLINE_FRAGMENT_ABANDONED: u32 = 8;
 
-/// Some of one outgoing message. What it points to is valid until the server's next call.
+/// Some bytes of one outgoing message, from `mcpline_pending_fragment`. Its pointers are valid
+/// until you next call a function on the server.
 #[repr(C)]
 pub struct mcpline_fragment {
     /// The bytes to send.
     pub bytes: *const u8,
     /// How many there are, which is never zero.
     pub size: usize,
-    /// For a response, the id of the request that it answers. For another message, that of the
-    /// request that caused it: the call whose progress it reports, say. It may be no value.
+    /// For a response, the id of the request that it answers. For another message, such as a
+    /// progress report, the id of the request that caused it. It is no value if there is no such
+    /// request.
     pub id: mcpline_json,
     /// Any of `MCPLINE_FRAGMENT_FIRST`, `_LAST`, `_RESPONSE` and `_ABANDONED`.
     pub flags: u32,
@@ -81,9 +85,9 @@ pub struct mcpline_fragment {
     pub reserved: usize,
 }
 
-/// In place of `mcpline_pending`, gives what to send next as far as it belongs to one message, and
-/// what is known of that message. Handlers and readers run here. It is `MCPLINE_MISSING` if there
-/// is nothing to send for now.
+/// Gets the next bytes to send, in place of `mcpline_pending`, on a link that needs to know where
+/// each message starts and ends. The bytes all belong to one message. It runs any handler or reader
+/// that is due, and returns `MCPLINE_MISSING` if there is nothing to send for now.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_pending_fragment(
     server: *mut mcpline_server,
@@ -105,7 +109,8 @@ pub unsafe extern "C" fn mcpline_pending_fragment(
     })
 }
 
-/// In place of `mcpline_sent`, says that the link took the first `count` bytes of the fragment.
+/// Tells the server that you have sent the first `count` bytes of the fragment. Use it in place of
+/// `mcpline_sent`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_fragment_sent(
     server: *mut mcpline_server,
@@ -114,20 +119,20 @@ pub unsafe extern "C" fn mcpline_fragment_sent(
     act(server, |server| server.fragment_sent(count))
 }
 
-/// Says that input was lost after the bytes that `mcpline_feed` has taken, as when a UART has
-/// overrun. The line that it falls in never runs, and is refused if its id is known.
+/// Tells the server that bytes were lost after those that `mcpline_feed` has taken, as when a UART
+/// has overrun. The damaged request never runs, and gets an error if its id is known.
 ///
-/// The loss takes its turn as a byte would: while `mcpline_feed` would take nothing, this is
-/// `MCPLINE_BUSY`. Try it again before giving any more input.
+/// It returns `MCPLINE_BUSY` whenever `mcpline_feed` would take nothing. Then send what is pending,
+/// and call it again before you feed any more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_input_lost(server: *mut mcpline_server) -> mcpline_status {
     with(server, |server| Ok(server.input_lost()?))
 }
 
-/// 1 if the link has had no part of a message without its end, so that a line of the program's own,
-/// such as a log, can go out now. Otherwise, and on an error, 0. Ask after `mcpline_sent` and before
-/// the next `mcpline_pending`, and send all of that line, with its line feed, before any more of the
-/// server's bytes.
+/// Returns 1 if no message has been partly sent, so that you can write a line of your own, such as
+/// a log, to the same link. Returns 0 if not, and on an error. Call it after `mcpline_sent` and
+/// before the next `mcpline_pending`. Send all of your line, with its line feed, before any more of
+/// the server's bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_is_between_lines(server: *mut mcpline_server) -> u32 {
     get(server, |server| Ok(server.is_between_lines().into()))

@@ -17,20 +17,21 @@ use crate::protocol::{log_level, mcpline_log_level};
 use crate::span::mcpline_json;
 use crate::status::*;
 
-/// Something that has changed in a server.
+/// Something that has changed in a server: one of `MCPLINE_CHANGE_*`.
 pub type mcpline_change = u32;
 
-/// The list of tools.
+/// The list of tools has changed.
 pub const MCPLINE_CHANGE_TOOLS: mcpline_change = 1;
-/// The list of prompts.
+/// The list of prompts has changed.
 pub const MCPLINE_CHANGE_PROMPTS: mcpline_change = 2;
-/// The list of resources.
+/// The list of resources has changed.
 pub const MCPLINE_CHANGE_RESOURCES: mcpline_change = 3;
-/// The contents of the resource whose URI is the subject.
+/// The contents of one resource have changed. `subject` is its URI.
 pub const MCPLINE_CHANGE_RESOURCE_UPDATED: mcpline_change = 4;
-/// Hides the tool that the subject names, so that it cannot be called. It needs switches.
+/// Hides the tool whose name is `subject`, so that it is not listed and cannot be called. The
+/// server needs `mcpline_server_switches`.
 pub const MCPLINE_CHANGE_DISABLE_TOOL: mcpline_change = 5;
-/// Shows that tool again.
+/// Shows the tool whose name is `subject` again.
 pub const MCPLINE_CHANGE_ENABLE_TOOL: mcpline_change = 6;
 
 unsafe fn apply(
@@ -50,8 +51,9 @@ unsafe fn apply(
     Ok(())
 }
 
-/// Announces a change to the clients that have subscribed. It is never busy: a change is a flag
-/// until the wire is free. `subject` may be null where the change has none.
+/// Announces a change to the clients that have subscribed, or hides or shows a tool. `subject` is
+/// the resource's URI or the tool's name, and may be null for a change to a list. It never returns
+/// `MCPLINE_BUSY`: the notification is sent when the output is free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_change(
     server: *mut mcpline_server,
@@ -61,7 +63,8 @@ pub unsafe extern "C" fn mcpline_server_change(
     with(server, |server| apply(&mut server.changes(), change, subject))
 }
 
-/// `mcpline_server_change`, from a handler. The notification follows the reply.
+/// Does what `mcpline_server_change` does, from inside a handler. The notification follows the
+/// reply.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_change(
     call: *mut mcpline_call,
@@ -71,7 +74,7 @@ pub unsafe extern "C" fn mcpline_call_change(
     during(call, |call, _| apply(call.changes(), change, subject))
 }
 
-/// Ends every `subscriptions/listen` in good order, as before a shutdown.
+/// Ends every `subscriptions/listen`, and tells its client so. Call it before a shutdown.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_end_subscriptions(
     server: *mut mcpline_server,
@@ -79,8 +82,10 @@ pub unsafe extern "C" fn mcpline_server_end_subscriptions(
     act(server, |server| server.end_subscriptions())
 }
 
-/// Sends a log message, if the client wants its level. A stateless client hears only of its own
-/// calls, so name the deferred call that it is `about`, or give zero. `logger` may be null.
+/// Sends a log message whose `data` is any JSON, if the client wants that `level`. `logger` may be
+/// null. `about` is the ticket of the deferred call that it concerns, or zero; a stateless client
+/// gets only messages about its own calls. The whole notification must fit in the output buffer. It
+/// returns `MCPLINE_BUSY` while another message is being sent.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_log(
     server: *mut mcpline_server,
@@ -95,7 +100,8 @@ pub unsafe extern "C" fn mcpline_server_log(
     })
 }
 
-/// Sends a log message ahead of the reply, beside which it must fit in the output buffer.
+/// Sends a log message from inside a handler, before the reply, if the client wants that `level`.
+/// The whole notification must fit in the output buffer together with the reply.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_call_log(
     call: *mut mcpline_call,
@@ -108,8 +114,9 @@ pub unsafe extern "C" fn mcpline_call_log(
     })
 }
 
-/// Sends a notification that has no function of its own, to a client of the `initialize` era.
-/// `params` may be no value.
+/// Sends a notification for which the library has no function of its own. It must fit in the output
+/// buffer, and `params` may be no value. It returns `MCPLINE_UNSUPPORTED` unless the client opened
+/// with `initialize`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_notify(
     server: *mut mcpline_server,
@@ -121,7 +128,8 @@ pub unsafe extern "C" fn mcpline_server_notify(
     })
 }
 
-/// Pings a client of the `initialize` era. The answer, with this `id`, comes as a stray message.
+/// Pings a client that opened with `initialize`, and sets `id` to the request's id. The answer
+/// reaches the listener as `MCPLINE_SERVER_STRAY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_ping(
     server: *mut mcpline_server,
@@ -158,7 +166,8 @@ fn tell(app: &mut App, event: Event<'_>) {
     }
 }
 
-/// Sets the listener, or with null, removes it.
+/// Sets the function that hears of handshakes, cancellations, notifications and bad lines. Null
+/// removes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_on_event(
     server: *mut mcpline_server,

@@ -9,7 +9,8 @@ use mcpline::{Error, Result};
 
 use crate::pointer::{self, checked, shown};
 
-/// The type of a parameter, and of the field that gets its argument.
+/// The type of a parameter, and of the struct field that gets its argument. The `mcpline_type_*`
+/// functions return one.
 pub struct mcpline_type {
     pub(super) of: ParamType,
     pub(super) field: FieldKind,
@@ -39,43 +40,48 @@ pub(super) enum FieldKind {
 
 pub(super) const MISDECLARED: Error = Error::failed("a parameter is declared wrongly");
 
-/// The argument may be left out, or be `null`. Its field is then all zeros.
+/// In a parameter's `flags`: the argument may be left out or be `null`, and its field is then all
+/// zeros.
 pub const MCPLINE_OPTIONAL: u16 = 1;
 /// The most bytes that the struct of a tool's or a prompt's arguments may have.
 pub const MCPLINE_ARGS_MAX: usize = 1024;
 
-/// One parameter of a tool or a prompt. The declaration yields its schema, its check, and the words
-/// that tell a model what was wrong. What is not wanted is zero.
+/// One parameter of a tool or a prompt. From it the library makes the parameter's schema, checks
+/// its argument, and tells the model what was wrong. The macros in `mcpline_macros.h` fill it in.
+/// Leave members that you do not need zero.
 #[repr(C)]
 pub struct mcpline_param {
     /// Its name.
     pub name: *const c_char,
     /// One of the `mcpline_type_*` functions.
     pub type_of: Option<extern "C" fn() -> *const mcpline_type>,
-    /// Where its field lies in the handler's `args`.
+    /// The offset of its field in the struct of arguments.
     pub offset: u16,
-    /// The size of that field. Zero means that there is none: see `mcpline_call_arguments`.
+    /// The size of that field. Zero means that it has no field, and the handler reads it from
+    /// `mcpline_call_arguments`.
     pub size: u16,
-    /// The size of the whole of `args`.
+    /// The size of the whole struct of arguments.
     pub args_size: u16,
     /// `MCPLINE_OPTIONAL`, or zero.
     pub flags: u16,
-    /// The least and the most of an integer or a number, or of a string's characters.
+    /// The least and the greatest value of an integer or a number, or length of a string in
+    /// characters. Two zeros mean no bounds.
     pub range: [i64; 2],
-    /// Two numbers that take the place of a number's `range`.
+    /// For a number, points to its least and greatest value, in place of `range`.
     pub between: *const f64,
-    /// If the second is not zero, it is an array of from the first to the second of such values,
+    /// If `items[1]` is not zero, the argument is an array of `items[0]` to `items[1]` such values,
     /// and its field is a `mcpline_json`.
     pub items: [u16; 2],
     /// Tells the model what it is for.
     pub description: *const c_char,
-    /// The only strings that are allowed, and then a null pointer.
+    /// The only strings that are allowed, in an array that ends with a null pointer.
     pub choices: *const *const c_char,
-    /// The JSON that stands for an argument that is left out.
+    /// The JSON of the value to use if the argument is left out.
     pub default_json: *const c_char,
-    /// A JSON Schema to show in place of the one that the declaration yields.
+    /// A JSON Schema to show clients in place of the generated one. Arguments are not checked
+    /// against it.
     pub schema: *const c_char,
-    /// Zero, except for the types whose comments give it a meaning.
+    /// Zero, except for `mcpline_type_fixed`, `mcpline_type_ufixed` and `mcpline_type_struct`.
     pub reserved: usize,
 }
 

@@ -14,15 +14,17 @@ use super::types::ANY;
 /// How many structs deep a declaration may go.
 pub(super) const MOST_LEVELS: usize = 4;
 
-/// The first byte of a `mcpline_record`, with which no JSON text starts.
+/// The first byte of a `mcpline_record`. No JSON text starts with it, so the library can tell a
+/// record from a schema that is given as text.
 pub const MCPLINE_RECORD_MARK: u8 = 2;
 
-/// The declaration of a struct: a parameter for each of its fields. It gives the struct's schema,
-/// checks and fills one that is an argument, and writes one as JSON. `MCPLINE_RECORD` makes it.
+/// Describes a C struct, with one `mcpline_param` for each field. With it the library can make the
+/// struct's schema, check and fill it as an argument, and write it as JSON. `MCPLINE_RECORD` fills
+/// it in.
 #[repr(C)]
 pub struct mcpline_record {
-    /// `MCPLINE_RECORD_MARK` and a NUL. As a parameter's `schema` or a tool's `output_schema`, this
-    /// member stands for the whole record.
+    /// `MCPLINE_RECORD_MARK` and a NUL. To use the record, point a parameter's `schema` or a tool's
+    /// `output_schema` at this member.
     pub schema: [c_char; 2],
     /// The fields. The `args_size` of each is the size of the struct.
     pub params: *const mcpline_param,
@@ -94,11 +96,12 @@ fn store(entry: &'static mcpline_param, value: Value<'_>, outer: &mut [u8]) -> R
     outer.get_mut(count_place).and_then(|field| put(count, field)).ok_or(MISDECLARED)
 }
 
-/// An object, into a struct. The parameter's `schema` is that of the struct's `mcpline_record`.
+/// The parameter type of `MCPLINE_STRUCT`: an object, stored in a struct. The parameter's `schema`
+/// must point at the `schema` member of the struct's `mcpline_record`.
 ///
-/// If its `reserved` is not zero, it is an array of such objects, into an array of structs. Then
-/// `reserved` is one more than the offset of a `size_t` that gets their count. The array's size
-/// bounds that count, and so does the parameter's `items`.
+/// For `MCPLINE_STRUCTS`, it is an array of such objects, stored in an array of structs. The
+/// parameter's `reserved` is then one more than the offset of a `size_t` field that gets their
+/// count. Both the array's length and the parameter's `items` limit that count.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_struct() -> *const mcpline_type {
     &const {

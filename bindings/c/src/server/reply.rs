@@ -17,9 +17,12 @@ use crate::reader::{Reading, mcpline_reader};
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// Adds text: a block of a tool's result, one of a resource's contents, a prompt's message, or a
-/// completion's value. What a handler adds is copied, and must fit in the output buffer, less ten
-/// bytes; a function that fails adds nothing.
+/// Adds text to the reply: a block of a tool's result, one of a resource's contents, a prompt's
+/// message, or a completion's value.
+///
+/// Unless its comment says otherwise, each `mcpline_reply_*` function copies what it is given to
+/// the output buffer; see `mcpline_server_init` for its size. If there is no room, it returns
+/// `MCPLINE_OVERFLOW`. A function that fails adds nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_text(
     call: *mut mcpline_call,
@@ -28,8 +31,8 @@ pub unsafe extern "C" fn mcpline_reply_text(
     add_text(call, || Ok(pointer::text(text)?.into()))
 }
 
-/// Adds text that has a size. Text from the request itself may be of any length: it streams from
-/// there.
+/// Adds text to the reply, from a `mcpline_str`. If the text points into the request, as a
+/// `MCPLINE_STR` argument does, it need not fit in the output buffer: it is streamed from there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_str(
     call: *mut mcpline_call,
@@ -38,7 +41,7 @@ pub unsafe extern "C" fn mcpline_reply_str(
     add_text(call, || text.read())
 }
 
-/// Adds an integer, as text.
+/// Adds an integer to the reply, as text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_int(call: *mut mcpline_call, number: i64) -> mcpline_status {
     let mut digits = [0; 20];
@@ -46,7 +49,7 @@ pub unsafe extern "C" fn mcpline_reply_int(call: *mut mcpline_call, number: i64)
     add_text(call, || Ok(text.into()))
 }
 
-/// Adds any finite number, as text.
+/// Adds a finite number to the reply, as text. It adds float code to your program.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_number(
     call: *mut mcpline_call,
@@ -55,7 +58,8 @@ pub unsafe extern "C" fn mcpline_reply_number(
     during(call, |call, _| Ok(call.text(Writer::to_slice(&number, &mut [0; 32])?)?))
 }
 
-/// Adds a finite `float`, as text, with the fewest digits that read back as it.
+/// Adds a finite `float` to the reply, as text, with the fewest digits that read back as it. It
+/// adds float code to your program.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_float(
     call: *mut mcpline_call,
@@ -64,8 +68,8 @@ pub unsafe extern "C" fn mcpline_reply_float(
     during(call, |call, _| Ok(call.text(Writer::to_slice(&number, &mut [0; 32])?)?))
 }
 
-/// Adds `scaled` as text, with its last `decimals` digits after the point. There may be 40 of
-/// those. It links no float code.
+/// Adds `scaled` to the reply, as text, with its last `decimals` digits (40 at most) after the
+/// point: 2130 with two decimals is `21.30`. It needs no float code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_fixed(
     call: *mut mcpline_call,
@@ -77,8 +81,9 @@ pub unsafe extern "C" fn mcpline_reply_fixed(
     })
 }
 
-/// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
-/// resource being read, null stands for its declared type.
+/// Adds binary data to the reply, in base64. It is an image if `mime_type` starts with `image/`,
+/// audio if it starts with `audio/`, and otherwise an embedded resource. In a resource's handler it
+/// is that resource's contents, and a null `mime_type` means the one in its table.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_blob(
     call: *mut mcpline_call,
@@ -108,9 +113,10 @@ unsafe fn stream(
     })
 }
 
-/// Adds text of any length, which takes no room in the output buffer. A reply can stream one
-/// string. `read` runs after the handler has returned, so `context` is kept until the stream ends,
-/// and must not point into `args`. No other handler runs meanwhile.
+/// Adds text of any length to the reply, which takes no room in the output buffer. `read` supplies
+/// it after the handler has returned. So `context` is kept until the stream ends, and must not
+/// point into `args` or at a local variable. A reply can stream only one string, and no other
+/// handler runs until it ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_stream(
     call: *mut mcpline_call,
@@ -120,7 +126,8 @@ pub unsafe extern "C" fn mcpline_reply_stream(
     stream(call, Reading { read, context }, |call, read| Ok(call.stream_text(read)?))
 }
 
-/// Adds bytes of any length. `mime_type` is kept until the stream ends, as `context` is.
+/// Adds binary data of any length to the reply: `mcpline_reply_blob`, streamed as by
+/// `mcpline_reply_stream`. `mime_type` and `context` are kept until the stream ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_stream_blob(
     call: *mut mcpline_call,
@@ -133,7 +140,7 @@ pub unsafe extern "C" fn mcpline_reply_stream_blob(
     })
 }
 
-/// Adds any item, such as a `resource_link`, given as an object.
+/// Adds any content to the reply, such as a `resource_link`. `item` is its JSON object.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_item(
     call: *mut mcpline_call,
@@ -142,7 +149,8 @@ pub unsafe extern "C" fn mcpline_reply_item(
     during(call, |call, _| Ok(call.item(&item.read()?.read::<Object<'_>>()?)?))
 }
 
-/// Makes a prompt's next messages the assistant's, or with zero, the user's again.
+/// Sets the role of the prompt's messages that are added after it: the assistant if `is_assistant`
+/// is not zero, and otherwise the user, which is the default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_as_assistant(
     call: *mut mcpline_call,
@@ -154,8 +162,9 @@ pub unsafe extern "C" fn mcpline_reply_as_assistant(
     })
 }
 
-/// Gives a tool's `structuredContent`, after its content, where the revision has a place for it. If
-/// there is no content, the same JSON is added as text, for the clients that read nothing else.
+/// Sets a tool's `structuredContent`, in the revisions that have it. Call it after adding any other
+/// content. If there is none, the same JSON is also added as text, for clients that read only that;
+/// the output buffer must then hold it twice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_structured(
     call: *mut mcpline_call,
@@ -164,7 +173,8 @@ pub unsafe extern "C" fn mcpline_reply_structured(
     during(call, |call, _| Ok(call.structured(&value.read()?)?))
 }
 
-/// Adds a member to the result, after all its items: a prompt's `description`, say, or `_meta`.
+/// Adds any other member to the result, such as a prompt's `description` or `_meta`. Call it after
+/// adding all content.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_member(
     call: *mut mcpline_call,
@@ -174,8 +184,8 @@ pub unsafe extern "C" fn mcpline_reply_member(
     during(call, |call, _| Ok(call.member(text(key)?, &value.read()?)?))
 }
 
-/// Lets a stateless client keep a resource's contents for `ttl_ms`, and if `is_public`, share them
-/// among users. It comes after the contents.
+/// Lets a stateless client cache a resource's contents for `ttl_ms`. If `is_public` is not zero, it
+/// may share the cache among users. Call it after adding the contents.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_cache(
     call: *mut mcpline_call,
@@ -185,7 +195,7 @@ pub unsafe extern "C" fn mcpline_reply_cache(
     during(call, |call, _| Ok(call.cache(ttl_ms, is_public != 0)?))
 }
 
-/// Replaces the reply with a whole result, which is an object.
+/// Replaces the reply with `result`, which is the JSON object of a whole result.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_result(
     call: *mut mcpline_call,
@@ -194,8 +204,9 @@ pub unsafe extern "C" fn mcpline_reply_result(
     during(call, |call, _| Ok(call.result(&result.read()?.read::<Object<'_>>()?)?))
 }
 
-/// Replaces the reply with a failure: from a tool an `isError` result, which the model sees, and
-/// otherwise an internal error. It returns `MCPLINE_OK`, for the handler to pass on.
+/// Replaces the reply with a failure. For a tool that is a result with `isError`, whose `message`
+/// the model sees; for anything else it is the JSON-RPC error -32603. On success this returns
+/// `MCPLINE_OK`, so a handler can end with `return mcpline_fail(call, "...");`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_fail(
     call: *mut mcpline_call,
@@ -218,17 +229,21 @@ pub unsafe extern "C" fn mcpline_refuse(
     })
 }
 
-/// Replaces the reply with the revision's error for a resource, or a method, that does not exist.
+/// Replaces the reply with the error that says that the resource, or in a fallback handler the
+/// method, does not exist.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_not_found(call: *mut mcpline_call) -> mcpline_status {
     during(call, |call, _| Ok(call.not_found()?))
 }
 
-/// Asks the client for input in place of a reply. `method` is "elicitation/create",
-/// "sampling/createMessage" or "roots/list". The handler may ask for several things, and then
-/// returns; it runs again from the start once `mcpline_call_answer` has the answers. For a client
-/// of the `initialize` era this needs slots and notes. If the client has not declared what it
-/// needs, it is `MCPLINE_UNSUPPORTED`, and the reply says what is missing.
+/// Asks the client for input, in place of a reply. `method` is "elicitation/create",
+/// "sampling/createMessage" or "roots/list", and `key` is your name for the answer. Ask for one or
+/// more things, and return `MCPLINE_OK`. When the client has answered, the handler runs again from
+/// the start, and reads the answers with `mcpline_call_answer`.
+///
+/// For a client that opened with `initialize`, the server needs `mcpline_server_slots` and
+/// `mcpline_server_notes`. If the client has not declared the capability, this sets an error reply
+/// that says so, and returns `MCPLINE_UNSUPPORTED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_ask(
     call: *mut mcpline_call,
@@ -242,7 +257,8 @@ pub unsafe extern "C" fn mcpline_ask(
     })
 }
 
-/// Gives text that the next round can read back with `mcpline_call_remembered`.
+/// Stores text for the handler's next run, after `mcpline_ask`, to read with
+/// `mcpline_call_remembered`. It is sent as `requestState`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_remember(
     call: *mut mcpline_call,

@@ -49,8 +49,9 @@ fn check_gift(server: &mut Server<'static, App>, gift: Extent) -> Checked<()> {
     require(is_separate, MCPLINE_BAD_POINTER)
 }
 
-/// Offers `count` tools. The table, and all that it points to, is kept. It may be replaced at any
-/// time, but that is `MCPLINE_BUSY` while a message is being written.
+/// Sets the server's tools to a table of `count` entries. The table, and all that it points to, is
+/// kept. You can replace it at any time, but this returns `MCPLINE_BUSY` while a message is being
+/// written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_tools(
     server: *mut mcpline_server,
@@ -67,7 +68,8 @@ pub unsafe extern "C" fn mcpline_server_tools(
     })
 }
 
-/// Offers `count` resources and templates, which are kept as tools are.
+/// Sets the server's resources and resource templates to a table of `count` entries. The table is
+/// kept and can be replaced, as for `mcpline_server_tools`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_resources(
     server: *mut mcpline_server,
@@ -84,7 +86,8 @@ pub unsafe extern "C" fn mcpline_server_resources(
     })
 }
 
-/// Offers `count` prompts, which are kept as tools are.
+/// Sets the server's prompts to a table of `count` entries. The table is kept and can be replaced,
+/// as for `mcpline_server_tools`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_prompts(
     server: *mut mcpline_server,
@@ -101,9 +104,9 @@ pub unsafe extern "C" fn mcpline_server_prompts(
     })
 }
 
-/// Says that the program will never replace its tables. A server with subscriptions then offers to
-/// announce changes to its resources' contents and to tools that have switches, but does not
-/// declare `listChanged` for the other lists.
+/// Promises that you will never replace the server's tables. Without this, a server with
+/// subscriptions declares `listChanged` for every list. With it, the server declares that only for
+/// tools that have switches; it can still announce changes to a resource's contents.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_fixed_lists(server: *mut mcpline_server) -> mcpline_status {
     with(server, |server| {
@@ -113,8 +116,8 @@ pub unsafe extern "C" fn mcpline_server_fixed_lists(server: *mut mcpline_server)
     })
 }
 
-/// Declares capabilities that do not follow from the rest, such as those whose methods the
-/// fallback handles.
+/// Declares more capabilities than those that follow from the server's set-up. Use it for methods
+/// that you handle with `mcpline_server_fallback`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_declare(
     server: *mut mcpline_server,
@@ -126,8 +129,8 @@ pub unsafe extern "C" fn mcpline_server_declare(
     })
 }
 
-/// Sets what `mcpline_call_context` gives, and what the listener and the stager get. It is kept,
-/// and never read.
+/// Sets the pointer that `mcpline_call_context` returns, and that the listener and the stager get.
+/// The library keeps it, and never reads through it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_context(
     server: *mut mcpline_server,
@@ -136,8 +139,8 @@ pub unsafe extern "C" fn mcpline_server_context(
     act(server, |server| server.state().context = context)
 }
 
-/// Gives the server a name for people, and tells the model how to use it. Either may be null; both
-/// are kept.
+/// Sets the server's `title`, a name for people, and its `instructions`, which tell the model how
+/// to use it. Either may be null. Both are kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_describe(
     server: *mut mcpline_server,
@@ -150,7 +153,8 @@ pub unsafe extern "C" fn mcpline_server_describe(
     })
 }
 
-/// Cuts lists into pages. Without this a list is one page, which takes no more memory.
+/// Splits the lists of tools, resources and prompts into pages of `entries` each. By default a list
+/// is one page, which needs no more memory than several.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_page_size(
     server: *mut mcpline_server,
@@ -159,7 +163,8 @@ pub unsafe extern "C" fn mcpline_server_page_size(
     with(server, |server| offer(server, |service, _| service.page_size(entries)))
 }
 
-/// Lets stateless clients keep the lists for `ttl_ms`, and if `is_public`, share them among users.
+/// Lets stateless clients cache the lists for `ttl_ms`. If `is_public` is not zero, they may share
+/// the cache among users.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_cache(
     server: *mut mcpline_server,
@@ -169,15 +174,16 @@ pub unsafe extern "C" fn mcpline_server_cache(
     with(server, |server| offer(server, |service, _| service.cache(ttl_ms, is_public != 0)))
 }
 
-/// Declares that the server sends log messages.
+/// Declares the `logging` capability, which `mcpline_server_log` and `mcpline_call_log` need.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_logging(server: *mut mcpline_server) -> mcpline_status {
     with(server, |server| offer(server, |service, _| service.logging()))
 }
 
-/// Suggests values for a prompt's argument or a template's variable. The handler's `args` are
-/// null; its call's arguments are the `name` being completed and the `value` so far, and its
-/// subject is the prompt's name or the template. It adds each suggestion as text.
+/// Sets the handler for `completion/complete`, which suggests values for a prompt's argument or a
+/// template's variable. Its `args` is null. `mcpline_call_arguments` gives the `name` being
+/// completed and the `value` so far, and `mcpline_call_subject` gives the prompt's name or the
+/// template. It adds each suggestion with `mcpline_reply_text`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_completions(
     server: *mut mcpline_server,
@@ -193,9 +199,10 @@ pub unsafe extern "C" fn mcpline_server_completions(
     })
 }
 
-/// Handles the methods that nothing else does. The handler's `args` are null, and its call's
-/// arguments are the `params`. It answers with `mcpline_reply_result` or `mcpline_reply_not_found`.
-/// `mcpline_server_declare` tells clients of the capabilities that it serves.
+/// Sets the handler for every method that the server does not handle itself. Its `args` is null.
+/// `mcpline_call_request` gives the method, and `mcpline_call_arguments` the `params`. It answers
+/// with `mcpline_reply_result` or `mcpline_reply_not_found`. Declare the capabilities that it
+/// serves with `mcpline_server_declare`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_fallback(
     server: *mut mcpline_server,
@@ -211,17 +218,17 @@ pub unsafe extern "C" fn mcpline_server_fallback(
     })
 }
 
-/// Starts the output with a line feed, which ends whatever noise a device made while it booted.
-/// Only for a serial line: a pipe must not get one.
+/// Starts the output with a line feed, so that noise from a device's boot does not spoil the first
+/// message. Use it on a serial line, and never on a pipe.
 ///
-/// This function, and those down to `mcpline_server_staging`, are `MCPLINE_MISUSE` after the first
-/// `mcpline_feed`.
+/// Call this function, and each one from here to `mcpline_server_staging`, before the server gets
+/// any input. After that they return `MCPLINE_MISUSE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_serial_line(server: *mut mcpline_server) -> mcpline_status {
     check(server, |server| unstarted(server).map(Server::start_serial_line))
 }
 
-/// Speaks only the revisions from `oldest` to `newest`.
+/// Makes the server speak only the revisions from `oldest` to `newest`. By default it speaks all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_revisions(
     server: *mut mcpline_server,
@@ -236,8 +243,9 @@ pub unsafe extern "C" fn mcpline_server_revisions(
     })
 }
 
-/// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. With a peer that
-/// logs what it receives, this can start an endless loop.
+/// Makes the server answer a line that is not JSON with an error that has no id, as JSON-RPC asks.
+/// By default it stays silent, because a peer that logs what it receives would start an endless
+/// loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_answer_noise(
     server: *mut mcpline_server,
@@ -248,14 +256,15 @@ pub unsafe extern "C" fn mcpline_server_answer_noise(
 /// The size of a `mcpline_server_slot`, in units of eight bytes.
 pub const MCPLINE_SERVER_SLOT_UNITS: usize = 20 + MCPLINE_WORD;
 
-/// Room for one call that is deferred, or that waits for the client's input.
+/// A slot: the memory for one call that is deferred, or that waits for the client's input.
 #[repr(C)]
 pub struct mcpline_server_slot {
     /// Private.
     pub opaque: [u64; MCPLINE_SERVER_SLOT_UNITS],
 }
 
-/// Lets as many calls wait as there are slots, up to 256. The array is kept; `size` is in bytes.
+/// Gives the server an array of slots, one for each call that may be deferred, or wait for the
+/// client's input, at the same time; 256 at most. `size` is `sizeof` the array, which is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_slots(
     server: *mut mcpline_server,
@@ -269,10 +278,15 @@ pub unsafe extern "C" fn mcpline_server_slots(
     })
 }
 
-/// Gives the slots room, in equal shares, for what a call must keep while it waits. To ask a client
-/// of the `initialize` era for input, that is the call's arguments, the requests and their answers;
-/// to defer the read of a template, its URI. `notes` is kept. A client may take `timeout_ms` over a
-/// request for input; zero means ten minutes.
+/// Gives the server memory for what a call must store while it waits in a slot. `notes` is kept,
+/// and each slot gets `size` divided by the number of slots. Only two kinds of call need it.
+///
+/// A call that uses `mcpline_ask`, from a client that opened with `initialize`, stores its own
+/// request plus 50 bytes, and any text that it remembers. For each ask it also stores the
+/// parameters, the answer, twice the key, and 55 bytes. A deferred read of a resource template
+/// stores its URI.
+///
+/// `timeout_ms` is how long a client may take to answer an ask; zero means ten minutes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_notes(
     server: *mut mcpline_server,
@@ -293,15 +307,17 @@ pub unsafe extern "C" fn mcpline_server_notes(
 /// The size of a `mcpline_subscription`, in units of eight bytes.
 pub const MCPLINE_SUBSCRIPTION_UNITS: usize = 8 + MCPLINE_WORD;
 
-/// Room for one `resources/subscribe` or one `subscriptions/listen`.
+/// The memory for one open `resources/subscribe` or `subscriptions/listen`.
 #[repr(C)]
 pub struct mcpline_subscription {
     /// Private.
     pub opaque: [u64; MCPLINE_SUBSCRIPTION_UNITS],
 }
 
-/// Lets clients hear of changes, and declares so. Each subscription keeps its URIs in an equal
-/// share of `uris`. Both arrays are kept; their sizes are in bytes.
+/// Lets clients subscribe to changes, and declares that capability. `subscriptions` has one entry
+/// for each `resources/subscribe` or `subscriptions/listen` that may be open at the same time.
+/// `uris` is divided equally among those entries, and each URI takes its length plus 3 bytes of its
+/// entry's part. Both sizes are in bytes, and both arrays are kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_subscriptions(
     server: *mut mcpline_server,
@@ -321,7 +337,8 @@ pub unsafe extern "C" fn mcpline_server_subscriptions(
     })
 }
 
-/// Lets tools be switched off: a byte of `switches`, which is kept, serves eight of them.
+/// Gives the server memory to record which tools are hidden by `MCPLINE_CHANGE_DISABLE_TOOL`: one
+/// byte for every eight tools. `switches` is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_switches(
     server: *mut mcpline_server,
@@ -349,7 +366,8 @@ fn stage(app: &mut App, staged: Staged<'_>) -> Result {
     }
 }
 
-/// Receives streamed arguments, however long. `stager` may run while an earlier reply streams.
+/// Sets the function that receives streamed arguments. It may be called while an earlier reply is
+/// still being streamed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_server_staging(
     server: *mut mcpline_server,

@@ -169,8 +169,8 @@ fn fields_of(record: *const mcpline_record, value: *const c_void) -> Checked<&'s
         .ok_or(MCPLINE_BAD_POINTER)
 }
 
-/// Writes the struct at `value` as the object that `record` declares. Every field is written, but
-/// for an optional `mcpline_json` that holds no value.
+/// Writes the struct at `value` as a JSON object, as `record` describes it. Every field is written,
+/// except an optional `mcpline_json` that holds no value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_write_struct(
     writer: *mut mcpline_writer,
@@ -182,8 +182,9 @@ pub unsafe extern "C" fn mcpline_write_struct(
     })
 }
 
-/// `mcpline_reply_structured`, with the struct at `value`, as `mcpline_write_struct` writes it. Its
-/// JSON is copied, and must fit in the output buffer together with its text copy.
+/// Sets a tool's structured result, as `mcpline_reply_structured` does, to the struct at `value`,
+/// which `record` describes. The struct is read at once, and the output buffer must hold its JSON
+/// twice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_struct(
     call: *mut mcpline_call,
@@ -200,10 +201,12 @@ pub unsafe extern "C" fn mcpline_reply_struct(
     })
 }
 
-/// `mcpline_reply_struct`, for which an output buffer of 64 bytes will do. The struct is read after
-/// the handler has returned, so it is kept until the reply has been sent, and must not be a local
-/// variable or `args`. No other handler runs meanwhile. Each name, and each `mcpline_str` or
-/// `mcpline_json` in it, must fit in the output buffer, less 14 bytes.
+/// Sets a tool's structured result to the struct at `value`, and streams it through an output
+/// buffer of 64 bytes or more. The buffer must also be 14 bytes longer than any one field's name,
+/// `mcpline_str` or `mcpline_json`.
+///
+/// The struct is read after the handler has returned. So it is kept until the reply has been sent,
+/// and must not be `args` or a local variable. No other handler runs until then.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_stream_struct(
     call: *mut mcpline_call,
@@ -221,12 +224,13 @@ pub unsafe extern "C" fn mcpline_reply_stream_struct(
     })
 }
 
-/// `mcpline_reply_structured`, for a value of any size, which `write` gives a piece at a time after
-/// the handler has returned. `context` is kept until the reply has been sent.
+/// Sets a tool's structured result to JSON of any size, which `write` supplies one piece at a time
+/// after the handler has returned. `context` is kept until the reply has been sent, and no other
+/// handler runs until then.
 ///
-/// A piece must fit in the output buffer, less ten bytes. `write` is asked for all the pieces once
-/// for the text copy and once for `structuredContent`, and may be asked for a piece again, so what
-/// it writes from should not change meanwhile. No other handler runs until then.
+/// The output buffer must be 10 bytes longer than any one piece. `write` is asked for every piece
+/// twice, for the text copy and for `structuredContent`, and may be asked for a piece again. So the
+/// data that it writes must not change meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_reply_stream_structured(
     call: *mut mcpline_call,

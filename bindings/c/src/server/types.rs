@@ -77,8 +77,10 @@ fn store_fixed(param: &Param<'_>, value: Value<'_>, field: &mut [u8]) -> Option<
     put_integer(foreign::scaled(param, value)?, field)
 }
 
-/// `true` or `false`, into a `bool` or any integer. This and the functions below it are for a
-/// parameter's `type_of`, and return constants.
+/// The parameter type of `MCPLINE_BOOL`: `true` or `false`, stored in a `bool` or any integer.
+///
+/// Each `mcpline_type_*` function is a value for a parameter's `type_of`, and returns a constant.
+/// You need them only to fill in a `mcpline_param` without the macros.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_bool() -> *const mcpline_type {
     &const {
@@ -91,21 +93,23 @@ pub extern "C" fn mcpline_type_bool() -> *const mcpline_type {
     }
 }
 
-/// An integer, into a signed field, whose size bounds it.
+/// The parameter type of `MCPLINE_INT`: an integer, stored in a signed field. A value that the
+/// field cannot hold is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_int() -> *const mcpline_type {
     &SIGNED
 }
 
-/// An integer up to `INT64_MAX`, into an unsigned field, whose size bounds it.
+/// The parameter type of `MCPLINE_UINT`: an integer up to `INT64_MAX`, stored in an unsigned field.
+/// A value that the field cannot hold is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_uint() -> *const mcpline_type {
     &UNSIGNED
 }
 
-/// A fixed-point number, into a signed field. The parameter's `reserved` gives the most decimals.
-/// The field and the `range` count in units of the last: with one decimal, 21.3 is 213. It links no
-/// float code.
+/// The parameter type of `MCPLINE_FIXED`: a number, stored in a signed integer field without float
+/// code. The parameter's `reserved` is the most decimals that it may have. The field and the
+/// `range` count in units of the last decimal: with one decimal, 21.3 is 213.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_fixed() -> *const mcpline_type {
     &const {
@@ -121,7 +125,8 @@ pub extern "C" fn mcpline_type_fixed() -> *const mcpline_type {
     }
 }
 
-/// `mcpline_type_fixed`, into an unsigned field.
+/// The parameter type of `MCPLINE_UFIXED`: as `mcpline_type_fixed`, but stored in an unsigned
+/// field.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_ufixed() -> *const mcpline_type {
     &const {
@@ -137,7 +142,7 @@ pub extern "C" fn mcpline_type_ufixed() -> *const mcpline_type {
     }
 }
 
-/// Any number, into a `float` or a `double`.
+/// The parameter type of `MCPLINE_NUMBER`: any number, stored in a `float` or a `double`.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_number() -> *const mcpline_type {
     &const {
@@ -166,8 +171,9 @@ pub extern "C" fn mcpline_type_number() -> *const mcpline_type {
     }
 }
 
-/// A string, unescaped into an array of `char` and ended with a NUL. The array's size bounds the
-/// bytes of its UTF-8, and the schema's description says so.
+/// The parameter type of `MCPLINE_STRING`: a string, copied to an array of `char`, unescaped and
+/// with a NUL. A string whose UTF-8 does not fit is refused, and the schema's description gives
+/// that limit.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_string() -> *const mcpline_type {
     &const {
@@ -191,7 +197,8 @@ pub extern "C" fn mcpline_type_string() -> *const mcpline_type {
     }
 }
 
-/// A string of any length within the line, as a `mcpline_str` that is valid during the handler.
+/// The parameter type of `MCPLINE_STR`: a string, as a `mcpline_str` that points into the request
+/// and is valid until the handler returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_str() -> *const mcpline_type {
     &const {
@@ -204,7 +211,8 @@ pub extern "C" fn mcpline_type_str() -> *const mcpline_type {
     }
 }
 
-/// One of the parameter's `choices`, as its index, into an enum or any integer.
+/// The parameter type of `MCPLINE_CHOICE`: one of the parameter's `choices`, whose index is stored
+/// in an enum or any integer.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_choice() -> *const mcpline_type {
     &const {
@@ -220,20 +228,24 @@ pub extern "C" fn mcpline_type_choice() -> *const mcpline_type {
     }
 }
 
-/// Any object, as a `mcpline_json` that is valid during the handler.
+/// The parameter type of `MCPLINE_OBJECT`: any object, as a `mcpline_json` that is valid until the
+/// handler returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_object() -> *const mcpline_type {
     &const { mcpline_type { of: ParamType::of(Param::object("")), ..ANY } }
 }
 
-/// Any JSON, as a `mcpline_json` that is valid during the handler. `null` gives no value.
+/// The parameter type of `MCPLINE_JSON`: any JSON, as a `mcpline_json` that is valid until the
+/// handler returns. `null` gives no value.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_json() -> *const mcpline_type {
     &ANY
 }
 
-/// Text of any length, which goes to the server's stager and has no field. A tool can have one
-/// streamed parameter, and tools that share its name must agree on its type.
+/// The parameter type of `MCPLINE_STREAMED_TEXT`: text of any length, which goes to the server's
+/// `mcpline_stager` and has no field. A tool can have one streamed parameter. The argument may
+/// arrive before the tool's name, so streamed parameters of the same name must have the same type
+/// in every tool.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_streamed_text() -> *const mcpline_type {
     &const {
@@ -245,7 +257,8 @@ pub extern "C" fn mcpline_type_streamed_text() -> *const mcpline_type {
     }
 }
 
-/// Bytes of any length, sent in base64, which go to the server's stager decoded.
+/// The parameter type of `MCPLINE_STREAMED_BYTES`: as `mcpline_type_streamed_text`, but the client
+/// sends base64, and the stager gets the decoded bytes.
 #[unsafe(no_mangle)]
 pub extern "C" fn mcpline_type_streamed_bytes() -> *const mcpline_type {
     &const {

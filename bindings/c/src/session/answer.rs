@@ -40,13 +40,13 @@ impl State {
     }
 }
 
-/// Answers the request that was just polled, or if `ticket` is not zero, a deferred one. `result`
-/// is an object, and is copied. For 2026-07-28 it gets `"resultType":"complete"`, unless it has a
-/// `resultType`.
+/// Answers a request with a copy of `result`, which is a JSON object. `ticket` is zero for the
+/// request that was just polled, or names a deferred one. In 2026-07-28 the result gets
+/// `"resultType":"complete"`, unless it has a `resultType`.
 ///
-/// While bytes are pending this is `MCPLINE_BUSY`, and changes nothing. So it is for a ticket until
-/// a batch has been polled to its end. A call that was cancelled is `MCPLINE_STALE`. On
-/// `MCPLINE_OVERFLOW` the request has ended, and the client gets an error.
+/// It returns `MCPLINE_BUSY`, and changes nothing, while bytes are pending, or for a deferred
+/// request, while a batch is being polled. It returns `MCPLINE_STALE` if the request was cancelled.
+/// On `MCPLINE_OVERFLOW` the reply did not fit in the output buffer, and the client gets an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_answer(
     session: *mut mcpline_session,
@@ -69,7 +69,8 @@ pub unsafe extern "C" fn mcpline_session_answer(
     })
 }
 
-/// `mcpline_session_answer`, with a JSON-RPC error. `data` may be no value.
+/// Answers a request with a JSON-RPC error. `data` may be no value. `ticket` and the statuses are
+/// as for `mcpline_session_answer`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_refuse(
     session: *mut mcpline_session,
@@ -90,10 +91,10 @@ pub unsafe extern "C" fn mcpline_session_refuse(
     })
 }
 
-/// Leaves the answer to the request that was just polled for later, and takes one of the session's
-/// slots. Meanwhile other requests are served, its id cannot be used again, and the client may
-/// cancel. It is `MCPLINE_FULL` if no slot is free, and `MCPLINE_UNSUPPORTED` within a batch; the
-/// request must then be answered or refused.
+/// Puts the request that was just polled in a slot, and sets `ticket` to the number with which to
+/// answer it later. Meanwhile other requests are served, and the client may cancel. It returns
+/// `MCPLINE_FULL` if no slot is free, and `MCPLINE_UNSUPPORTED` inside a batch; then answer or
+/// refuse the request at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_defer(
     session: *mut mcpline_session,
@@ -109,9 +110,9 @@ pub unsafe extern "C" fn mcpline_session_defer(
     })
 }
 
-/// Queues a copy of a message of the server's own, such as a report of progress, or changes
-/// nothing. The response to a request comes as `MCPLINE_SESSION_UNANSWERED`. It is `MCPLINE_BUSY`
-/// until there is room, and until a batch has been polled to its end.
+/// Queues a copy of a message of your own, such as a progress report. If it is a request, the
+/// response comes as `MCPLINE_SESSION_UNANSWERED`. It returns `MCPLINE_BUSY` while pending bytes
+/// leave no room, or a batch is being polled. A failure changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_send(
     session: *mut mcpline_session,

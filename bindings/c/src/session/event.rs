@@ -15,23 +15,23 @@ use crate::server::mcpline_ticket;
 use crate::span::{mcpline_json, mcpline_str};
 use crate::status::*;
 
-/// What a session tells its program of. Later versions may add kinds.
+/// The kind of a session's event, from `MCPLINE_SESSION_REQUEST` on. Later versions may add kinds.
 pub type mcpline_session_event_kind = u32;
 
-/// A request, for the program to answer, refuse or defer before it polls again. If it does none of
-/// those, the client is told that the method is not found.
+/// A request has come. Answer, refuse or defer it before you poll again, or the client is told that
+/// the method is not found.
 pub const MCPLINE_SESSION_REQUEST: mcpline_session_event_kind = 1;
-/// An `initialize` request, which the session answers. Calls that were deferred are gone.
+/// An `initialize` request has come, which the session answers itself. Any deferred calls are gone.
 pub const MCPLINE_SESSION_INITIALIZE: mcpline_session_event_kind = 2;
 /// The client has cancelled the deferred call of `ticket`, which gets no reply. Its work can stop.
 pub const MCPLINE_SESSION_CANCELLED: mcpline_session_event_kind = 3;
-/// Any other notification.
+/// A notification other than a cancellation has come.
 pub const MCPLINE_SESSION_NOTIFICATION: mcpline_session_event_kind = 4;
-/// Something that is owed no answer: a response, a batch that the revision does not allow, or a
-/// bad line such as noise. `mcpline_session_message` says which.
+/// Something has come that gets no answer: a response, a batch that the revision does not allow, or
+/// a line that is no message. `mcpline_session_message` says which.
 pub const MCPLINE_SESSION_UNANSWERED: mcpline_session_event_kind = 5;
 
-/// Something that a session tells its program. What does not apply to its kind is zero or empty.
+/// An event from `mcpline_session_poll`. Members that do not apply to its kind are zero or empty.
 #[repr(C)]
 pub struct mcpline_session_event {
     /// What has happened.
@@ -44,10 +44,11 @@ pub struct mcpline_session_event {
     pub params: mcpline_json,
     /// The revision in which to answer a request.
     pub revision: mcpline_revision,
-    /// What the client has declared, for this request.
+    /// The client's capabilities that apply to this request.
     pub capabilities: mcpline_capabilities,
-    /// The least severe level of log message that a stateless request asks for, or zero. After
-    /// `initialize` it is always `MCPLINE_LOG_INFO`: `logging/setLevel` is the program's to handle.
+    /// For a stateless request, the least severe level of log message that it asks for, or zero for
+    /// none. For a client that used `initialize` it is always `MCPLINE_LOG_INFO`, because the
+    /// session leaves `logging/setLevel` to your program.
     pub log_level: mcpline_log_level,
     /// The token with which a request asks for progress, or no value.
     pub progress_token: mcpline_json,
@@ -126,13 +127,13 @@ impl State {
     }
 }
 
-/// Gives the next event, and writes what the session owes. `event` borrows from the line buffer,
+/// Gets the next event, and queues the replies that the session makes itself. Call it after each
+/// input until it returns `MCPLINE_MISSING`. `event` points into the line buffer, and is valid
 /// until the session next takes input.
 ///
-/// Call it until it has run dry, which is `MCPLINE_MISSING`. While bytes are pending it is
-/// `MCPLINE_BUSY`: send them, and call it again. `MCPLINE_OVERFLOW` says that one of the session's
-/// own replies did not fit in the output buffer. The client then gets an error, if that fits, and
-/// polling can go on.
+/// While bytes are pending it returns `MCPLINE_BUSY`: send them, and poll again. `MCPLINE_OVERFLOW`
+/// means that one of the session's own replies did not fit in the output buffer. The client then
+/// gets an error, if that fits, and you can go on polling.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_poll(
     session: *mut mcpline_session,
@@ -159,8 +160,9 @@ pub unsafe extern "C" fn mcpline_session_poll(
     })
 }
 
-/// Gives all of the message that the last event was about: a request's id, a response, or a bad
-/// line's fault. It borrows as the event does. It is `MCPLINE_MISSING` if there is none.
+/// Gets the whole message that the last event was about, for a request's id, a response, or a bad
+/// line's fault. It is valid for as long as the event. It returns `MCPLINE_MISSING` if there is
+/// none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_message(
     session: *mut mcpline_session,

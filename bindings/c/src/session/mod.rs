@@ -27,9 +27,10 @@ use crate::status::*;
 /// The size of a `mcpline_session`, in units of eight bytes.
 pub const MCPLINE_SESSION_UNITS: usize = 24 * MCPLINE_WORD;
 
-/// The state block of a server's handshake on one connection, in both eras. It answers
-/// `initialize`, `server/discover` and `ping`, refuses what must not run, and leaves every other
-/// request to the program. Unlike a `mcpline_server`, it has no tables, schemas or streaming.
+/// The state block of a session: the server's side of MCP's lifecycle for one client, in any
+/// revision. It answers `initialize`, `server/discover` and `ping`, refuses invalid requests, and
+/// passes every other request to your program. Unlike a `mcpline_server`, it has no tables of
+/// tools, makes no schemas, and cannot stream. Start with `mcpline_session_init`.
 #[repr(C)]
 pub struct mcpline_session {
     /// Private.
@@ -90,9 +91,10 @@ impl State {
     }
 }
 
-/// Takes input, and returns how many bytes it took, or zero on an error. It stops after each line
-/// until `mcpline_session_poll` has run dry; then offer the rest again. Where a UART has lost
-/// bytes, feed a zero byte in their place: no line that holds one can run.
+/// Gives the session received bytes, and returns how many it took, or zero on an error. It stops
+/// after each line: call `mcpline_session_poll` until that returns `MCPLINE_MISSING`, and offer the
+/// rest again. If a UART has lost bytes, feed a zero byte in their place, which makes the damaged
+/// line invalid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_feed(
     session: *mut mcpline_session,
@@ -106,8 +108,9 @@ pub unsafe extern "C" fn mcpline_session_feed(
     })
 }
 
-/// In place of `mcpline_session_feed`, takes a copy of one whole message that was framed some other
-/// way. It may be printed over several lines. It is `MCPLINE_BUSY` until polling has run dry.
+/// Gives the session one whole message, in place of `mcpline_session_feed`, on a link that marks
+/// the ends of messages itself. The message is copied, and may span several lines. It returns
+/// `MCPLINE_BUSY` until you have polled all the events of the message before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_receive(
     session: *mut mcpline_session,
@@ -124,8 +127,8 @@ pub unsafe extern "C" fn mcpline_session_receive(
     })
 }
 
-/// Points `bytes` at what waits to be sent, and returns how many there are, or zero on an error.
-/// They lie in the output buffer, and are valid until the session's next call.
+/// Points `bytes` at the bytes that wait to be sent, and returns their count, or zero on an error.
+/// They are valid until you next call a function on the session.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_pending(
     session: *mut mcpline_session,
@@ -134,7 +137,7 @@ pub unsafe extern "C" fn mcpline_session_pending(
     get(session, |state| pointer::lend(state.outbox.pending(), bytes))
 }
 
-/// Says that the link took the first `count` of the pending bytes.
+/// Tells the session that you have sent the first `count` of its pending bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_sent(
     session: *mut mcpline_session,
@@ -143,8 +146,8 @@ pub unsafe extern "C" fn mcpline_session_sent(
     act(session, |state| state.outbox.sent(count))
 }
 
-/// Starts afresh for a new connection. The handshake, the input and the output are dropped, and
-/// the tickets of deferred calls go stale.
+/// Makes the session ready for a new client. The handshake, the input and the output are dropped,
+/// and old tickets give `MCPLINE_STALE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_reset(session: *mut mcpline_session) -> mcpline_status {
     act(session, |state| {
@@ -156,8 +159,8 @@ pub unsafe extern "C" fn mcpline_session_reset(session: *mut mcpline_session) ->
     })
 }
 
-/// The revision that `initialize` agreed on, or zero if there has been none. A stateless request
-/// has its own revision, which is in its event.
+/// Returns the revision that `initialize` agreed on, or zero if there has been none. A stateless
+/// request has its own revision, which is in its event.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_revision(
     session: *mut mcpline_session,
@@ -165,14 +168,15 @@ pub unsafe extern "C" fn mcpline_session_revision(
     get(session, |state| Ok(state.session.revision().map_or(0, |it| it as u32)))
 }
 
-/// 1 if the client has sent `notifications/initialized`, so that the server may send requests of
-/// its own. Otherwise, and on an error, 0.
+/// Returns 1 if the client has sent `notifications/initialized`, so that the server may send
+/// requests of its own. Returns 0 if not, and on an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_is_ready(session: *mut mcpline_session) -> u32 {
     get(session, |state| Ok(state.session.is_ready().into()))
 }
 
-/// The cause of the session's last error in constant words, or none if its status says it all.
+/// Returns the cause of the session's last error as a constant string. It is empty if there is no
+/// more to say than the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_reason(session: *mut mcpline_session) -> mcpline_str {
     block::reason(session)

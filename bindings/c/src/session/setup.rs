@@ -15,11 +15,12 @@ use crate::server::mcpline_server_slot;
 use crate::span::mcpline_json;
 use crate::status::*;
 
-/// Makes a session that declares `capabilities` and speaks every revision. `size` is
-/// `sizeof *session`.
+/// Initialises a session that declares `capabilities` and speaks every revision. `size` is
+/// `sizeof *session`. `name`, `version` and both buffers are kept.
 ///
-/// `line` limits a request, and `output` a reply; the result of `server/discover` takes about 300
-/// bytes. Both buffers, `name` and `version` are kept.
+/// `line` must hold the longest request. `output` must hold the longest reply, which is the result,
+/// the request's id and 58 bytes. The session's own reply to `server/discover` takes about 300
+/// bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_init(
     session: *mut mcpline_session,
@@ -57,8 +58,8 @@ pub unsafe extern "C" fn mcpline_session_init(
     init().err().unwrap_or(MCPLINE_OK)
 }
 
-/// Gives the server a name for people, and tells the model how to use it. Either may be null; both
-/// are kept.
+/// Sets the server's `title`, a name for people, and its `instructions`, which tell the model how
+/// to use it. Either may be null. Both are kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_describe(
     session: *mut mcpline_session,
@@ -72,7 +73,7 @@ pub unsafe extern "C" fn mcpline_session_describe(
     })
 }
 
-/// Declares an object as `capabilities.extensions`. Its text is kept.
+/// Declares the JSON object `extensions` as the capability of that name. Its text is kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_extensions(
     session: *mut mcpline_session,
@@ -93,8 +94,9 @@ fn unstarted(state: &mut State) -> Checked<&mut ServerSession<'static>> {
     require(!state.has_started, MCPLINE_MISUSE).map(|()| &mut state.session)
 }
 
-/// Lets as many requests be deferred as there are slots, up to 256. The array is kept; `size` is
-/// in bytes. It is `MCPLINE_MISUSE` once input has come.
+/// Gives the session an array of slots, one for each request that may be deferred at the same time;
+/// 256 at most. `size` is `sizeof` the array, which is kept. After the first input it returns
+/// `MCPLINE_MISUSE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_slots(
     session: *mut mcpline_session,
@@ -113,7 +115,8 @@ pub unsafe extern "C" fn mcpline_session_slots(
     })
 }
 
-/// Speaks only the revisions from `oldest` to `newest`. It is `MCPLINE_MISUSE` once input has come.
+/// Makes the session speak only the revisions from `oldest` to `newest`. After the first input it
+/// returns `MCPLINE_MISUSE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mcpline_session_revisions(
     session: *mut mcpline_session,
