@@ -1,4 +1,4 @@
-// What the manual's C++ samples use of an Arduino core.
+// What the manual's programs for a board use of one. board.cpp has them for a PC.
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,3 +11,12 @@ extern struct HardwareSerial {
 
 void analogWrite(int pin, int value);
 int analogRead(int pin);
+
+void setup();
+void loop();
+
+extern "C" {
+size_t uart_peek(const uint8_t **bytes);
+void uart_drop(size_t count);
+size_t uart_try_write(const uint8_t *bytes, size_t count);
+}

@@ -13,6 +13,7 @@ mcpline::Server<> server("lamp", "1.0.0");
 void setup() {
   pinMode(LED_BUILTIN, OUTPUT);
   Serial.begin(115200);
+  // This sends a line feed first, so that noise from the boot does not spoil the first message.
   server.serial_line();
 
   // The function's parameters give the tool's schema, and the checks on its arguments.

@@ -8,6 +8,7 @@
 extern "C" mcpline_status add_tools(mcpline_server *server);
 
 mcpline_server server;
+// `line` holds one request, and `output` one reply: a text of up to 93 bytes.
 uint8_t line[1024], output[128];
 
 void setup() {
@@ -25,6 +26,7 @@ void loop() {
     Serial.read();
   }
 
+  // This runs the tool that was called, and gives its reply a piece at a time.
   const uint8_t *bytes;
   size_t count = mcpline_pending(&server, &bytes);
   if (count) mcpline_sent(&server, Serial.write(bytes, count));

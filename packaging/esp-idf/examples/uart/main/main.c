@@ -1,4 +1,4 @@
-// An MCP server on a UART, with two tools.
+// An MCP server on a UART, with two tools. ../README.md says how to flash it and call it.
 #include <driver/uart.h>
 #include <esp_err.h>
 #include <freertos/FreeRTOS.h>
@@ -25,6 +25,8 @@ static const mcpline_tool tools[] = {
 };
 
 static mcpline_server server;
+// `line` holds one request, and `output` one reply: a text of up to 221 bytes. `echo` is not limited
+// by that, as its text is sent straight from the request.
 static uint8_t line[2048], output[256];
 
 static void send_pending(void) {

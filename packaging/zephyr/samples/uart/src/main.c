@@ -16,6 +16,7 @@ static const mcpline_tool tools[] = {
 
 static const struct device *const uart = DEVICE_DT_GET(DT_CHOSEN(zephyr_console));
 static mcpline_server server;
+// `line` holds one request, and `output` one reply: a text of up to 93 bytes.
 static uint8_t line[1024], output[128];
 
 // What arrives while a reply is being sent waits here.
