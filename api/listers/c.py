@@ -1,7 +1,7 @@
 """Lists what the C headers declare: constants, macros, types, layouts and functions.
 
 Sizes and offsets are those of a 64-bit target. On any other they follow from the types and the
-constants, which are listed too.
+constants, which are listed too. The C++ header's declarations follow, from cpp.py.
 """
 
 import re
@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import cpp
 from pycparser import c_ast, c_generator, c_parser  # type: ignore[import-untyped]
 
 # The parser needs to know only that these are types.
@@ -81,6 +82,7 @@ def main(include: Path) -> None:
         program = Path(folder, "layouts")
         run("cc", "-I", include, "-o", program, "-x", "c", "-", input=source)
         print(run(program), end="")
+    print(*cpp.declarations(include / "mcpline.hpp"), sep="\n")
 
 
 if __name__ == "__main__":
