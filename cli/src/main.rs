@@ -22,6 +22,7 @@ mod size;
 mod spool;
 mod terminal;
 mod text;
+mod text_file;
 
 use std::process::ExitCode;
 
@@ -55,13 +56,13 @@ enum Command {
     Prompt(prompts::GetArguments),
     /// Make any request, and print its result
     Request(server::RequestArguments),
-    /// Explain a capture line by line
+    /// Explain a file of recorded MCP traffic line by line, and point at what is wrong
     Decode(decode::Arguments),
     /// Ask the demo server a question, and show each line on the wire
     Demo(demo::Arguments),
-    /// Serve a few documents about a café on standard input and output
+    /// Run a small stdio server to try the other commands on
     DemoServer,
-    /// Serve a device or a child on standard input and output, or over HTTP
+    /// Relay a server to another transport: a serial device to stdio, or any server to HTTP
     Bridge(bridge::Arguments),
     /// Examine your server against the specification; exits with 1 if it breaks a MUST
     Check(probe::Options),
@@ -69,7 +70,7 @@ enum Command {
     Fuzz(fuzz::Arguments),
     /// Write seeds and a dictionary for libFuzzer, AFL++ or atheris
     Corpus(corpus::Arguments),
-    /// Print a script with which a shell completes this command
+    /// Print the tab-completion script for a shell
     Completions(completions::Arguments),
 }
 

@@ -53,11 +53,11 @@ pub struct Options {
 
 #[derive(Debug, clap::Args)]
 pub struct Settings {
-    /// Speak this revision or none
+    /// Use this protocol revision, and fail if the server lacks it
     #[arg(long, value_name = "R", value_parser = revision::parser())]
     pub revision: Option<Revision>,
 
-    /// How long each request may take; 0 is for ever
+    /// How long each request may take; 0 means no limit
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
 

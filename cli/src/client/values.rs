@@ -1,6 +1,6 @@
 //! Turns `key=value` words into a JSON object, with the types that a schema gives.
 
-use std::io::{self, Read};
+use std::io;
 use std::str::FromStr;
 
 use mcpline::json::{Kind, Object, Str, Value};
@@ -8,6 +8,7 @@ use mcpline::json::{Kind, Object, Str, Value};
 use super::schema::Schema;
 use crate::exit::{Failure, Result};
 use crate::json::to_json;
+use crate::text_file;
 
 /// `key=text`, or `key:=JSON`.
 #[derive(Clone, Debug)]
@@ -47,16 +48,14 @@ impl FromStr for JsonObject {
     type Err = String;
 
     fn from_str(word: &str) -> std::result::Result<Self, String> {
-        let mut text = String::new();
-        match word.strip_prefix('@') {
-            Some("-") => io::stdin().read_to_string(&mut text).map(drop),
-            Some(path) => std::fs::read_to_string(path).map(|content| text = content),
-            None => word.as_bytes().read_to_string(&mut text).map(drop),
+        let text = match word.strip_prefix('@') {
+            Some("-") => text_file::read_from(io::stdin()),
+            Some(path) => text_file::read(path),
+            None => text_file::read_from(word.as_bytes()),
         }
         .map_err(|error| format!("cannot read it: {error}"))?;
-        let text = text.trim_start_matches('\u{FEFF}');
-        match Value::parse(text).map_err(|error| format!("not valid JSON: {error}"))?.kind() {
-            Kind::Object => Ok(Self(text.into())),
+        match Value::parse(&text).map_err(|error| format!("not valid JSON: {error}"))?.kind() {
+            Kind::Object => Ok(Self(text)),
             _ => Err("expected a JSON object".into()),
         }
     }

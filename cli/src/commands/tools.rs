@@ -21,7 +21,8 @@ pub struct CallArguments {
     /// The tool's name
     tool: String,
 
-    /// Arguments, typed by the tool's schema; repeat a key for an array, or write KEY:=JSON
+    /// The arguments. The tool's schema gives each its type; repeat a key for an array, or write
+    /// KEY:=JSON to send that JSON as it is
     #[arg(value_name = "KEY=VALUE")]
     pairs: Vec<Pair>,
 

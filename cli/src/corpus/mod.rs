@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "200", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     count: u16,
 
-    /// Whose lines the seeds hold: a client's to test a server, or a server's to test a client
+    /// Whose messages the seeds hold: `client` to test a server, `server` to test a client
     #[arg(long, value_name = "SIDE", value_enum, default_value = "client")]
     from: Side,
 

@@ -27,14 +27,14 @@ type Item<'a> = std::result::Result<Message<'a>, Fault<'a>>;
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
-    /// The capture: one message a line, a tap, or a --trace [default: standard input]
+    /// One message a line, or the output of `bridge --tap` or of `--trace` [default: standard input]
     file: Option<PathBuf>,
 
     /// Print a JSON object for each message and each bad line
     #[arg(long)]
     json: bool,
 
-    /// With --json, leave out each line's own JSON
+    /// With --json, leave out the `message` member, which repeats the line
     #[arg(long, requires = "json")]
     no_message: bool,
 
@@ -42,7 +42,7 @@ pub struct Arguments {
     #[arg(long)]
     log: bool,
 
-    /// Also check that each message has the shape that this revision gives it
+    /// Also check each message's members and their types against this protocol revision
     #[arg(long, value_name = "R", value_parser = revision::parser())]
     revision: Option<Revision>,
 

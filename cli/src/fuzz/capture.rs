@@ -19,9 +19,9 @@ pub enum Delivery {
     /// Each line whole, after the reply to the one before
     #[default]
     Lines,
-    /// All lines after the opening in one write
+    /// The handshake as usual, then all other lines in one write
     Together,
-    /// Each line after the opening a byte at a time
+    /// The handshake as usual, then the other lines a byte at a time
     Bytes,
 }
 

@@ -17,6 +17,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use mcpline::mcp::Revision;
 use mcpline::rpc::Message;
 use serde_json::json;
 
@@ -27,6 +28,7 @@ use self::script::Vocabulary;
 use self::search::Search;
 use crate::exit::{Failure, Result};
 use crate::probe::session::{Session, Wait};
+use crate::probe::wellformed::{self, Flaw};
 use crate::probe::{self, view};
 use crate::size::counted;
 use crate::terminal::{self, STRONG};
@@ -37,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
-    /// Stop after this long [default: 60, or no limit with --lines]
+    /// Stop after this many seconds [default: 60, or no limit with --lines]
     #[arg(long, value_name = "S", value_parser = probe::seconds)]
     seconds: Option<Duration>,
 
@@ -49,11 +51,11 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", default_value = "mcpline-findings")]
     out: PathBuf,
 
-    /// Send the lines of a saved finding, in place of a search
+    /// Send a saved finding's .ndjson file again, instead of searching; exits with 1 if it recurs
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "seconds", "lines", "out"])]
     replay: Option<PathBuf>,
 
-    /// How a replay writes its lines
+    /// How --replay writes the lines; a finding's report says if it needs this
     #[arg(long, value_name = "HOW", value_enum, default_value_t, requires = "replay")]
     delivery: Delivery,
 
@@ -156,5 +158,24 @@ fn replay(path: &Path, delivery: Delivery, options: &probe::Options) -> Result {
         writeln!(output, "{}", counted(found as u64, "finding"))?;
     }
     output.flush()?;
-    if found > 0 { Err(Failure::Reported) } else { Ok(()) }
+    if found > 0 {
+        return Err(Failure::Reported);
+    }
+    warn_of_malformed_lines(&capture, era.revision);
+    Ok(())
+}
+
+/// A capture is sent unrepaired, since its fault may need a malformed line. But one that an editor
+/// or a shell has damaged no longer tests what it did, and must not pass without a word.
+fn warn_of_malformed_lines(capture: &Capture, revision: Revision) {
+    let mut flaws = capture.lines.iter().zip(1..).filter_map(|(line, number)| {
+        Some((number, wellformed::flaw(line, revision).filter(|&it| it != Flaw::Blank)?.name()))
+    });
+    let Some((number, flaw)) = flaws.next() else { return };
+    let malformed = counted(1 + flaws.count() as u64, "malformed line");
+    let message = format_args!(
+        "the capture has {malformed}, which the server was free to ignore (line {number}: \
+         {flaw}). If `fuzz` did not save it so, `mcpline decode` says what is wrong with the file"
+    );
+    terminal::note(terminal::WARNING, "warning", message);
 }

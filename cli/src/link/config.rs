@@ -2,24 +2,25 @@
 //! and Cursor, or the `servers` of VS Code.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use serde_json::Value;
 
 use super::Target;
 use crate::exit::{Failure, Result};
+use crate::text_file;
 
 type Explained<T> = std::result::Result<T, String>;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "settings file")]
 pub struct Config {
-    /// Take the server from a host's settings, with its arguments and environment
+    /// Take the server's command or URL from a host's settings, such as claude_desktop_config.json
     #[arg(long = "config", value_name = "FILE", group = "target")]
     file: Option<PathBuf>,
 
-    /// Which of the servers in that file; needless if it has only one
+    /// The server's name in the --config file, if that lists more than one
     #[arg(long = "server", value_name = "NAME", requires = "file")]
     #[arg(conflicts_with_all = ["url", "tcp", "serial", "command"])]
     server: Option<String>,
@@ -85,9 +86,12 @@ impl Target {
 
 /// The name and the settings of the server that is wanted.
 fn entry(path: &Path, wanted: Option<&str>) -> Explained<(String, Value)> {
-    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let settings: Value = text.trim_start_matches('\u{feff}').parse().map_err(|error| {
-        format!("not plain JSON, which has no comments or trailing commas: {error}")
+    let text = text_file::read(path).map_err(|error| error.to_string())?;
+    if text.trim().is_empty() {
+        return Err("it is empty".into());
+    }
+    let settings: Value = text.parse().map_err(|error| {
+        format!("it must be plain JSON, with no comments or trailing commas: {error}")
     })?;
     let servers = [&settings["mcpServers"], &settings["servers"], &settings["mcp"]["servers"]];
     let servers = servers.into_iter().find_map(Value::as_object).filter(|it| !it.is_empty());

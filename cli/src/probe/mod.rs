@@ -50,7 +50,7 @@ pub struct Options {
     #[arg(long)]
     pub json: bool,
 
-    /// Speak only this revision [default: each era that the server speaks]
+    /// Test only this protocol revision [default: one with `initialize`, and 2026-07-28]
     #[arg(long, value_name = "R", value_parser = revision::parser())]
     pub revision: Option<Revision>,
 

@@ -53,6 +53,60 @@ fn a_tool_that_is_not_listed_and_a_capture_that_is_none_are_refused() {
     }
 }
 
+/// `text` as Windows programs save it: in UTF-16 with and without its mark, and in Windows-1252.
+fn in_other_encodings(text: &str) -> [Vec<u8>; 3] {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    [utf16(&format!("\u{feff}{text}")), utf16(text), text.chars().map(|it| it as u8).collect()]
+}
+
+#[test]
+fn a_file_of_json_is_read_as_windows_saves_it_or_its_encoding_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = json!({"mcpServers": {"café": {"command": MCPLINE, "args": ["demo-server"]}}});
+    let call = [&["call", "search", "--args", "@saved"][..], &DEMO].concat();
+    for (words, json, expected) in [
+        (&["tools", "--config", "saved"][..], settings, "list_documents"),
+        (&call, json!({"query": "café dog"}), "Dogs and other pets"),
+    ] {
+        let with = |content: &[u8]| {
+            fs::write(folder.path().join("saved"), content).unwrap();
+            run(folder.path(), &[words])
+        };
+        let text = format!("{json:#}\n").replace('\n', "\r\n");
+        assert!(succeeded(with(format!("\u{feff}{text}").as_bytes())).contains(expected));
+        for saved in in_other_encodings(&text) {
+            assert_refused(with(&saved), "save it as UTF-8");
+        }
+    }
+}
+
+#[test]
+fn a_capture_that_was_damaged_in_saving_does_not_pass_without_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let client = json!({"name": "café", "version": "1"});
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let initialize = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
+    let initialized = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let capture = format!("{initialize}\n{initialized}\n");
+    let warnings = |content: &[u8]| {
+        fs::write(folder.path().join("saved.ndjson"), content).unwrap();
+        let output = run(folder.path(), &[&["fuzz", "--replay", "saved.ndjson"], &DEMO]);
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_eq!(warnings(format!("{capture}\n").as_bytes()), "");
+    let [_, utf16, windows_1252] = in_other_encodings(&capture);
+    for (saved, cause) in [
+        (utf16, "line 1: bad UTF-8"),
+        (windows_1252, "line 1: bad UTF-8"),
+        (format!("\u{feff}{capture}").into(), "byte-order mark"),
+        (capture.replace('\n', "\r").into(), "line 1: a line that is not JSON"),
+        (format!("{initialize:#}\n").into(), "line 1: a line that is not JSON"),
+    ] {
+        assert!(warnings(&saved).contains(cause), "{cause}");
+    }
+}
+
 /// Each seed in `folder`, with whether all of its lines are valid.
 fn seeds(folder: &Path) -> Vec<(Vec<u8>, bool)> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
@@ -139,4 +193,6 @@ fn a_server_is_taken_from_a_hosts_settings() {
     }
     fs::write(folder.path().join("host.json"), "{\n// a note\n}").unwrap();
     assert_refused(tools(&[]), "no comments");
+    fs::write(folder.path().join("host.json"), "\r\n").unwrap();
+    assert_refused(tools(&[]), "it is empty");
 }
