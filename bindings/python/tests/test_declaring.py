@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
@@ -41,8 +42,9 @@ def test_bad_annotations_give_a_warning_and_leave_the_list_valid(annotations, ke
         mcpline.Raw('{"readOnlyHint": true}'),
     ],
 )
-def test_annotations_may_be_spelt_as_the_official_sdk_does(annotations):
+def test_annotations_may_be_spelt_as_the_official_sdk_does(annotations, recwarn):
     assert listed(lambda: None, annotations=annotations)["annotations"] == {"readOnlyHint": True}
+    assert not recwarn
 
 
 @pytest.mark.parametrize("name", ["two words", "café", "", "x" * 129, "a/b"])
@@ -81,7 +83,7 @@ def test_the_guard_refuses_a_path_that_leaves_its_folder(name):
     assert read(files(guard_paths=True), f"file://{name}") == -32002
 
 
-def test_the_guard_is_a_switch_that_warns_while_it_is_unset():
+def test_the_guard_is_a_switch_that_warns_while_it_is_unset(recwarn):
     assert read(files(guard_paths=True), "file://a%2F..%2F1..2") == "a/../1..2"
     assert read(files(guard_paths=False), "file://..%2Fa") == "../a"
     with pytest.warns(UserWarning, match="guard_paths"):
@@ -90,6 +92,15 @@ def test_the_guard_is_a_switch_that_warns_while_it_is_unset():
     def harmless(number: int, side: Literal["front", "back"]): ...
 
     Server("test").resource("page://{number}/{side}")(harmless)
+    assert not recwarn
+
+
+def test_advice_does_not_stop_a_program_that_makes_warnings_errors():
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.simplefilter("error")
+        assert read(files(), "file://a") == "a"
+    [warning] = shown
+    assert "guard_paths" in str(warning.message) and warning.filename == __file__
 
 
 def test_a_tool_made_at_run_time_is_held_to_its_schemas():

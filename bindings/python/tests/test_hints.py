@@ -289,3 +289,24 @@ def test_an_output_schema_has_the_fields_that_the_instance_holds():
 
     assert called(function).structured_content == {"volts": 3.3}
     assert listed(function)["outputSchema"]["properties"].keys() == {"volts"}
+
+
+@dataclass
+class Node:
+    size: int
+    is_trusted: InitVar[bool] = False
+    clock: InitVar[Callable[[], float]] = float
+    children: list["Node"] = field(init=False, default_factory=list)
+    half: int = field(init=False)
+
+    def __post_init__(self, is_trusted, clock):
+        self.half = -1 if is_trusted else self.size / 2
+
+
+def test_what_a_dataclass_keeps_to_itself_is_neither_asked_for_nor_checked():
+    def function(node: Node) -> Node:
+        return node
+
+    assert listed(function)["inputSchema"]["properties"]["node"]["properties"].keys() == {"size"}
+    result = called(function, {"node": {"size": 3, "is_trusted": True}})
+    assert result.structured_content == {"size": 3, "children": [], "half": 1.5}

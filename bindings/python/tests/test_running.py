@@ -1,13 +1,18 @@
 """Which thread runs what, and what a server outlives."""
 
 import asyncio
+import contextlib
+import contextvars
 import functools
 import inspect
+import io
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
+from asyncio import run as run_by_its_own_name
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -106,15 +111,84 @@ def test_plain_and_async_tools_share_a_thread_and_plain_ones_may_run_a_loop():
     assert seen == {threading.current_thread()}
 
 
-def test_a_plain_tool_may_give_the_loop_a_task():
-    server, tasks = Server("test"), []
-    server.tool(lambda: tasks.append(asyncio.ensure_future(asyncio.sleep(0, "ran"))), name="start")
+def run_async(server, input, output):
+    asyncio.run(server.run_async(input, output))
+
+
+@pytest.mark.parametrize("run", [Server.run, run_async])
+@pytest.mark.parametrize("beside_a_thread", [False, True])
+def test_one_plain_tool_may_start_tasks_on_the_servers_loop_and_run_its_own(run, beside_a_thread):
+    server, tasks, loops, joined = Server("test"), [], [], threading.Event()
+
+    async def contend():
+        # A lock that is waited for asks asyncio which loop is running.
+        lock = asyncio.Lock()
+        async with lock:
+            waiter = asyncio.create_task(lock.acquire())
+            await asyncio.sleep(0)
+        return await waiter and asyncio.get_running_loop()
+
+    @server.tool
+    def start():
+        loops.append(loop := asyncio.get_running_loop())
+        task = asyncio.current_task()
+        tasks.append(asyncio.create_task(asyncio.sleep(0, "before")))
+        assert run_by_its_own_name(contend()) is not loop
+        assert loop.is_running() and asyncio.current_task() is task
+        tasks.append(asyncio.ensure_future(asyncio.sleep(0, "after")))
+        return "started"
 
     @server.tool
     async def join():
-        return await tasks[0]
+        joined.set()
+        assert loops == [await contend()]
+        return " ".join(await asyncio.gather(*tasks))
 
-    assert texts(exchange(server, call(1, "start"), call(2, "join"))[1:]) == {2: "ran"}
+    @server.tool
+    def hold(call: Call):
+        return joined.wait(PATIENCE)
+
+    lines = initialize() + call(0, "hold") * beside_a_thread + call(1, "start") + call(2, "join")
+    run(server, io.BytesIO(lines), output := io.BytesIO())
+    replies = texts(map(json.loads, output.getvalue().splitlines()[1:]))
+    assert (replies[1], replies[2]) == ("started", "before after")
+
+
+def test_asyncio_run_is_still_refused_in_an_async_tool():
+    async def nested():
+        with contextlib.closing(asyncio.sleep(0)) as coroutine:
+            asyncio.run(coroutine)
+
+    assert "cannot be called from a running event loop" in called(nested).text
+
+
+def test_what_a_plain_tool_sets_in_its_context_reaches_later_calls():
+    server, user = Server("test"), contextvars.ContextVar("user", default="nobody")
+    server.tool(lambda: user.set("ada") and "set", name="login")
+
+    @server.tool
+    async def whoami():
+        return user.get()
+
+    assert texts(exchange(server, call(1, "login"), call(2, "whoami")))[2] == "ada"
+
+
+def test_a_task_may_take_its_time_to_clean_up_while_the_host_waits(monkeypatch):
+    monkeypatch.setattr("mcpline._server.runner._GRACE", 0.0)
+    tasks = []
+
+    async def background():
+        try:
+            await asyncio.Event().wait()
+        except asyncio.CancelledError:
+            return await asyncio.sleep(0.05, "saved")
+
+    async def start():
+        tasks.append(asyncio.create_task(background()))
+        await asyncio.sleep(0)
+
+    called(start)
+    assert tasks[0].result() == "saved"
 
 
 def test_a_flood_of_plain_calls_beside_a_task_is_answered_in_order():

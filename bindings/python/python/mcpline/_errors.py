@@ -21,7 +21,7 @@ Error.__module__ = "mcpline"
 
 
 class Fault(Error, ValueError):
-    """A line that gave no message. `Decoder.feed` returns it, and `Message.parse` raises it."""
+    """A line that is not a valid message. `Decoder.feed` returns it; `Message.parse` raises it."""
 
     def __init__(
         self,
@@ -69,8 +69,8 @@ class UnsupportedError(Error):
     """The revision in use, or the peer's capabilities, do not allow this."""
 
 
-class RejectedError(Error):
-    """The server answered with a JSON-RPC error."""
+class _JsonRpcError(Error):
+    """The members of a JSON-RPC error object."""
 
     def __init__(self, code: int, message: str, data: Any = None) -> None:
         super().__init__(code, message, data)
@@ -78,16 +78,20 @@ class RejectedError(Error):
         self.message = message
         self.data = data
 
+
+class RejectedError(_JsonRpcError):
+    """The server answered with a JSON-RPC error, which has a `code`, a `message` and `data`."""
+
     def __str__(self) -> str:
         return f"the server answered with error {self.code}: {self.message}"
 
 
 class InvalidResultError(Error):
-    """The result breaks the protocol, or goes past the cap on pages or rounds."""
+    """The result breaks the protocol, or the server never stops paging or asking for input."""
 
 
 class MismatchError(Error):
-    """The two sides share no revision."""
+    """The client and the server have no protocol revision in common."""
 
 
 class TimedOutError(Error, TimeoutError):
@@ -99,11 +103,11 @@ class CancelledError(Error):
 
 
 class ClosedError(Error, ConnectionError):
-    """The link has ended, or could not be opened."""
+    """The connection has ended, or could not be opened."""
 
 
 class HttpError(Error, ConnectionError):
-    """A request over HTTP got no answer of the protocol's. Other requests may still succeed."""
+    """One HTTP request failed without a JSON-RPC response. The client can still be used."""
 
     def __init__(self, reason: str, status: int | None = None) -> None:
         super().__init__(reason)
@@ -112,25 +116,19 @@ class HttpError(Error, ConnectionError):
 
 
 class ToolError(Error):
-    """A failure that a tool foresaw: its text is the whole result, and no traceback is logged."""
+    """Raise it in a tool to give an `isError` result with this text, and log no traceback."""
 
 
 class AskError(ToolError):
     """A server asked its client for input, and has no usable answer. The text says why."""
 
 
-class RpcError(Error):
-    """Raised by a server's function, answers the request with this JSON-RPC error."""
-
-    def __init__(self, code: int, message: str, data: Any = None) -> None:
-        super().__init__(code, message, data)
-        self.code = code
-        self.message = message
-        self.data = data
+class RpcError(_JsonRpcError):
+    """Raise it in a tool, a resource or a prompt to answer with this JSON-RPC error."""
 
     def __str__(self) -> str:
         return f"error {self.code}: {self.message}"
 
 
 class NotFoundError(Error, LookupError):
-    """Raised by a resource's function, gives the revision's error for a missing resource."""
+    """Raise it in a resource's function to answer that there is no such resource."""

@@ -139,12 +139,12 @@ class BaseClient:
             timeout: The seconds that a request may take unless it says otherwise.
             probe_timeout: How long to wait for `server/discover` before trying `initialize`.
             line_limit: The most bytes of a line that are held in memory.
-            lossy: Whether half of a surrogate pair in a result is U+FFFD, and not an error.
+            lossy: Reads a lone surrogate, such as `\\ud800`, as U+FFFD instead of raising.
             log_level: Asks for log messages of this level and above.
             capabilities: What the server may ask for, such as `{"elicitation": {}}`, and any
                 `extensions`.
-            on_ask: Takes the method and the parameters of what it asks, and gives the result.
-            on_event: Hears of log messages, changes, other notifications and stray lines.
+            on_ask: Answers the server's requests: given the method and params, returns the result.
+            on_event: Is called with each log message, other notification and line of noise.
         """
         session = ClientSession(
             name,

@@ -112,7 +112,10 @@ class Client(BaseClient):
         cancel_flag: threading.Event | None = None,
         output: Output | None = None,
     ) -> CallToolResult:
-        """Calls a tool. With `output`, a path or a binary file, its content goes there."""
+        """Calls a tool. If the tool itself fails, nothing is raised: see the result's `is_error`.
+
+        With `output`, a path or a binary file, the content is written there and not kept in memory.
+        """
         request = Request("tools/call", base.named(name, arguments), timeout, output=output)
         return CallToolResult(self._run(base.call(request), on_progress, cancel_flag))
 
@@ -125,7 +128,7 @@ class Client(BaseClient):
         cancel_flag: threading.Event | None = None,
         output: Output | None = None,
     ) -> list[Object]:
-        """A resource's contents. With `output`, a path or a binary file, they go there."""
+        """Reads a resource's contents: into `output`, a path or a binary file, if that is given."""
         request = Request("resources/read", {"uri": uri}, timeout, output=output)
         return objects(self._run(base.call(request), on_progress, cancel_flag), "contents")
 
@@ -158,10 +161,10 @@ class Client(BaseClient):
         resources: bool = False,
         uris: Iterable[str] = (),
     ) -> Iterator[Changes]:
-        """Listens for changes to these lists, and to the resources at `uris`, in either era.
+        """Subscribes to changes of these lists, and of the resources at `uris`, in any revision.
 
-        Inside the block the server has accepted the subscription. A list that it does not announce
-        never changes; a resource that it does not announce is an `UnsupportedError`.
+        The block is entered once the server has accepted. If the server does not announce changes
+        to a list, none arrive; if it does not for one of `uris`, `UnsupportedError` is raised.
         """
         inbox, lists = _Inbox(), {"tools": tools, "prompts": prompts, "resources": resources}
         watch = Watch(self._connection, lists, uris, inbox.put)

@@ -27,7 +27,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Spilled:
-    """Stands in a result for a string that went to the call's `output`."""
+    """In a result, takes the place of a string that was written to the call's `output`."""
 
     offset: int | None
     """Where it starts in what the call wrote. None for a long string of `structuredContent`,

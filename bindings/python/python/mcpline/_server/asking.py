@@ -65,7 +65,7 @@ class Request:
 
 
 class Question(Generic[_T]):
-    """Something to ask the client. An `async` function awaits it, and another takes its `result`.
+    """A request to the client. An `async` function awaits it; a plain one calls `result()`.
 
     Nothing is sent until then. All the questions that a call has made so far go out together.
     """

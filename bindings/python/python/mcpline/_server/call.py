@@ -27,7 +27,7 @@ _UNKNOWN = Request(None, "", False, {}, {})
 
 
 class Elicited(Generic[_T]):
-    """What the user made of an elicitation."""
+    """The user's answer to `Call.elicit` or `Call.elicit_url`."""
 
     def __init__(self, action: Literal["accept", "decline", "cancel"], data: _T | None) -> None:
         self.action: Literal["accept", "decline", "cancel"] = action
@@ -40,7 +40,10 @@ class Elicited(Generic[_T]):
 
 
 class Call:
-    """The call being served. A function gets it through a parameter with this type hint."""
+    """The request being served, through which a function reports progress and asks the client.
+
+    To get it, give the function a parameter with this type hint. Clients do not see that parameter.
+    """
 
     def __init__(
         self,

@@ -44,7 +44,7 @@ class Assistant:
 
 
 class Result:
-    """A tool's whole result, for when its content is not simply its data as text.
+    """A tool's whole result: return one to set its content and its structured data apart.
 
     Args:
         content: What the model reads: text, a `Blob`, a `Content` or a list of them. Without any,

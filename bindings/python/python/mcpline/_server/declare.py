@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, TypeVar, overload
 
 from .._errors import NotFoundError
 from . import labels
@@ -17,6 +17,8 @@ from .runner import Runner
 if TYPE_CHECKING:
     import asyncio
 
+    from typing_extensions import Unpack
+
     from .._client.transport import Link, Transport
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -25,24 +27,41 @@ _Icons = Sequence[str | dict[str, Any]]
 _LISTS = {"tools": "tool", "resources": "resource", "prompts": "prompt"}
 
 
-class Server:
-    """An MCP server on standard input and output, for clients of every revision.
+# A decorator that works both with and without parentheses has two overloads, which share these.
+class _PromptOptions(TypedDict, total=False):
+    name: str | None
+    title: str
+    description: str | None
+    icons: _Icons | None
 
-    A plain function runs on the main thread, one call at a time. One that takes a `Call` gets a
-    thread of its own, and an `async` one a task, so that other requests are served meanwhile.
-    Tools, resources and prompts may be declared and removed while it runs, from any thread.
+
+class _ToolOptions(_PromptOptions, total=False):
+    annotations: dict[str, Any] | None
+    meta: dict[str, Any] | None
+    input_schema: dict[str, Any] | None
+    output_schema: dict[str, Any] | type[Any] | None
+    structured_output: bool | None
+
+
+class Server:
+    """An MCP server, for clients of every revision. Declare its functions, and call `run`.
+
+    A plain `def` function runs on the main thread, one call at a time. One that takes a `Call`
+    gets a thread of its own, and an `async` one a task, so that other requests are served
+    meanwhile. Tools, resources and prompts may be added and removed while it runs, from any thread.
 
     Args:
         instructions: Tells the model how to use the server.
         icons: Each a URI, or a dict with `src` and perhaps `mimeType`, `sizes` and `theme`.
         extensions: The settings of each extension that the server supports, by its identifier.
-        offers: The lists to declare to clients even if they are empty when the server starts.
-        subscriptions: Whether clients can hear of changes to lists and resources.
-        guard_paths: Whether a template refuses a variable that, as a path, leaves its folder.
-            While it is unset such a variable is allowed, and declaring a template gives a warning.
-        revisions: The oldest and the newest revision to speak.
-        line_limit: The most bytes kept of a request.
-        output_limit: The most bytes of a reply. Neither limit takes memory until it is used.
+        offers: The capabilities to declare although their lists start empty. A client learns of
+            capabilities only once, so name here each kind whose first item you will add later.
+        subscriptions: Whether to declare `listChanged` and `subscribe`, and to announce changes.
+        guard_paths: True refuses a URI template's variable that, taken as a path, would leave its
+            folder, such as `../secret`. False allows it. Unset, it is allowed with a warning.
+        revisions: The oldest and the newest protocol revision to speak.
+        line_limit: The longest request, in bytes.
+        output_limit: The longest reply, in bytes. Neither limit takes memory until it is used.
     """
 
     def __init__(
@@ -77,36 +96,10 @@ class Server:
         self._connections: dict[Connection, set[str]] = {}
 
     @overload
-    def tool(
-        self,
-        function: _F,
-        /,
-        *,
-        name: str | None = None,
-        title: str = "",
-        description: str | None = None,
-        annotations: dict[str, Any] | None = None,
-        icons: _Icons | None = None,
-        meta: dict[str, Any] | None = None,
-        input_schema: dict[str, Any] | None = None,
-        output_schema: dict[str, Any] | type[Any] | None = None,
-        structured_output: bool | None = None,
-    ) -> _F: ...
+    def tool(self, function: _F, /, **options: Unpack[_ToolOptions]) -> _F: ...
     @overload
     def tool(
-        self,
-        function: None = None,
-        /,
-        *,
-        name: str | None = None,
-        title: str = "",
-        description: str | None = None,
-        annotations: dict[str, Any] | None = None,
-        icons: _Icons | None = None,
-        meta: dict[str, Any] | None = None,
-        input_schema: dict[str, Any] | None = None,
-        output_schema: dict[str, Any] | type[Any] | None = None,
-        structured_output: bool | None = None,
+        self, function: None = None, /, **options: Unpack[_ToolOptions]
     ) -> Callable[[_F], _F]: ...
     def tool(
         self,
@@ -131,8 +124,8 @@ class Server:
             input_schema: A JSON Schema in place of the hints'. The function gets the arguments by
                 name, and may take `**arguments`.
             output_schema: A JSON Schema, or a class, in place of the return type.
-            structured_output: True gives any return type an output schema, with what is no object
-                as `{"result": value}`. False sends data as text alone.
+            structured_output: True gives any return type an output schema, and wraps a value that
+                is not an object as `{"result": value}`. False sends no `structuredContent`.
         """
         options = (annotations, meta, input_schema, output_schema, structured_output)
 
@@ -155,7 +148,7 @@ class Server:
         meta: dict[str, Any] | None = None,
         guard_paths: bool | None = None,
     ) -> Callable[[_F], _F]:
-        """Declares a resource or, if `uri` has variables, a template.
+        """Declares a resource or, if `uri` has variables, a resource template.
 
         `{name}` matches characters other than `/`, `?` and `#`, and `{+name}` any. The function
         gets them percent-decoded, so either may hold `/`.
@@ -177,26 +170,10 @@ class Server:
         return declare
 
     @overload
-    def prompt(
-        self,
-        function: _F,
-        /,
-        *,
-        name: str | None = None,
-        title: str = "",
-        description: str | None = None,
-        icons: _Icons | None = None,
-    ) -> _F: ...
+    def prompt(self, function: _F, /, **options: Unpack[_PromptOptions]) -> _F: ...
     @overload
     def prompt(
-        self,
-        function: None = None,
-        /,
-        *,
-        name: str | None = None,
-        title: str = "",
-        description: str | None = None,
-        icons: _Icons | None = None,
+        self, function: None = None, /, **options: Unpack[_PromptOptions]
     ) -> Callable[[_F], _F]: ...
     def prompt(
         self,
@@ -251,12 +228,12 @@ class Server:
     async def run_async(
         self, input: BinaryIO | None = None, output: BinaryIO | None = None
     ) -> None:
-        """`run`, on the event loop that is running. Plain functions then run inside that loop."""
+        """Does what `run` does, on the event loop that is already running."""
         with self._runner(input, output) as runner:
             await runner.run_async()
 
     def open(self) -> Link:
-        """Serves one client in this process. It makes a server a `Transport`: `Client(server)`."""
+        """Serves one client in this process. `Client(server)` calls it; you need not."""
         from .local import LocalLink
 
         return LocalLink(self.run)

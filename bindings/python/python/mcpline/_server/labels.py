@@ -41,7 +41,12 @@ def warn(text: str) -> None:
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("mcpline."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(text, stacklevel=level)
+    try:
+        warnings.warn(text, stacklevel=level)
+    except UserWarning as warning:
+        # Advice must not stop a program that runs with `-W error`, and was written before it.
+        place = (frame.f_code.co_filename, frame.f_lineno) if frame else ("mcpline", 0)
+        warnings.showwarning(warning, UserWarning, *place)
 
 
 def check_tool_name(name: str) -> None:

@@ -2,7 +2,8 @@
 
 While there are only plain functions to run, the main thread does everything, which is fastest. Once
 there are threads or tasks, another thread reads the input and posts *jobs*, which the main thread
-runs in order. It runs its event loop only between jobs, so a plain function finds none running.
+runs in order. Once there is an event loop it runs them from a task, so that a plain function can
+start tasks of its own; `nesting` lets that function call `asyncio.run` all the same.
 
 A job is normally a whole chunk of input. But while a function with a `Call` is under way, a plain
 one might wait for it, and it for the client. Then the reader itself feeds the engine, and each call
@@ -11,7 +12,6 @@ is a job.
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import threading
 import time
@@ -26,6 +26,8 @@ from .content import Part
 from .entry import Entry, Pending
 
 if TYPE_CHECKING:
+    from queue import SimpleQueue
+
     from .tasks import Tasks
 
 _T = TypeVar("_T")
@@ -51,7 +53,7 @@ class Runner:
         self._room = threading.Semaphore(_MOST_JOBS)
         self._threads = threading.Semaphore(_MOST_THREADS)
         self._tasks: Tasks | None = None
-        self._post: Callable[[Job], object]
+        self._jobs: SimpleQueue[Job]
         self._main_thread = threading.get_ident()
         self._is_done = False
 
@@ -72,20 +74,10 @@ class Runner:
 
         from .tasks import Tasks
 
-        loop, jobs = asyncio.get_running_loop(), asyncio.Queue[Job]()
-
-        def post(job: Job) -> None:
-            # An event loop that has closed wants no more.
-            with contextlib.suppress(RuntimeError):
-                loop.call_soon_threadsafe(jobs.put_nowait, job)
-
         try:
-            self._tasks = Tasks(loop)
-            self._start_reader(post, b"")
-            while not self._is_done:
-                (await jobs.get())()
-                if not jobs.empty():
-                    await asyncio.sleep(0)
+            self._tasks = Tasks(asyncio.get_running_loop())
+            self._start_reader(b"")
+            await self._serve_on_loop(self._tasks)
         finally:
             self._close()
         self._raise_failure()
@@ -106,21 +98,25 @@ class Runner:
         return None
 
     def _serve_jobs(self, rest: bytes) -> None:
-        import queue
+        self._start_reader(rest)
+        while not (self._is_done or self._tasks):
+            self._jobs.get()()
+        if self._tasks:
+            self._tasks.run(self._serve_on_loop(self._tasks))
 
-        jobs = queue.SimpleQueue[Job]()
+    async def _serve_on_loop(self, tasks: Tasks) -> None:
+        from .nesting import allowing_inner_loops
 
-        def post(job: Job) -> None:
-            jobs.put(job)
-            if tasks := self._tasks:
-                tasks.interrupt()
-
-        self._start_reader(post, rest)
         while not self._is_done:
-            if self._tasks:
-                self._tasks.run(until_interrupted=jobs.empty())
-            for _ in range(jobs.qsize() or self._tasks is None):
-                jobs.get()()
+            await tasks.pause(until_woken=self._jobs.empty())
+            with allowing_inner_loops():
+                for _ in range(self._jobs.qsize()):
+                    self._jobs.get()()
+
+    def _post(self, job: Job) -> None:
+        self._jobs.put(job)
+        if tasks := self._tasks:
+            tasks.wake()
 
     def _close(self) -> None:
         self._is_done = True
@@ -128,7 +124,8 @@ class Runner:
         self._room.release()
         self._connection.close()
         if self._tasks:
-            self._tasks.close()
+            # A host that is still there decides for itself how long cleaning up may take.
+            self._tasks.close(_GRACE if stdio.has_hung_up(self._connection.output) else None)
         if self._owns_output:
             self._connection.output.close()
 
@@ -141,9 +138,11 @@ class Runner:
         if (failure := self._connection.failure) and not isinstance(failure, ConnectionError):
             raise failure
 
-    def _start_reader(self, post: Callable[[Job], object], rest: bytes) -> None:
-        self._post, self._connection.run_plain = post, self._run_plain
-        self._connection.on_failure = lambda: post(self._stop)
+    def _start_reader(self, rest: bytes) -> None:
+        from queue import SimpleQueue
+
+        self._jobs, self._connection.run_plain = SimpleQueue(), self._run_plain
+        self._connection.on_failure = lambda: self._post(self._stop)
         # Only a thread can wait on every kind of input, on every system.
         threading.Thread(target=self._read, args=(rest,), name="mcpline input", daemon=True).start()
 

@@ -6,13 +6,11 @@ import asyncio
 import contextlib
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from typing import Any
 
 from .call import Call
 from .entry import Pending
-
-# How long cancelled tasks have to clean up when the server stops.
-_GRACE = 2.0
 
 
 class Tasks:
@@ -21,7 +19,7 @@ class Tasks:
     def __init__(self, loop: asyncio.AbstractEventLoop | None) -> None:
         self._owns_loop = loop is None
         self._loop = loop or asyncio.new_event_loop()
-        self._is_running = False
+        self._woken = asyncio.Event()
         # The loop itself does not keep its tasks from being collected.
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -42,35 +40,41 @@ class Tasks:
         if call.cancelled.is_set():
             task.cancel()
 
-    def run(self, until_interrupted: bool) -> None:
-        """Runs our own loop for one turn, or until there is other work."""
-        # A plain function that has used `asyncio.run` leaves the thread without a loop.
+    def run(self, serving: Coroutine[Any, Any, None]) -> None:
+        """Runs our own loop until `serving` has ended."""
         asyncio.set_event_loop(self._loop)
-        if not until_interrupted:
-            self._loop.stop()
+        main = self._loop.create_task(serving)
         try:
-            self._is_running = True
-            self._loop.run_forever()
-        except SystemExit as error:
-            # From a task it has reached whoever awaits that. From a signal handler it is meant.
-            frames = traceback.walk_tb(error.__traceback__)
-            if not any(frame.f_code.co_flags & inspect.CO_COROUTINE for frame, _ in frames):
-                raise
+            while not main.done():
+                try:
+                    self._loop.run_until_complete(main)
+                except SystemExit as error:
+                    # From a task it has reached whoever awaits that. From a signal it is meant.
+                    frames = traceback.walk_tb(error.__traceback__)
+                    if not any(it.f_code.co_flags & inspect.CO_COROUTINE for it, _ in frames):
+                        raise
         finally:
-            self._is_running = False
+            if main.done():
+                main.result()
 
-    def interrupt(self) -> None:
-        """Makes `run` return, from any thread."""
-        self._soon(lambda: self._is_running and self._loop.stop())
+    async def pause(self, until_woken: bool) -> None:
+        """Lets the other tasks run: for one turn of the loop, or until `wake` is called."""
+        await (self._woken.wait() if until_woken else asyncio.sleep(0))
+        self._woken.clear()
 
-    def close(self) -> None:
+    def wake(self) -> None:
+        """Ends a `pause`, from any thread."""
+        self._soon(self._woken.set)
+
+    def close(self, grace: float | None) -> None:
+        """Cancels the tasks on our own loop, and gives them `grace` seconds to clean up."""
         if not self._owns_loop:
             return
         try:
             if tasks := asyncio.all_tasks(self._loop):
                 for task in tasks:
                     task.cancel()
-                self._loop.run_until_complete(asyncio.wait(tasks, timeout=_GRACE))
+                self._loop.run_until_complete(asyncio.wait(tasks, timeout=grace))
             self._loop.run_until_complete(self._loop.shutdown_asyncgens())
         finally:
             asyncio.set_event_loop(None)

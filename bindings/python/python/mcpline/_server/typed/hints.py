@@ -197,16 +197,24 @@ def _typed_dict(hint: Any, use: Use, within: tuple[Any, ...]) -> Shape:
 
 
 def _dataclass(hint: Any, use: Use, within: tuple[Any, ...]) -> Shape:
-    """An argument has what the constructor takes, and a result what the instance holds."""
+    """An argument has what the constructor needs, and a result what the instance holds."""
     import dataclasses
 
     hints = typing.get_type_hints(hint, include_extras=True)
     held, fields = dataclasses.fields(hint), []
     for name, member in hint.__dataclass_fields__.items():
         part = hints[name]
-        if use is not Use.OUTPUT and isinstance(part, dataclasses.InitVar):
+        if isinstance(part, dataclasses.InitVar):
+            # One with a default is the program's own business, which no client may set.
+            if use is Use.OUTPUT or member.default is not dataclasses.MISSING:
+                continue
             part = part.type
-        elif member not in held or not (member.init or use is Use.OUTPUT):
+        elif member not in held:
+            continue
+        elif not member.init:
+            # No client sends it, so its hint need not be one that has a schema.
+            if use is Use.OUTPUT:
+                fields.append(Field(name, shape.ANY, False))
             continue
         default = ABSENT if member.default is dataclasses.MISSING else member.default
         fields.append(field_of(name, part, default, use, within))
