@@ -38,7 +38,7 @@ const PNG: &[u8] =
     b"\x89PNG\x0d\x0a\x1a\x0a\0\0\0\x0dIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0\x90\x77S\xde\
     \0\0\0\x0cIDAT\x78\x9c\x63\xf8\xcf\xc0\0\0\x03\x01\x01\0\xc9\xfe\x92\xef\
     \0\0\0\0IEND\xaeB\x60\x82";
-/// No samples.
+/// A WAV file with no samples.
 const WAV: &[u8] =
     b"RIFF$\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0@\x1f\0\0@\x1f\0\0\x01\0\x08\0data\0\0\0\0";
 
@@ -249,7 +249,7 @@ fn embed(call: &mut Call<State>, uri: &str, mime_type: &str, text: &str) -> Resu
     call.item(&build::EmbeddedResource::new(contents))
 }
 
-/// The user's answer to a form or, with `None`, the form on its way to the user.
+/// The user's answer to a form, or `None` after asking the user to fill it in.
 fn form<'c>(
     call: &mut Call<'c, State>,
     key: &str,
@@ -280,7 +280,7 @@ fn field(call: &mut Call<State>, key: &str, name: &'static str) -> Result<Option
     Ok(Some(content.required::<Str>(name)?.to_string()))
 }
 
-/// As [`form`], for the client's model.
+/// The answer of the client's model, or `None` after asking for it.
 fn sample(call: &mut Call<State>, key: &str, prompt: Str<'_>) -> Result<Option<String>> {
     let Some(answer) = call.answer::<mcp::CreateMessageResult>(key)? else {
         let messages =
@@ -294,7 +294,7 @@ fn sample(call: &mut Call<State>, key: &str, prompt: Str<'_>) -> Result<Option<S
     }
 }
 
-/// As [`form`], for the number of the client's roots.
+/// The number of the client's roots, or `None` after asking for them.
 fn roots(call: &mut Call<State>) -> Result<Option<usize>> {
     match call.answer::<mcp::ListRootsResult>("client_roots")? {
         Some(answer) => Ok(Some(answer.roots()?.count())),
@@ -342,7 +342,7 @@ fn start(state: &mut State, call: &mut Call<State>, reports_by_log: bool) -> Res
     Ok(())
 }
 
-/// Takes the steps that are due. If the wire is busy, a step is tried again next time.
+/// Takes the steps that are due. If another message is being sent, a step is tried again next time.
 fn work(server: &mut Server<State>) {
     for mut job in std::mem::take(&mut server.state().jobs) {
         let outcome = match LOGS.get(job.step) {

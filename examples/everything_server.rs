@@ -243,7 +243,7 @@ fn stage(house: &mut Greenhouse, staged: Staged<'_>) -> Result {
     Ok(())
 }
 
-/// Takes the next step that is due. If the wire is busy, the step is tried again next time.
+/// Takes the next step that is due. If another message is being sent, it is tried again next time.
 fn water(server: &mut Server<Greenhouse>) {
     let now = Instant::now();
     let Some(index) = server.state().watering.iter().position(|work| work.next_step <= now) else {

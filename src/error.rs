@@ -20,11 +20,13 @@ pub enum ErrorKind {
     /// A value has the right type but cannot be used: out of range, not finite, not base64, a
     /// lone surrogate.
     InvalidValue,
-    /// The value did not stay in the line buffer; see [`Error::stub`].
+    /// The value was taken out of a line that was too long, and only a stub remains. See
+    /// [`Error::stub`] and [`Spill`](crate::frame::Spill).
     Spilled,
     /// A buffer is too small; see [`Error::needed`].
     Overflow,
-    /// The output is occupied. Nothing has changed: send what is pending and try again.
+    /// Another message is still being sent. Nothing has changed: send what is pending, and try
+    /// again.
     Busy,
     /// A table whose size the caller chose has no free entry.
     Full,
@@ -32,7 +34,7 @@ pub enum ErrorKind {
     Stale,
     /// The revision in use, or the peer's capabilities, do not allow this.
     Unsupported,
-    /// The operations were made in an order that has no meaning.
+    /// The API was used in a way that it does not allow, such as deferring a call twice.
     Misuse,
     /// The application's own failure, made with [`Error::failed`].
     Failed,
@@ -60,7 +62,7 @@ macro_rules! error {
 }
 pub(crate) use {cause, error};
 
-/// Why an operation failed.
+/// Why an operation failed. It is `Copy` and holds only constant text, so it needs no heap.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Error {
     cause: &'static Cause,
@@ -75,8 +77,8 @@ impl Error {
         Self { cause, subject: None, number: 0 }
     }
 
-    /// The application's own failure. From a tool, `message` reaches the model as an `isError`
-    /// result.
+    /// Makes an error for a failure of your own. If a tool's handler returns it, `message` reaches
+    /// the model as an `isError` result.
     pub const fn failed(message: &'static str) -> Self {
         Self { subject: Some(message), ..error!(Failed, "") }
     }

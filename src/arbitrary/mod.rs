@@ -1,9 +1,10 @@
 //! Valid and nearly valid MCP, made from a fuzzer's bytes.
 //!
-//! Messages come from the same field table as the typed views, so every member of every revision
-//! can appear. They are spelt as peers spell them: in any member order, with escapes and spaces.
-//! [`Line`] and [`Conversation`] are [`Arbitrary`]. A [`Generator`] also knows a server's own
-//! tools, so that its calls reach their handlers. Unlike the rest of the crate, this allocates.
+//! Messages are generated from the same tables as the types in [`mcp`](crate::mcp), so every member
+//! of every revision can appear. They are written as real peers write them: in any member order,
+//! with escapes and spaces. [`Line`] and [`Conversation`] implement [`Arbitrary`]. A [`Generator`]
+//! can also learn a server's own tools, so that its calls get past the argument checks and reach
+//! their handlers. This module uses the heap.
 //!
 //! ```
 //! use arbitrary::Unstructured;

@@ -40,12 +40,13 @@ enum Loss {
     AtOrAfterId,
 }
 
-/// An incremental decoder of newline-framed JSON-RPC.
+/// Turns bytes, in chunks that may end anywhere, into JSON-RPC messages, one for each line. A line
+/// that is not a valid message gives a [`Fault`], and decoding goes on with the next.
 ///
-/// The buffer's length is the limit on a line, not counting its line feed. A line that lies whole
-/// in one chunk is borrowed from it, except with the feature `small`, and any other is copied; the
-/// limit holds for both, so any chunking of the same bytes gives the same items. Time is linear in
-/// the input.
+/// The buffer must be as long as the longest line that you accept, not counting its line feed. Only
+/// a line that is split between chunks is copied into it, or with the feature `small` every line.
+/// The limit applies to the others too, so how the input is cut into chunks never changes the
+/// result. The time taken is linear in the input.
 ///
 /// On x86-64 and AArch64, a message that lies whole in one chunk is also
 /// [indexed](crate::json::Value::indexed) while it is validated, in the part of the buffer that its
@@ -64,8 +65,8 @@ pub struct Decoder<'b> {
 }
 
 impl<'b> Decoder<'b> {
-    /// A decoder at the start of a line. To report the id of a line that is too long, the buffer
-    /// needs room for the id and a key; 128 bytes are enough.
+    /// Makes a decoder that accepts lines as long as `buffer`. With 128 bytes or more, it can still
+    /// report the id of a line that is too long.
     pub fn new(buffer: &'b mut [u8]) -> Self {
         Self {
             line: Line::new(buffer),
@@ -86,8 +87,9 @@ impl<'b> Decoder<'b> {
         self
     }
 
-    /// The next message or fault, or `None` once `chunk` is used up. Advances `chunk`, also past
-    /// a bad line.
+    /// Takes bytes from the front of `chunk` until a line ends, and returns that line's message or
+    /// fault. `None` means that `chunk` is used up; the decoder keeps any unfinished line for the
+    /// next call.
     #[inline]
     pub fn decode<'s, 'c: 's>(
         &'s mut self,
@@ -102,8 +104,8 @@ impl<'b> Decoder<'b> {
         }
     }
 
-    /// Like [`decode`](Self::decode), but lets values leave the buffer as `spill` plans, so that a
-    /// line may be of any length. Pass the same `spill` for the whole of a line.
+    /// Like [`decode`](Self::decode), but hands long values to `spill`, so that a line may be
+    /// longer than the buffer. Pass the same `spill` for the whole of a line.
     pub fn decode_with<'s, 'c: 's>(
         &'s mut self,
         chunk: &mut &'c [u8],
@@ -119,9 +121,10 @@ impl<'b> Decoder<'b> {
         }
     }
 
-    /// Says that input was lost after the bytes given so far, as when a UART has overrun. What comes
-    /// next may belong to another message, and the two could join up as valid JSON. So the current
-    /// line gives no message, but a fault of the kind [`InputLost`](FaultKind::InputLost).
+    /// Reports that input was lost after the bytes given so far, as when a UART overruns. What
+    /// comes next may belong to another message, and the two parts could join up as valid JSON. So
+    /// the current line will give a fault of the kind [`InputLost`](FaultKind::InputLost), and no
+    /// message.
     pub fn input_lost(&mut self) {
         self.release();
         // An id that came after an earlier loss would have to be proved by the rest of its line.
@@ -137,7 +140,8 @@ impl<'b> Decoder<'b> {
         self.end_input(None).then(|| self.item())
     }
 
-    /// [`finish`](Self::finish), for the user of [`decode_with`](Self::decode_with).
+    /// Like [`finish`](Self::finish), for a decoder that was driven with
+    /// [`decode_with`](Self::decode_with).
     pub fn finish_with(&mut self, spill: &mut dyn Spill) -> Option<Result<Message<'_>, Fault<'_>>> {
         self.end_input(Some(spill)).then(|| self.item())
     }

@@ -10,20 +10,22 @@ use crate::json::{ToJson, Writer};
 /// Ends a line that cannot be completed. Wherever the line stopped, this makes it invalid.
 const ABANDONED: &[u8] = b" \\!\n";
 
-/// What a [`Stream`] needs next.
+/// How far a message that is written in steps, such as a [`Stream`], has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Flow {
-    /// Room: send what is pending, then pump again.
+    /// The encoder is full. Send what is pending, and then call again.
     More,
-    /// The source said "not yet": pump again when it has something.
+    /// The source has no bytes for now. Call again when it has some.
     Waiting,
-    /// Nothing: the whole line is in the encoder.
+    /// The rest of the message is in the encoder. Only sending what is pending remains.
     Done,
 }
 
-/// A queue of outgoing lines, in memory that the caller owns. Every finished message is one valid
-/// line.
+/// Writes messages as lines of JSON into a buffer, where they queue until they are sent.
+///
+/// Add a message with [`write`](Self::write), take the bytes to send from
+/// [`pending`](Self::pending), and report how many were sent with [`sent`](Self::sent).
 #[derive(Debug)]
 pub struct Encoder<'b> {
     buffer: &'b mut [u8],
@@ -40,7 +42,8 @@ pub struct Encoder<'b> {
 }
 
 impl<'b> Encoder<'b> {
-    /// An encoder with nothing pending. Streaming needs a buffer of 16 bytes or more.
+    /// Makes an encoder. For [`write`](Self::write), `buffer` must hold the longest message and its
+    /// line feed. For [`stream`](Self::stream), 16 bytes are enough.
     pub fn new(buffer: &'b mut [u8]) -> Self {
         Self { buffer, start: 0, end: 0, held: 0, open: None, serial: 0, dialect: 0 }
     }
@@ -51,7 +54,7 @@ impl<'b> Encoder<'b> {
         self.buffer.within(self.start..self.end)
     }
 
-    /// Says that the link took the first `count` of the pending bytes.
+    /// Reports that the first `count` of the [`pending`](Self::pending) bytes have been sent.
     pub fn sent(&mut self, count: usize) {
         if count < self.end - self.start {
             self.start += count;
@@ -68,9 +71,9 @@ impl<'b> Encoder<'b> {
         self.write_line(&|json| json.put_value(message, 0))
     }
 
-    /// Starts a message of any length. One of its strings may be
-    /// [`Streamed`](crate::json::Streamed), and comes from `source`. Until the stream is done or
-    /// abandoned, the encoder is busy.
+    /// Starts a message of any length, which the returned [`Stream`] writes in steps. The message
+    /// may have [`Streamed`](crate::json::Streamed) in the place of one string, whose bytes
+    /// `source` supplies. No other message can be written until the stream is done or abandoned.
     pub fn stream<'m>(
         &mut self,
         message: &'m dyn ToJson,

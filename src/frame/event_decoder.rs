@@ -94,15 +94,17 @@ impl<'b> EventDecoder<'b> {
         }
     }
 
-    /// The next message or fault, or `None` once `chunk` is used up. Advances `chunk`, also past
-    /// a bad event. A fault's offset and text are those of the event's data.
+    /// Takes bytes from the front of `chunk` until an event ends, and returns that event's message
+    /// or fault. `None` means that `chunk` is used up. A fault's offset and text refer to the
+    /// event's data.
     pub fn decode(&mut self, chunk: &mut &[u8]) -> Option<Result<Message<'_>, Fault<'_>>> {
         self.advance(chunk, None, &mut |_| {}).then(|| self.decoder.item())
     }
 
-    /// Like [`decode`](Self::decode), for a relay that must keep messages of any length. `copy`
-    /// gets the data of each event in parts, none with a line feed, and then a line feed alone. An
-    /// item belongs to the line that ended last.
+    /// Like [`decode`](Self::decode), but also passes the data of each event to `copy`, so that a
+    /// relay can keep messages that are longer than the buffer. `copy` receives the data in parts
+    /// that hold no line feed, and then a line feed alone. The item that this returns describes the
+    /// last line that `copy` received.
     pub fn decode_and_copy(
         &mut self,
         chunk: &mut &[u8],
@@ -111,7 +113,8 @@ impl<'b> EventDecoder<'b> {
         self.advance(chunk, None, copy).then(|| self.decoder.item())
     }
 
-    /// Like [`decode`](Self::decode), but lets values leave the buffer as `spill` plans.
+    /// Like [`decode`](Self::decode), but hands long values to `spill`, so that an event may be
+    /// longer than the buffer.
     pub fn decode_with(
         &mut self,
         chunk: &mut &[u8],
@@ -126,7 +129,8 @@ impl<'b> EventDecoder<'b> {
         self.end_stream(None)
     }
 
-    /// [`finish`](Self::finish), for the user of [`decode_with`](Self::decode_with).
+    /// Like [`finish`](Self::finish), for a decoder that was driven with
+    /// [`decode_with`](Self::decode_with).
     pub fn finish_with(&mut self, spill: &mut dyn Spill) -> Option<Fault<'_>> {
         self.end_stream(Some(spill))
     }

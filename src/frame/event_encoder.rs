@@ -8,9 +8,10 @@ use crate::json::{ToJson, Writer};
 
 /// A queue of outgoing `text/event-stream` bytes, in memory that the caller owns.
 ///
-/// As with an [`Encoder`], what does not fit now is [`Busy`](crate::ErrorKind::Busy), what never
-/// will is [`Overflow`](crate::ErrorKind::Overflow), and neither changes anything. An id is
-/// visible ASCII, since it comes back in a header.
+/// As with an [`Encoder`], a method fails with [`Busy`](crate::ErrorKind::Busy) if its event will
+/// fit once the pending bytes have been sent, and with [`Overflow`](crate::ErrorKind::Overflow) if
+/// it never will. Either way nothing is queued. An event's id must be visible ASCII, since the
+/// client sends it back in a header.
 ///
 /// ```
 /// use mcpline::frame::EventEncoder;
@@ -40,7 +41,7 @@ impl<'b> EventEncoder<'b> {
         self.queue.pending()
     }
 
-    /// Says that the link took the first `count` of the pending bytes.
+    /// Reports that the first `count` of the [`pending`](Self::pending) bytes have been sent.
     pub fn sent(&mut self, count: usize) {
         self.queue.sent(count);
     }

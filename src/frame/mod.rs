@@ -1,5 +1,12 @@
-//! Bytes in, messages out, and the reverse. One message is one line or, over HTTP, one
-//! server-sent event.
+//! Turns a stream of bytes into messages, and messages into bytes.
+//!
+//! On stdio and serial links each message is one line of JSON, which a [`Decoder`] reads and an
+//! [`Encoder`] writes. Over HTTP it may be one server-sent event, for which there are
+//! [`EventDecoder`] and [`EventEncoder`]. All four work in buffers that you supply, and do no I/O.
+//! A message can be longer than those buffers: see [`Spill`] for receiving, and [`Stream`] for
+//! sending.
+//!
+//! This answers a `ping` that arrives in two chunks:
 //!
 //! ```
 //! use mcpline::frame::{Decoder, Encoder};

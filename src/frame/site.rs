@@ -50,7 +50,8 @@ impl Trail {
     }
 }
 
-/// The place of a value that may spill.
+/// The path of a value within its message, such as `params.arguments.image`, by which a
+/// [`Spill`](super::Spill) decides what to do with it.
 #[derive(Clone, Copy, Debug)]
 pub struct Site<'a> {
     pub(super) trail: &'a Trail,
@@ -94,8 +95,8 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// Whether the line is longer than the buffer. It always is, unless the
-    /// [`Spill`](super::Spill) plans every line.
+    /// Whether the line is longer than the buffer. That is always so, unless
+    /// [`Spill::plans_every_line`](super::Spill::plans_every_line) returns true.
     pub fn is_crowded(&self) -> bool {
         self.is_crowded
     }

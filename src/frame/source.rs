@@ -2,15 +2,16 @@
 
 use crate::error::Result;
 
-/// What a [`Source`] had to give.
+/// What a [`Source`] returns when it is asked for more bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pull {
-    /// This many bytes, at the front of the buffer. None means the same as [`NotYet`](Self::NotYet).
+    /// It has put this many bytes at the front of the buffer. Zero means the same as
+    /// [`NotYet`](Self::NotYet).
     Bytes(usize),
-    /// Nothing now; ask again later.
+    /// It has no bytes for now, and should be asked again later.
     NotYet,
-    /// Nothing ever again: the string is complete.
+    /// It has no more bytes: the string is complete.
     End,
 }
 
@@ -28,7 +29,8 @@ impl<F: FnMut(&mut [u8]) -> Result<Pull>> Source for F {
 }
 
 impl Pull {
-    /// Copies what fits of `rest` into `buffer`, for a source whose bytes are all in memory.
+    /// Copies as much of `rest` as fits into `buffer`, or returns [`End`](Self::End) if `rest` is
+    /// empty. It serves a source whose remaining bytes are all in memory.
     pub fn from_slice(rest: &[u8], buffer: &mut [u8]) -> Self {
         use crate::bytes::Clamped;
         if rest.is_empty() { Self::End } else { Self::Bytes(buffer.fill_from(rest)) }

@@ -7,17 +7,21 @@ use crate::error::Result;
 use crate::json::base64;
 use crate::json::unescape::{Piece, Unescaper, lone_surrogate};
 
-/// Receives the values that leave a [`Decoder`](super::Decoder)'s buffer.
+/// Takes the long values out of a message while it arrives, so that the message can be longer than
+/// the [`Decoder`](super::Decoder)'s buffer. Such a value is said to *spill*.
 ///
-/// Nearly every large message is a small skeleton around a few long strings. When a line outgrows
-/// the buffer, the decoder asks for a [`Plan`] for each of its strings, objects and arrays, from
-/// the line's start. A value that leaves is replaced by a [`Stub`](crate::json::Stub), and the
-/// views work on what remains, in any member order. Reading a stub is an error that names it.
+/// When a line does not fit in the buffer, the decoder calls [`plan`](Self::plan) for each of its
+/// strings, objects and arrays, from the line's start. For a string that is to be handed over, it
+/// then calls [`begin`](Self::begin), [`fragment`](Self::fragment) for each piece, and
+/// [`end`](Self::end). A one-byte [`Stub`](crate::json::Stub) takes the value's place, and you read
+/// the rest of the message as usual. Reading a stub is an error that says which value it stands
+/// for.
 ///
-/// Fragments are provisional: act on them only after [`settle`](Self::settle) commits them.
+/// Do not act on fragments until [`settle`](Self::settle) says that their line was valid.
 pub trait Spill {
-    /// What to do with the value that starts at `site`. The envelope's own members always stay,
-    /// and so do the messages of a batch, with their members.
+    /// Decides what to do with the value that starts at `site`. It is not asked about the top-level
+    /// members of a message, such as `params` itself, which always stay; nor about the messages of
+    /// a batch and their top-level members.
     fn plan(&mut self, site: &Site<'_>) -> Plan;
 
     /// Whether to plan the lines that fit as well, so that a string can be claimed by its path
@@ -32,12 +36,12 @@ pub trait Spill {
     /// The string's next bytes: whole characters of unescaped text, or decoded base64.
     fn fragment(&mut self, bytes: &[u8]);
 
-    /// The string has ended. It has failed, and its fragments are not all of it, if it held a
-    /// lone surrogate or was not the base64 that was planned.
+    /// The string has ended. `outcome` is an error if the string held half of a surrogate pair, or
+    /// was not valid base64 where that was planned; the fragments are then incomplete.
     fn end(&mut self, outcome: Result);
 
-    /// A line in which a string began has ended. If `is_valid`, its message comes next and its
-    /// fragments are good; if not, they must be discarded.
+    /// A line from which a string spilled has ended. If `is_valid`, the decoder returns its message
+    /// next, and the fragments can be used. If not, discard them.
     fn settle(&mut self, is_valid: bool);
 }
 
@@ -51,8 +55,8 @@ pub(super) enum Fate {
     Base64,
 }
 
-/// What becomes of one value. An object or array can only be kept or dropped: under any other
-/// plan it stays, and the values inside it are planned in turn.
+/// What a [`Spill`] wants done with one value. An object or an array can only be kept or dropped:
+/// under any other plan it stays, and each value inside it gets a plan of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plan {
     pub(super) fate: Fate,
@@ -92,8 +96,8 @@ impl Plan {
         Self { hand_over: Some(Skeleton::hand_over), ..Self::of(fate) }
     }
 
-    /// Applies the plan only if the value takes more than `bytes` on the wire, or more than the
-    /// buffer has left.
+    /// Keeps the value, unless it takes more than `bytes` on the wire or does not fit in the
+    /// buffer. Only then does this plan apply.
     #[must_use]
     pub const fn if_longer_than(self, bytes: usize) -> Self {
         Self { longer_than: bytes, ..self }

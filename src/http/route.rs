@@ -1,4 +1,4 @@
-//! Tells the eras apart, and gives each answer its status.
+//! Decides whether a POST belongs to a session or is stateless, and gives each answer its status.
 
 use super::{Headers, Refusal, header, headers, mirror, value};
 use crate::json::{Object, Str};
@@ -14,7 +14,8 @@ pub enum Route<'h> {
     Initialize,
     /// It continues the session with this id. If there is no such session, the status is 404.
     Session(&'h str),
-    /// It stands alone, and its headers agree with it. A session id is to be ignored.
+    /// It is a request of 2026-07-28, which needs no session, and its headers agree with its body.
+    /// Ignore any session id.
     Stateless,
 }
 

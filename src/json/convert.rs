@@ -11,8 +11,8 @@ pub trait FromJson<'a>: Sized {
 
 /// A type that can be written as JSON.
 pub trait ToJson {
-    /// Writes exactly one value, and the same one on every call: a message longer than the output
-    /// buffer is written again for each piece.
+    /// Writes exactly one JSON value. It must write the same bytes every time that it is called,
+    /// because a message that is longer than the output buffer is written again for each bufferful.
     fn to_json(&self, writer: &mut Writer<'_>);
 }
 
@@ -148,7 +148,8 @@ pub struct Raw<'a>(pub &'a str);
 #[derive(Clone, Copy, Debug)]
 pub struct Base64<'a>(pub &'a [u8]);
 
-/// Stands for the one string of a message that comes from a [`Source`](crate::frame::Source).
+/// A placeholder for one long string in a message, whose bytes a [`Source`](crate::frame::Source)
+/// supplies while the message is being sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Streamed {

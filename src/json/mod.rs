@@ -1,7 +1,9 @@
-//! Borrowed views of validated JSON, and a writer into memory that the caller owns.
+//! Reads and writes JSON without allocating.
 //!
-//! Views are lazy. A string stays escaped and a number stays text until it is asked for, so a
-//! program that reads no float links no float code.
+//! No tree is built. A [`Value`] is a *view*: a reference to JSON text that has been validated,
+//! which [`read`](Value::read) turns into an [`Object`], a [`Str`], a number or any other
+//! [`FromJson`] type. A string stays escaped, and a number stays text, until you ask for its value.
+//! A [`Writer`] writes any [`ToJson`] type into a slice.
 //!
 //! ```
 //! use mcpline::json::{Object, Str, Value};

@@ -9,11 +9,14 @@ use crate::bytes::find;
 use crate::error::Result;
 use crate::scan::{self, Excerpt, Scanner};
 
-/// A string: the content of a JSON string as it came, or a plain `&str`.
+/// A string that is read without copying: either the content of a JSON string, with its escapes
+/// still in it, or a plain `&str`.
 ///
-/// It compares and is written without a buffer. JSON can spell half of a surrogate pair alone,
-/// which is no character: [`chars`](Self::chars) and [`unescape_into`](Self::unescape_into) fail
-/// on one, and `Display` gives U+FFFD.
+/// You can compare it, print it and write it as JSON without a buffer. For a `&str`, use
+/// [`as_plain`](Self::as_plain) or [`unescape_into`](Self::unescape_into).
+///
+/// JSON can hold half of a surrogate pair, a *lone surrogate*, which is not a character. On such a
+/// string [`chars`](Self::chars) and `unescape_into` fail, and `Display` gives U+FFFD.
 #[derive(Clone, Copy)]
 pub struct Str<'a> {
     text: Excerpt<'a>,

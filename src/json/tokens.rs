@@ -25,11 +25,13 @@ pub enum Token<'a> {
     Bool(bool),
     /// `null`.
     Null,
-    /// The line has ended, and held one valid value. Until then its tokens are provisional.
+    /// The line has ended, and held one valid value. Do not act on a line's tokens before this,
+    /// since the line may yet prove invalid.
     EndOfLine,
 }
 
-/// Turns lines of JSON into [`Token`]s, in a few dozen bytes however long or wide they are.
+/// Turns lines of JSON into [`Token`]s. It needs no buffer, so a line may be of any length, even if
+/// that is due to its structure and not to long strings.
 ///
 /// It knows nothing of JSON-RPC. As in the [`Decoder`](crate::frame::Decoder), a line feed ends
 /// a line whatever came before, blank lines give nothing, and a bad line costs one error.

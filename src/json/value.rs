@@ -22,7 +22,7 @@ pub enum Kind {
     String,
     Array,
     Object,
-    /// A value that left the line buffer; see [`Spill`](crate::frame::Spill).
+    /// A value that was taken out of a long message by a [`Spill`](crate::frame::Spill).
     Spilled,
 }
 
@@ -45,7 +45,8 @@ impl Kind {
     }
 }
 
-/// Names one spilled value among those of its line. Stubs order as their values stood.
+/// Identifies a value that a [`Spill`](crate::frame::Spill) took out of a message. The stubs of one
+/// message compare in the order in which their values stood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stub(usize);
 
@@ -67,7 +68,8 @@ impl Error {
     }
 }
 
-/// One JSON value, validated and still in its source text.
+/// A view of one JSON value: a reference to its text, which has been validated. Use
+/// [`read`](Self::read) to get at its content.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     text: Excerpt<'a>,
@@ -121,9 +123,10 @@ impl<'a> Value<'a> {
 
     /// The same value with an index of its keys and values, so that reading them searches no text.
     ///
-    /// The index takes 12 bytes of `memory` for each key, value and closing bracket. If that is too
-    /// short, or the build has no vector code, the value is only as fast as it was. Most messages
-    /// from a [`Decoder`](crate::frame::Decoder) have an index already, and are given back at once.
+    /// The index takes 12 bytes of `memory` for each key, value and closing bracket. If `memory` is
+    /// too short, or the build has no vector code, the value is returned without an index: it reads
+    /// the same, but no faster. Most messages from a [`Decoder`](crate::frame::Decoder) have an
+    /// index already, and are returned unchanged.
     #[must_use]
     pub fn indexed(self, memory: &'a mut [u8]) -> Self {
         match self.guide.index() {

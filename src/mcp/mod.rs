@@ -1,9 +1,12 @@
 //! The vocabulary of MCP: revisions, methods, and typed views and builders for its messages.
 //!
-//! The five revisions are modelled once, as their union. A view, such as [`Tool`], is read from a
-//! [`Value`](crate::json::Value) and finds its members in one walk. Each accessor then reads one
-//! member, so one that is missing, mistyped or spilled spoils no other. The builder of the same
-//! name is in [`build`].
+//! The params and the result of each method, and everything inside them, have two types of the same
+//! name: a *view* here, such as [`Tool`], which reads the JSON where it lies, and a *builder* in
+//! [`build`], which writes it. One set of types serves all five revisions.
+//!
+//! Get a view with [`Value::read`](crate::json::Value::read). Each of its methods checks only its
+//! own member, so a member that is missing or has the wrong type does not stop you from reading the
+//! others.
 //!
 //! ```
 //! use mcpline::json::Value;

@@ -66,7 +66,8 @@ impl Revision {
         self as u8 >= Self::V2025_11_25 as u8
     }
 
-    /// Whether it does without `initialize`.
+    /// Whether it has no `initialize`, so that each request carries its own revision and
+    /// capabilities. That is so from 2026-07-28 on.
     pub const fn is_stateless(self) -> bool {
         self as u8 > Self::NEWEST_LEGACY as u8
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use super::Id;
 use crate::json::Syntax;
 
-/// Why a line gave no message.
+/// Why a line is not a valid message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FaultKind {
@@ -37,7 +37,8 @@ pub enum FaultKind {
     RepeatedMember,
     /// The message does not have exactly one of `method`, `result` and `error`.
     Ambiguous,
-    /// Some of the line never arrived, as [`input_lost`](crate::frame::Decoder::input_lost) said.
+    /// Some of the line never arrived, as was reported with
+    /// [`input_lost`](crate::frame::Decoder::input_lost).
     InputLost,
 }
 
@@ -93,7 +94,8 @@ impl FaultKind {
     }
 }
 
-/// What a bad line had shown itself to be. It decides whether the line is answered.
+/// What a bad line looked like, as far as it could be read. A bad request should get an error, and
+/// a bad response should fail its call. Any other bad line should not be answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
@@ -105,7 +107,7 @@ pub enum Shape {
     Other,
 }
 
-/// A line that gave no message. It costs that line alone.
+/// The report of a line that is not a valid message. The lines after it are not affected.
 #[derive(Clone, Copy, Debug)]
 pub struct Fault<'a> {
     pub(crate) kind: FaultKind,
@@ -131,7 +133,7 @@ impl<'a> Fault<'a> {
         }
     }
 
-    /// What the line had shown itself to be.
+    /// Whether the line looked like a request, a response or neither.
     pub fn shape(&self) -> Shape {
         self.shape
     }
@@ -152,8 +154,8 @@ impl<'a> Fault<'a> {
         self.id
     }
 
-    /// As much of the line's start as was kept: all of a line within the limit, and of a longer
-    /// one perhaps nothing. These are a peer's bytes, and need not be text.
+    /// The bytes of the line that were kept: all of them if it fitted in the buffer, and otherwise
+    /// some or none of its start. They come from the peer, and need not be text.
     pub fn text(&self) -> &'a [u8] {
         self.text
     }

@@ -5,7 +5,8 @@ use core::fmt;
 use crate::error::{Error, Result, cause};
 use crate::json::{Form, FromJson, Number, Str, ToJson, Value, Writer};
 
-/// A string or an integer, kept as the peer wrote it so that it is echoed byte for byte.
+/// The id of a request, or a progress token: a string or an integer. It is kept as the peer wrote
+/// it, so that it is echoed byte for byte.
 ///
 /// Ids are equal when their values are: `1` equals `1.0`, but not `"1"`.
 #[derive(Clone, Copy)]
@@ -46,7 +47,8 @@ impl<'a> Id<'a> {
         self.0
     }
 
-    /// The number that the id spells, even inside a string: some peers answer `1` with `"1"`.
+    /// The id as a number, even if it is a string of digits. Use it to match a response to a
+    /// request that you numbered, because some peers answer `1` with `"1"`.
     pub fn as_counter(self) -> Option<u64> {
         let Some(text) = Str::of(self.0) else { return Number::of(self.0)?.as_u64() };
         let text = text.as_plain()?;

@@ -1,4 +1,6 @@
-//! JSON-RPC 2.0 as MCP uses it: messages in both directions, ids, error codes and faults.
+//! JSON-RPC 2.0 as MCP uses it. A [`Message`] is one that was received, and an [`Outgoing`] is one
+//! to be sent. A [`Fault`] describes a line that was not a valid message. [`code`] has the error
+//! codes.
 
 pub mod code;
 mod envelope;

@@ -1,9 +1,10 @@
-//! A whole MCP server, in memory that the caller owns.
+//! An MCP server that offers tools, resources and prompts, using only buffers that you give it.
 //!
-//! A [`Service`] is a constant description: tables of [`Tool`]s, [`Resource`]s and [`Prompt`]s. A
-//! [`Server`] runs it over one connection: [`feed`](Server::feed) it bytes, and send what is
-//! [`pending`](Server::pending). Each optional feature is reached through a pointer that its
-//! setter installs, so firmware links only what it uses.
+//! Declare each tool with [`tool!`], and list the [`Tool`]s, [`Resource`]s and [`Prompt`]s in a
+//! constant [`Service`]. A [`Server`] serves that over one connection, to a client of any revision.
+//! On a desktop, pass the server to `io::serve`. Anywhere else, [`feed`](Server::feed) it the bytes
+//! that you receive, and send the bytes that are [`pending`](Server::pending), as below.
+//! [`Server::new`] says how large its buffers must be.
 //!
 //! ```
 //! use mcpline::server::{Server, Service, Tool, tool};
@@ -30,7 +31,7 @@
 //! assert!(wire.ends_with(b"\"result\":{\"content\":[{\"type\":\"text\",\"text\":\"5\"}]}}\n"));
 //! ```
 //!
-//! # The way of a request
+//! # How the source is arranged
 //!
 //! Each folder uses only those above it in this table.
 //!
@@ -45,9 +46,11 @@
 //! | `declare` | The service and its tools, resources and prompts |
 //! | `engine` | The server, which joins them all |
 //!
-//! So a `tools/call` is read by `input`, and judged by the [session](crate::session::ServerSession)
-//! into a plan. `engine::dispatch` gives it to `methods::tools`, which finds the tool and checks the
-//! arguments. Back in the engine, the handler runs on a `call`, and `output` frames what it wrote.
+//! For a `tools/call`, `input` reads the line, and the [session](crate::session::ServerSession)
+//! decides whether it may be served. `engine::dispatch` gives it to `methods::tools`, which finds
+//! the tool and checks the arguments. The engine then runs the handler with a `call`, and `output`
+//! sends what the handler wrote, inside the JSON-RPC envelope. Each optional feature is reached
+//! through a pointer that its setter stores, so firmware links only what it uses.
 
 mod call;
 mod declare;

@@ -7,8 +7,8 @@ use crate::json::{Object, ToJson, Value, Writer};
 use crate::mcp::revisions_of::Owner;
 use crate::mcp::{Revision, Revisions};
 
-/// The standard capabilities of a client or a server. Join them with `|`; each includes the one
-/// that it refines.
+/// A set of the standard capabilities of a client or a server. Combine them with `|`. A more
+/// specific one includes the general one: `TOOLS_LIST_CHANGED` includes `TOOLS`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Capabilities(u32);
 
@@ -83,7 +83,7 @@ impl Capabilities {
     /// None at all.
     pub const NONE: Self = Self(0);
 
-    /// Both sets together; `|` for constants.
+    /// The union of two sets. It is the same as `|`, but can be used in a constant.
     #[must_use]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)

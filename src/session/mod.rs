@@ -1,7 +1,14 @@
-//! The client's and the server's state machines, for both eras of the protocol.
+//! The rules of an MCP connection, as a state machine for each side: [`ClientSession`] and
+//! [`ServerSession`]. Most programs want `io::Client` or [`Server`](crate::server::Server), which
+//! are built on these. Use a session directly if you have your own loop and your own way to
+//! dispatch.
 //!
-//! They are plain values: a message or the time goes in, and an event comes out. They own no
-//! buffer, so a caller can reply while it still holds the request.
+//! A session does no I/O and reads no clock: you give it a message or the time, and it returns an
+//! event. It owns no buffer, so you can write a reply while you still hold the request.
+//!
+//! Each session speaks both *eras* of the protocol. In the handshake era, 2024-11-05 to 2025-11-25,
+//! a connection opens with `initialize`. In the stateless era, 2026-07-28, each request carries its
+//! own revision and the client's capabilities.
 
 mod capabilities;
 mod client;

@@ -13,6 +13,7 @@ mod overruns;
 mod records;
 mod replies;
 mod session;
+mod sizes;
 mod staging;
 mod streams;
 mod support;

@@ -63,25 +63,27 @@ impl<'a> ClientBuilder<'a> {
 }
 
 impl<'a, H: ClientHandler> ClientBuilder<'a, H> {
-    /// Sets who hears of progress and notifications, and answers the server's requests.
+    /// Sets the handler, which receives progress and notifications, and answers the server's
+    /// requests.
     pub fn handler<N: ClientHandler>(self, handler: N) -> ClientBuilder<'a, N> {
         let Self { config, line_limit, cancel_flag, .. } = self;
         ClientBuilder { config, handler, line_limit, cancel_flag }
     }
 
-    /// The longest line that is held in memory: 64 MiB. A longer one needs the handler's
-    /// [`spill`](ClientHandler::spill). It also bounds the handler's answers.
+    /// Sets the length of the longest message that can be received whole. The default is 64 MiB. A
+    /// longer one needs the handler's [`spill`](ClientHandler::spill). It also limits the handler's
+    /// answers.
     pub fn line_limit(self, line_limit: usize) -> Self {
         Self { line_limit, ..self }
     }
 
-    /// A flag that another thread or a signal handler sets, to cancel what the client is waiting
-    /// for or next waits for. The client clears it.
+    /// Sets a flag with which another thread or a signal handler can cancel the current call, or
+    /// the next one if there is none. The client clears the flag when it acts on it.
     pub fn cancel_flag(self, cancel_flag: Arc<AtomicBool>) -> Self {
         Self { cancel_flag, ..self }
     }
 
-    /// Opens the link and the session.
+    /// Starts or reaches the server, and agrees on a revision with it.
     pub fn connect<T: Transport>(self, transport: T) -> Result<Client<T, H>, ClientError> {
         let Self { config, handler, line_limit, cancel_flag } = self;
         let json = [config.details, config.extensions, config.experimental];
@@ -114,10 +116,11 @@ fn copied_object(json: &str) -> Object<'_> {
     Object::of(Value::constant(json)).unwrap_or(Object::EMPTY)
 }
 
-/// A blocking client. It makes one call at a time, completes its `input_required` rounds, and
-/// meanwhile answers the server and passes events to its [`ClientHandler`].
+/// A blocking MCP client, which makes one call at a time and waits for its result. Meanwhile it
+/// passes notifications and the server's questions to its [`ClientHandler`], and repeats the call
+/// if the server answers `input_required`. Dropping it closes the connection.
 ///
-/// A result borrows from the client, until the next call.
+/// A result borrows the client's buffer, so copy what you need from it before the next call.
 ///
 /// ```no_run
 /// use mcpline::io::{ChildProcess, Client};
@@ -139,7 +142,8 @@ pub struct Client<T: Transport, H: ClientHandler = ()> {
 }
 
 impl<T: Transport> Client<T> {
-    /// Opens the link and the session, with no handler. [`ClientBuilder`] has the other options.
+    /// Starts or reaches the server, and agrees on a revision with it. For a handler and other
+    /// options, use [`ClientBuilder`].
     pub fn connect(transport: T, config: ClientConfig<'_>) -> Result<Self, ClientError> {
         ClientBuilder::new(config).connect(transport)
     }
@@ -151,7 +155,7 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         self.engine.borrow_dependent().session.revision()
     }
 
-    /// What the server has declared.
+    /// The capabilities that the server has declared.
     pub fn server_capabilities(&self) -> Capabilities {
         self.engine.borrow_dependent().session.server_capabilities()
     }
@@ -166,13 +170,15 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         &mut self.host.handler
     }
 
-    /// The last call's result once more, beside the handler that holds its spilled values.
+    /// Returns the last call's result together with the handler. Use it when the handler's
+    /// [`spill`](ClientHandler::spill) has taken long strings from that result, and you need both
+    /// at once.
     pub fn last_result(&mut self) -> (Object<'_>, &mut H) {
         (self.engine.borrow_dependent().result(), &mut self.host.handler)
     }
 
-    /// Calls a tool. The arguments must write an object, such as [`Object::EMPTY`]. A tool's own
-    /// failure is a result, with `isError`.
+    /// Calls a tool. `arguments` must write a JSON object; for none, pass [`Object::EMPTY`]. If the
+    /// tool itself fails, the result is still `Ok`, with `isError` set.
     pub fn call_tool(
         &mut self,
         name: &str,
@@ -182,7 +188,8 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         Ok(result.as_value().read().map_err(Failure::Invalid)?)
     }
 
-    /// Makes any request. Of a list it gives the first page.
+    /// Makes any request, and returns its result. For a list, that is the first page: see
+    /// [`next_page`](Self::next_page) and [`list`](Self::list).
     pub fn request(&mut self, request: ClientRequest<'_>) -> Result<Object<'_>, ClientError> {
         self.run(Goal::Call(request, None))
     }
@@ -197,7 +204,8 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         self.run(Goal::Call(request, Some(source)))
     }
 
-    /// The page after the one that `request` has just given, if there is one.
+    /// Fetches the next page of a list, or returns `None` after the last. Pass the same request
+    /// that fetched the previous page.
     pub fn next_page(
         &mut self,
         request: ClientRequest<'_>,
@@ -244,8 +252,9 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         self.engine.with_dependent_mut(|_, engine| engine.session.set_log_level(level));
     }
 
-    /// Has changes reported to the handler, during later calls and [waits](Self::wait). Gives the
-    /// subscription, in a revision that has them.
+    /// Subscribes to changes, which the handler then receives during later calls and
+    /// [waits](Self::wait). In 2026-07-28 it returns the id of the subscription, and in older
+    /// revisions `None`.
     pub fn listen(&mut self, interest: Interest<'_>) -> Result<Option<CallId>, ClientError> {
         let mut subscription = None;
         for call in self.engine.borrow_dependent().session.listen(interest)? {
@@ -255,7 +264,8 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         Ok(subscription)
     }
 
-    /// Undoes [`listen`](Self::listen), given what it took and what it gave.
+    /// Ends a subscription. Pass the interest that was given to [`listen`](Self::listen), and what
+    /// that returned.
     pub fn unlisten(
         &mut self,
         interest: Interest<'_>,
@@ -269,8 +279,9 @@ impl<T: Transport, H: ClientHandler> Client<T, H> {
         calls.try_for_each(|call| self.request(call).map(drop))
     }
 
-    /// Serves the connection until the handler has seen a change, a log message or another
-    /// notification, or for `limit`.
+    /// Handles what the server sends, until the handler has received a change, a log message or
+    /// another notification, or until `limit` has passed. Outside this and the calls, the client
+    /// handles nothing, not even a `ping`.
     pub fn wait(&mut self, limit: Duration) -> Result<(), ClientError> {
         self.run(Goal::Wait(limit.as_millis().try_into().unwrap_or(u64::MAX))).map(drop)
     }

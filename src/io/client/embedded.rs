@@ -19,9 +19,14 @@ pub struct ClientBuffers<'b> {
 }
 
 impl<'b> ClientBuffers<'b> {
-    /// `line` limits a received line. `output` may be as small as 16 bytes. Half of `notes` holds a
-    /// cursor, or a `requestState` with the answers of its round; the other half holds answers to
-    /// the server's requests.
+    /// `line` must hold the longest message that will be received, less any strings that spill.
+    /// `output` needs 16 bytes or more, since a longer request passes through it in pieces; a
+    /// notification must fit whole.
+    ///
+    /// `notes` is split into two halves, and may be empty if the server neither pages nor asks. One
+    /// half must hold a `nextCursor`, or a `requestState` with one round's answers, as JSON. The
+    /// other must hold the answers to the server's requests that have not been sent yet, with 12
+    /// bytes for each.
     pub fn new(line: &'b mut [u8], output: &'b mut [u8], notes: &'b mut [u8]) -> Self {
         Self { line, output, notes }
     }
@@ -33,7 +38,7 @@ impl<'b> ClientBuffers<'b> {
 pub enum EmbeddedError<E> {
     /// The link failed.
     Io(E),
-    /// The call or the opening failed.
+    /// The call failed, or the connection could not be opened.
     Failed(FailureKind),
 }
 
@@ -114,21 +119,22 @@ impl<'b, H: ClientHandler> Core<'b, H> {
 /// The methods of both clients, over their own `run`.
 macro_rules! methods {
     ($error:ty $(, $async:ident, $await:ident)?) => {
-        /// Starts each opening with a line feed, which ends whatever noise or half a line came
-        /// before. Only for a serial line: a pipe must not get one.
+        /// Sends a line feed before connecting, which ends any noise or partial line that the
+        /// server has received. Use it only on a serial line, and never on a pipe.
         #[must_use]
         pub fn on_serial_line(mut self) -> Self {
             self.core.is_serial = true;
             self
         }
 
-        /// Opens the session or, called again, opens a new one on the same link.
+        /// Agrees on a revision with the server. If it is called again, it starts afresh on the
+        /// same link.
         pub $($async)? fn connect(&mut self) -> Result<(), EmbeddedError<$error>> {
             self.run(Goal::Open)$(.$await)?.map(drop)
         }
 
-        /// Makes any request, with all of its `input_required` rounds. Of a list it gives the
-        /// first page.
+        /// Makes any request, repeats it while the server answers `input_required`, and returns the
+        /// result. For a list, that is the first page.
         pub $($async)? fn request(
             &mut self,
             request: ClientRequest<'_>,
@@ -146,7 +152,8 @@ macro_rules! methods {
             self.run(Goal::Call(request, Some(source)))$(.$await)?
         }
 
-        /// The page after the one that `request` has just given, if there is one.
+        /// Fetches the next page of a list, or returns `None` after the last. Pass the same request
+        /// that fetched the previous page.
         pub $($async)? fn next_page(
             &mut self,
             request: ClientRequest<'_>,
@@ -166,8 +173,8 @@ macro_rules! methods {
             self.run(Goal::Notify(method.into(), params))$(.$await)?.map(drop)
         }
 
-        /// Serves the connection until the handler has seen a change, a log message or another
-        /// notification, or for this many milliseconds.
+        /// Handles what the server sends, until the handler has received a change, a log message or
+        /// another notification, or until this many milliseconds have passed.
         pub $($async)? fn wait(&mut self, milliseconds: u64) -> Result<(), EmbeddedError<$error>> {
             self.run(Goal::Wait(milliseconds))$(.$await)?.map(drop)
         }
@@ -177,12 +184,15 @@ macro_rules! methods {
             self.core.engine.subscription()
         }
 
-        /// The session, for its revision, its log level and the calls that listen.
+        /// The state machine underneath, which has the revision, the log level, and the requests
+        /// with which to [`listen`](ClientSession::listen) for changes.
         pub fn session(&mut self) -> &mut ClientSession<'b> {
             &mut self.core.engine.session
         }
 
-        /// The last call's result once more, beside the handler that holds its spilled values.
+        /// Returns the last call's result together with the handler. Use it when the handler's
+        /// [`spill`](ClientHandler::spill) has taken long strings from that result, and you need
+        /// both at once.
         pub fn last_result(&mut self) -> (Object<'_>, &mut H) {
             (self.core.engine.result(), &mut self.core.handler)
         }
@@ -191,9 +201,10 @@ macro_rules! methods {
 
 /// A blocking client over an `embedded-io` link, such as a buffered UART.
 ///
-/// It reads and writes only what the link is ready for, so it keeps its timeouts and reads while
-/// its output is blocked. It spins meanwhile; the clock may sleep until the next interrupt. Output
-/// that the link had no room for when a call ended goes out during the next call or wait.
+/// It reads and writes only when the link is ready, so timeouts work, and it goes on reading while
+/// its output is blocked. While it waits, it spins and calls the clock, which may sleep until the
+/// next interrupt to save power. Output that the link had no room for when a call ended is sent
+/// during the next call or wait.
 #[cfg(feature = "embedded-io")]
 #[derive(Debug)]
 pub struct EmbeddedClient<'b, L, C, H = ()> {

@@ -5,7 +5,7 @@ use crate::frame::Spill;
 use crate::json::Writer;
 use crate::session::{Ask, ClientEvent, Failure};
 
-/// The way that bytes are going.
+/// The direction of the bytes that [`ClientHandler::trace`] sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     /// To the server.
@@ -14,23 +14,26 @@ pub enum Direction {
     Received,
 }
 
-/// Hears what happens while a client waits. `()` ignores all of it, and a closure that takes a
-/// [`ClientEvent`] is a handler too.
+/// Receives what a server sends while a client waits for a result. Every method is optional. `()`
+/// is a handler that ignores everything, and a closure that takes a [`ClientEvent`] is one that has
+/// only [`event`](Self::event).
 pub trait ClientHandler {
     /// Sees every event: progress, log messages, changes, stray lines, the end of each call.
     fn event(&mut self, _event: ClientEvent<'_>) {}
 
-    /// Writes the result for elicitation, sampling or the roots, in either era. It is asked only
-    /// for what the client's capabilities declare, and the time it takes counts against no call.
+    /// Writes the result when the server asks for elicitation, sampling or the roots, whether it
+    /// asked with a request or with an `input_required` result. It is called only for what the
+    /// client's capabilities declare. The time that it takes does not count towards any timeout.
     ///
-    /// An error goes to the server; in a stateless revision, which has no way to send one, it
-    /// fails the call.
+    /// If it returns an error, that is sent to the server. 2026-07-28 has no way to send one, so
+    /// there the call fails.
     fn answer(&mut self, _ask: Ask<'_>, _result: &mut Writer<'_>) -> Result {
         Err(error!(Unsupported, "the client has no answer to this request"))
     }
 
-    /// Where the long values go, of a line that outgrows the buffer. Without one such a line
-    /// fails its call. Cursors and what an `input_required` result asks for never spill.
+    /// Returns the [`Spill`] that takes the long values of a message that does not fit in the line
+    /// buffer. Without one, such a message fails its call. Cursors, and the questions of an
+    /// `input_required` result, are never spilled.
     fn spill(&mut self) -> Option<&mut dyn Spill> {
         None
     }
@@ -38,7 +41,7 @@ pub trait ClientHandler {
     /// Sees all bytes on the wire, in pieces. A line feed is always the last byte of its piece.
     fn trace(&mut self, _direction: Direction, _bytes: &[u8]) {}
 
-    /// Whether to give up what is being waited for. It is asked whenever the loop wakes.
+    /// Returns true to cancel the current call or wait. The client calls it whenever it wakes.
     fn is_cancelled(&mut self) -> bool {
         false
     }
@@ -52,13 +55,13 @@ impl<F: FnMut(ClientEvent<'_>)> ClientHandler for F {
     }
 }
 
-/// What is left of a [`Failure`] once its line is gone.
+/// Why a call failed. It is a [`Failure`] without the parts that borrow from the server's message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FailureKind {
     /// The server answered with an error of this code.
     Rejected(i64),
-    /// The response was a bad line.
+    /// The response was not a valid message, or was too long.
     Fault(crate::rpc::FaultKind),
     /// The result breaks the protocol, or goes past the cap on pages or rounds.
     Invalid(crate::Error),

@@ -6,23 +6,25 @@ use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::string::String;
 
-/// A way to reach a server.
+/// A way for a [`Client`](super::Client) to reach a server. [`ChildProcess`](super::ChildProcess),
+/// [`TcpStream`] and [`Link`] implement it.
 pub trait Transport {
-    /// Opens a link. It is called again, after [`close`](Self::close), if the server exits on the
-    /// probe or the application reconnects.
+    /// Opens a byte stream to the server. It is called again, after [`close`](Self::close), if the
+    /// application reconnects, or if the server exits when it receives `server/discover`.
     fn open(&mut self) -> io::Result<Link>;
 
     /// Ends the link, and with it any read or write that is blocked.
     fn close(&mut self) {}
 
-    /// Once the input has ended: what became of the server, as in "exited with status 1".
+    /// Describes what became of the server after its output ended, as in "exited with status 1",
+    /// for use in an error message.
     fn fate(&mut self) -> Option<String> {
         None
     }
 }
 
-/// The two directions of a byte stream, each of which gets a thread. Both may block; a timeout
-/// of either is tried again.
+/// A byte stream to a server, as a reader and a writer. The client gives each a thread, so both may
+/// block. A read or a write that times out is tried again.
 pub struct Link {
     pub(super) reader: Box<dyn Read + Send>,
     pub(super) writer: Box<dyn Write + Send>,
@@ -46,7 +48,8 @@ impl fmt::Debug for Link {
     }
 }
 
-/// A link that is open already. Opened again, it is at its end.
+/// A link is its own transport. It can be opened only once: after that, it gives a link whose input
+/// has ended.
 impl Transport for Link {
     fn open(&mut self) -> io::Result<Link> {
         Ok(std::mem::replace(self, Self::new(io::empty(), io::sink())))

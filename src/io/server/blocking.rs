@@ -28,11 +28,13 @@ pub fn host_has_gone() -> bool {
     false
 }
 
-/// Runs `server` until its input has ended and its replies are out.
+/// Runs `server` over a pair of streams, such as standard input and output, until the input has
+/// ended and every reply has been sent.
 ///
+/// It first [checks](crate::server::Service::check) the service, and fails if that finds a mistake.
 /// The input is read on a thread of its own, so that a cancellation is seen while a reply streams.
-/// A mistake in the service's tables is an error at once. If the input has ended and the
-/// [host has gone](host_has_gone), what is still owed is given up after two seconds.
+/// If the input has ended and the [host has gone](host_has_gone), any replies that are still owed
+/// are given up after two seconds.
 pub fn serve<S>(
     server: &mut Server<'_, S>,
     input: impl Read + Send + 'static,
@@ -41,12 +43,13 @@ pub fn serve<S>(
     run(server, input, output, None)
 }
 
-/// [`serve`], for a server that defers calls or announces changes.
+/// Like [`serve`], for a server that defers calls or announces changes.
 ///
-/// `work` is called at least every `interval`, and after each reply, with the wire free: the
-/// first [`finish`](Server::finish) or [`progress`](Server::progress) that it makes is never busy
-/// unless a reply is streaming. The loop ends only when no call is left deferred, or the host has
-/// gone.
+/// `work` is where you [`finish`](Server::finish) deferred calls and report their
+/// [`progress`](Server::progress). It is called at least every `interval`, and after each reply.
+/// Unless a reply is streaming, the first message that it sends is never refused as busy; a second
+/// may be, and should be tried again in the next call. After the input has ended, the loop goes on
+/// until no call is left deferred, or the host has gone.
 pub fn serve_with<S>(
     server: &mut Server<'_, S>,
     input: impl Read + Send + 'static,

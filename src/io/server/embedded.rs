@@ -3,8 +3,8 @@
 
 use crate::server::Server;
 
-/// Moves as many bytes as `link` takes and gives without blocking. Call it from the main loop.
-/// Returns false once the input has ended.
+/// Moves bytes between `server` and `link` in both directions, as far as that is possible without
+/// blocking. Call it on each turn of your main loop. Returns false once the input has ended.
 #[cfg(feature = "embedded-io")]
 pub fn poll_embedded<S, L>(server: &mut Server<'_, S>, link: &mut L) -> Result<bool, L::Error>
 where
@@ -28,11 +28,13 @@ where
     Ok(is_open)
 }
 
-/// Runs `server` until its input has ended and it owes nothing.
+/// Runs `server` over `link` until the input has ended and every reply has been sent.
 ///
-/// `work` is called whenever the wire may be free, to finish deferred calls and the like. `wake`
-/// must complete when `work` or a reader that said "not yet" may have something new: a timer or a
-/// signal. It is raced against `fill_buf`, and the loser is dropped, so both must be cancel-safe.
+/// `work` is where you [`finish`](Server::finish) deferred calls. It is called on each turn of the
+/// loop. When the loop has nothing to do, it waits for input or for `wake`. So `wake` must complete
+/// whenever `work`, or the reader of a streamed reply, may have something new: make it a timer or a
+/// signal. Whichever of `wake` and `fill_buf` does not complete first is dropped, so both must be
+/// cancel-safe.
 #[cfg(feature = "embedded-io-async")]
 pub async fn serve_embedded_async<S, L>(
     server: &mut Server<'_, S>,

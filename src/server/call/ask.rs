@@ -44,8 +44,9 @@ impl<'c, S> Call<'c, S> {
         Object::read_optional(answers.get(key), ANSWERS)
     }
 
-    /// What the last round [remembered](Self::remember). It has passed through the client, which
-    /// may have changed or invented it: sign it if anything depends on it.
+    /// The text that the handler [remembered](Self::remember) when it last ran for this call. It
+    /// has passed through the client, which may have changed or invented it: sign it if anything
+    /// depends on it.
     pub fn remembered(&self) -> Result<Option<Str<'c>>> {
         self.params().optional(STATE)
     }
@@ -55,8 +56,9 @@ impl<'c, S> Call<'c, S> {
     /// may ask for several things, and then returns. It runs again from the start, with the same
     /// arguments, once it has the [`answer`](Self::answer)s.
     ///
-    /// A stateless client gets an `input_required` result. An older one gets requests, and the
-    /// call waits meanwhile in the server's [notes](crate::server::Server::with_notes).
+    /// A client of 2026-07-28 gets an `input_required` result. One that used `initialize` is sent
+    /// requests while the call waits, for which the server needs
+    /// [slots](crate::server::Server::with_slots) and [notes](crate::server::Server::with_notes).
     ///
     /// If the client has not declared what this needs, the error is
     /// [`Unsupported`](crate::ErrorKind::Unsupported) and the reply says what is missing. A
@@ -105,8 +107,9 @@ impl<'c, S> Call<'c, S> {
         Ok(())
     }
 
-    /// Gives text that the next round can read back as [`remembered`](Self::remembered). With no
-    /// [`ask`](Self::ask), it makes the handler run again at once.
+    /// Stores text in `requestState`, which the handler can read with
+    /// [`remembered`](Self::remembered) when it runs again. If the handler returns without an
+    /// [`ask`](Self::ask), the call is retried at once.
     pub fn remember<'t>(&mut self, state: impl Into<Str<'t>>) -> Result {
         let (exchange, state) = (&mut self.exchange, state.into());
         exchange.begin_input()?;

@@ -11,16 +11,21 @@ use crate::server::state::{Declaration, Property};
 use crate::session::Purpose;
 use crate::session::template::STATELESS_KEYS;
 
-/// Gives a streamed reply its bytes, a few at a time, after the handler has returned.
+/// Your function that supplies the bytes of a streamed reply, a few at a time, after the handler
+/// has returned.
 ///
-/// It gets the application's state, how many bytes it has given so far, and a buffer to fill. No
-/// byte is asked for twice. No other handler runs until it ends, fails or is abandoned.
+/// It receives your state, the number of bytes that it has given so far, and a buffer to fill. No
+/// byte is asked for twice. No other handler runs until the stream has ended, failed or been
+/// cancelled.
 pub type Reader<S = ()> = fn(&mut S, u64, &mut [u8]) -> Result<Pull>;
 
 /// Content. An item is a block of a tool's result, one of a resource's contents, a prompt's
 /// message, or a completion's value. A method that fails adds nothing.
 impl<'c, S> Call<'c, S> {
-    /// Adds text. Text from the request itself may be of any length: it streams from there.
+    /// Adds text. It needs 25 bytes of the [output buffer](crate::server::Server::new), plus its
+    /// own length after JSON escaping; for a longer text, use [`stream_text`](Self::stream_text). A
+    /// [`Str`] from the request itself may be of any length, because it is streamed from the line
+    /// buffer.
     #[inline(always)]
     pub fn text<'t>(&mut self, text: impl Into<Str<'t>>) -> Result {
         self.exchange.add_text(&text.into())
@@ -31,8 +36,9 @@ impl<'c, S> Call<'c, S> {
         self.exchange.add_string(&self.exchange.text_item(), &|json| json.put_formatted(text))
     }
 
-    /// Adds bytes: an image or audio where `mime_type` says so, and otherwise a resource. For a
-    /// resource being read, `""` stands for its declared type.
+    /// Adds bytes, which are sent in base64: as an image or audio if `mime_type` says so, and
+    /// otherwise as an embedded resource. When a resource is being read, `""` stands for its
+    /// declared MIME type.
     pub fn blob(&mut self, mime_type: &str, bytes: &[u8]) -> Result {
         let item = self.exchange.blob_item(mime_type)?;
         self.exchange.add_string(&item, &|json| json.put_base64(bytes))
@@ -43,26 +49,30 @@ impl<'c, S> Call<'c, S> {
         self.exchange.add(&self.exchange.renderer_of(item))
     }
 
-    /// Makes a prompt's next messages the assistant's, or the user's again.
+    /// In a prompt, gives the messages that are added next the role `assistant`, or with `false`
+    /// the role `user`, which is the default.
     pub fn set_assistant(&mut self, is_assistant: bool) {
         self.exchange.is_assistant = is_assistant;
     }
 
-    /// Adds text of any length. A reply can stream one string.
+    /// Adds text of any length, which `read` supplies after the handler has returned. It takes no
+    /// room in the output buffer. A reply can have only one streamed string.
     pub fn stream_text(&mut self, read: Reader<S>) -> Result {
         self.exchange.add_stream(&self.exchange.text_item(), Source::READER)?;
         *self.supplier = Supplier::Reader(read);
         Ok(())
     }
 
-    /// Adds a [`blob`](Self::blob) of any length.
+    /// Adds a [`blob`](Self::blob) of any length, whose bytes `read` supplies after the handler has
+    /// returned.
     pub fn stream_blob(&mut self, mime_type: &'static str, read: Reader<S>) -> Result {
         self.exchange.add_stream(&self.exchange.blob_item(mime_type)?, Source::READER)?;
         *self.supplier = Supplier::Reader(read);
         Ok(())
     }
 
-    /// Adds any [`item`](Self::item) in which one string is [`Streamed`](crate::json::Streamed).
+    /// Adds any [`item`](Self::item) that has [`Streamed`](crate::json::Streamed) in the place of
+    /// one string. `read` supplies that string after the handler has returned.
     pub fn stream_item(&mut self, item: &dyn ToJson, read: Reader<S>) -> Result {
         self.exchange.add_with_hole(&self.exchange.renderer_of(item), Source::READER)?;
         *self.supplier = Supplier::Reader(read);
@@ -75,15 +85,15 @@ impl<'c, S> Call<'c, S> {
         self.exchange.add_member(key.into(), value)
     }
 
-    /// Lets a stateless client keep a resource's contents for `ttl_ms`, and if `is_public`, share
-    /// them among users. It comes after the contents.
+    /// Lets a client of 2026-07-28 cache a resource's contents for `ttl_ms`, and if `is_public`,
+    /// share them among users. Call it after adding the contents.
     pub fn cache(&mut self, ttl_ms: u32, is_public: bool) -> Result {
         self.member("ttlMs", &ttl_ms)?;
         self.member("cacheScope", &if is_public { "public" } else { "private" })
     }
 
-    /// Replaces the reply with a whole result. What the stateless revision requires is added
-    /// where it is missing.
+    /// Replaces the reply with `result`, which must write an object. The members that 2026-07-28
+    /// requires, such as `resultType`, are added if they are missing.
     pub fn result(&mut self, result: &dyn ToJson) -> Result {
         let exchange = &mut self.exchange;
         // Mark the reply as an error first: if writing fails, we must not send `{}`.

@@ -11,9 +11,13 @@ use crate::session::{Capabilities, Progress, Terms, Ticket};
 
 /// Slow work.
 impl<'c, S> Call<'c, S> {
-    /// Leaves the reply for later: give the ticket to [`Server::finish`](crate::server::Server::finish).
-    /// Meanwhile other requests are served, and the client may cancel. Copy from the request what
-    /// the work needs. Takes one of the server's [slots](crate::server::Server::with_slots).
+    /// Leaves the reply for later, so that the handler can return while slow work goes on. Keep the
+    /// ticket, and pass it to [`Server::finish`](crate::server::Server::finish) when the work is
+    /// done. Meanwhile other requests are served, and the client may cancel this one.
+    ///
+    /// The request is gone once the handler returns, so copy any argument that the work needs. The
+    /// call waits in one of the server's [slots](crate::server::Server::with_slots). If none is
+    /// free, or the server was given none, this fails with [`Full`](crate::ErrorKind::Full).
     pub fn defer(&mut self) -> Result<Ticket> {
         let (info, exchange) = (self.exchange.info, &mut self.exchange);
         let Some(request) = info.request.filter(|_| exchange.ticket.is_none()) else {
@@ -27,9 +31,10 @@ impl<'c, S> Call<'c, S> {
         }
     }
 
-    /// Reports progress ahead of the reply, if the client asked for that. The report must fit in
-    /// the output buffer beside the reply, and is sent when the handler returns; slow work should
-    /// [`defer`](Self::defer).
+    /// Queues a progress notification, if the client asked for those. It must fit in the output
+    /// buffer beside the reply, and is sent only when the handler returns. To report while work
+    /// goes on, [`defer`](Self::defer) the call and use
+    /// [`Server::progress`](crate::server::Server::progress).
     pub fn progress(&mut self, progress: Progress<'_>) -> Result {
         let exchange = &mut self.exchange;
         let rank = progress.rank_after(exchange.progress)?;
@@ -42,8 +47,9 @@ impl<'c, S> Call<'c, S> {
 }
 
 impl<S> Call<'_, S> {
-    /// Sends a log message ahead of the reply, if the client wants its level. `logger` may be
-    /// empty. The message must fit in the output buffer beside the reply.
+    /// Queues a log message, if the client wants messages of that level. It must fit in the output
+    /// buffer beside the reply, and is sent before it. `logger` may be empty. The service must
+    /// declare [`logging`](crate::server::Service::logging).
     pub fn log(&mut self, level: LogLevel, logger: &str, data: &dyn ToJson) -> Result {
         let admission = self.exchange.info.admission();
         // A batch's reply is one line, so no notification can be sent until it ends.

@@ -24,11 +24,12 @@ use crate::mcp::Revision;
 use crate::rpc::Request;
 use crate::session::Capabilities;
 
-/// Serves one call. When it returns `Ok`, what it added to the [`Call`] is the reply.
+/// Your function that serves one tool, resource, prompt or completion. It receives your state and
+/// the [`Call`]. When it returns `Ok`, what it added to the `Call` is the reply.
 ///
-/// An error discards all that. From a tool, [`Error::failed`](crate::Error::failed) or an error in
-/// reading a value becomes an `isError` result, which the model sees; any other becomes a JSON-RPC
-/// error.
+/// If it returns an error, what it added is discarded. From a tool,
+/// [`Error::failed`](crate::Error::failed) or an error in reading a value becomes an `isError`
+/// result, which the model sees. Any other error becomes a JSON-RPC error.
 pub type Handler<S = ()> = fn(&mut S, &mut Call<'_, S>) -> Result;
 
 /// The application's function that gives the rest of a reply, after its handler has returned.
@@ -39,11 +40,13 @@ pub(super) enum Supplier<S> {
     Pieces(PieceWriter<S>, fn(&mut Output<'_>, &mut S, PieceWriter<S>) -> Result<bool>),
 }
 
-/// One request to a tool, a resource, a prompt or a completion, and its reply in the making.
+/// A request for a tool, a resource, a prompt or a completion, and the reply that its handler is
+/// building.
 ///
-/// A handler adds content, or [`fail`](Self::fail)s, [`defer`](Self::defer)s or
-/// [`ask`](Self::ask)s. What it writes must fit in the server's output buffer, less ten bytes;
-/// what streams takes no room there.
+/// A handler usually adds content, with [`text`](Self::text) for example. It can instead
+/// [`fail`](Self::fail), [`defer`](Self::defer) the reply, or [`ask`](Self::ask) the client for
+/// input. What it adds must fit in the [output buffer](super::Server::new), unless it is
+/// [streamed](Self::stream_text).
 pub struct Call<'c, S = ()> {
     pub(super) exchange: Exchange<'c>,
     pub(super) changes: Changes<'c, S>,
@@ -74,7 +77,7 @@ impl<'c, S> Call<'c, S> {
         self.exchange.info.subject.text
     }
 
-    /// The place of the tool, resource or prompt in its table, for a handler that serves many.
+    /// The index of the tool, resource or prompt in its table, for a handler that serves several.
     pub fn index(&self) -> usize {
         self.exchange.info.target().index
     }
@@ -84,17 +87,18 @@ impl<'c, S> Call<'c, S> {
         self.exchange.info.request.copied()
     }
 
-    /// The revision of the reply.
+    /// The revision of MCP in which this call is answered.
     pub fn revision(&self) -> Revision {
         self.exchange.revision()
     }
 
-    /// What the client has declared.
+    /// The capabilities that the client has declared.
     pub fn capabilities(&self) -> Capabilities {
         self.exchange.info.admission().terms.client
     }
 
-    /// Switches tools, and announces changes. Their notifications follow the reply.
+    /// Returns the means to announce changes, and to hide and show tools. The notifications are
+    /// sent after the reply.
     ///
     /// From 2026-07-28 on, a list must not change as a side effect of one client's request, so
     /// switch tools here only for a change that every client would see.

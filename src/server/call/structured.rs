@@ -9,23 +9,25 @@ use crate::session::Purpose;
 
 /// Writes one piece of a [streamed structured result](Call::stream_structured).
 ///
-/// It gets the application's state, the number of the piece, which counts from zero, and a writer
-/// that stands where the piece before ended. The result is complete when its value is.
+/// It receives your state, the number of the piece, which counts from zero, and a writer that
+/// continues from where the previous piece ended. The result is complete when the writer has closed
+/// its outermost value.
 pub type PieceWriter<S = ()> = fn(&mut S, usize, &mut Writer<'_>) -> Result;
 
 const MEMBER_OPENING: &[u8] = br#"],"structuredContent":"#;
 
 /// Structured results.
 impl<'c, S> Call<'c, S> {
-    /// Gives a tool's `structuredContent`, where the revision has a place for it. If no content
-    /// has been added, the same JSON is added as text, for the clients that read nothing else.
-    /// Both must fit in the output buffer.
+    /// Sets a tool's `structuredContent`, if the client's revision has it. If no content has been
+    /// added, the same JSON is also added as text, for clients that read nothing else. Both copies
+    /// must fit in the output buffer: 57 bytes, plus twice the JSON, plus one byte for each quote
+    /// and backslash in it.
     pub fn structured(&mut self, value: &dyn ToJson) -> Result {
         self.exchange.add_structured(&|json| json.put_value(value, 2))
     }
 
-    /// [`structured`](Self::structured), for a value of any size, which `write` gives a piece at a
-    /// time after the handler has returned. Nothing can be added after it.
+    /// Like [`structured`](Self::structured), for a value of any size. `write` supplies it a piece
+    /// at a time, after the handler has returned. Nothing can be added to the reply after it.
     ///
     /// A piece is any calls to the writer whose JSON fits in the output buffer, less ten bytes.
     /// `write` is asked for all the pieces once for the text and once for `structuredContent`, and

@@ -7,7 +7,10 @@ use crate::json::{Array, FromJson, Items, Object, Str, Streamed, ToJson, Value, 
 use crate::json::{Fixed, Number};
 use crate::server::params::Param;
 
-/// A type that a parameter of [`tool!`](crate::server::tool) can have: it knows its own declaration.
+/// A type that a parameter of [`tool!`](crate::server::tool) can have. It supplies the parameter's
+/// schema and check.
+///
+/// For a struct of your own, use [`record!`](crate::server::record), which implements this.
 pub trait Argument<'a>: FromJson<'a> {
     /// The parameter that accepts exactly what this type can hold. Its name is ignored.
     const PARAM: Param<'static>;
@@ -114,8 +117,8 @@ impl<'a, T: FromJson<'a> + ToJson> ToJson for ListOf<'a, T> {
     }
 }
 
-/// A number with at most `DECIMALS` decimals, held as a count of the last: as a `Scaled<1>`, 21.3
-/// is 213. It links no float code. Its [`range`](Param::range) counts in the same units.
+/// A number with at most `DECIMALS` decimals, held as an integer so that no floating-point code is
+/// linked: as a `Scaled<1>`, 21.3 is 213. Its [`range`](Param::range) is given in the same units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Scaled<const DECIMALS: u8>(pub i64);
 

@@ -4,12 +4,14 @@ use crate::Error;
 use crate::rpc::{Fault, Message, Notification};
 use crate::session::{Admitted, Ticket};
 
-/// Something that a [`Service::on_event`](crate::server::Service::on_event) listener hears of.
+/// Something other than a request that has happened on a server's connection. The function given to
+/// [`Service::on_event`](crate::server::Service::on_event) receives these.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'m> {
-    /// A client has sent `initialize`. On a link that never closes, this is how a host's restart
-    /// shows: the earlier client's calls and subscriptions are gone.
+    /// A client has sent `initialize`, and any earlier calls and subscriptions have been dropped.
+    /// On a link that never closes, such as a UART, this is the only sign that the client has
+    /// restarted.
     Initialize(Admitted<'m>),
     /// A deferred call has ended without a reply, because the client cancelled it. Its work can
     /// stop.
@@ -21,6 +23,7 @@ pub enum Event<'m> {
     Notification(Notification<'m>),
     /// A response that nothing waits for, or a batch that the revision does not allow.
     Stray(Message<'m>),
-    /// A line that gave no message, whether or not it is answered.
+    /// A line that was not a valid message. It is reported whether or not the server answers it
+    /// with an error.
     Fault(Fault<'m>),
 }

@@ -2,10 +2,13 @@
 
 /// Makes a [`Tool`](crate::server::Tool) from a name, a description and something like a closure.
 ///
-/// The closure takes the application's state, the [`Call`](crate::server::Call), and then the
-/// tool's parameters. Each has a type that implements [`Argument`](crate::server::Argument), and
-/// may have a doc comment, which the model sees, [`Param`](crate::server::Param)'s setters in
-/// brackets, and a default, spelt as in JSON. The body runs only once every argument has passed.
+/// The closure's parameters are your state, the [`Call`](crate::server::Call), and then the tool's
+/// own parameters. If the body uses the state, write its type, as below.
+///
+/// Each of the tool's parameters has a type that implements [`Argument`](crate::server::Argument).
+/// It may also have a doc comment, which becomes its description; rules in square brackets, which
+/// are methods of [`Param`](crate::server::Param); and a default, written as in JSON. The tool's
+/// `inputSchema` is made from these, and the body runs only if every argument passes its check.
 ///
 /// ```
 /// use mcpline::json::Str;

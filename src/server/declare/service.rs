@@ -18,9 +18,10 @@ type FindTable<S> = for<'s> fn(&'s Service<'s, S>) -> Option<&'s dyn Table<S>>;
 /// The place of logging among the features. Each other one is at its handlers' [`Purpose`].
 const LOGGING: usize = Purpose::Other as usize + 1;
 
-/// Everything that a server offers. `S` is the application's state, which handlers receive.
+/// A description of everything that a server offers, usually a constant. `S` is your state, which
+/// handlers receive. Any number of [`Server`](crate::server::Server)s can share one.
 ///
-/// The capabilities follow from what is set here, so the two cannot disagree.
+/// The server's capabilities are derived from what is set here, so the two cannot disagree.
 pub struct Service<'a, S = ()> {
     info: ServiceInfo<'a>,
     pub(in crate::server) features: [Option<&'static Feature>; LOGGING + 1],
@@ -101,15 +102,16 @@ impl<'a, S> Service<'a, S> {
         self.with_table(Purpose::Prompt, |service| Some(&service.prompts), true)
     }
 
-    /// Cuts lists into pages. Without this a list is one page, which takes no more memory.
+    /// Sends lists in pages of this many entries. By default a list is one page, however long,
+    /// which takes no more memory.
     #[must_use]
     pub const fn page_size(mut self, entries: usize) -> Self {
         self.info.page_size = if entries == 0 { 1 } else { entries };
         self
     }
 
-    /// Lets stateless clients keep the lists and the discovery for `ttl_ms`, and if `is_public`,
-    /// share them among users. By default nothing may be kept.
+    /// Lets clients of 2026-07-28 cache the lists and the result of `server/discover` for `ttl_ms`,
+    /// and if `is_public`, share them among users. By default nothing may be cached.
     #[must_use]
     pub const fn cache(mut self, ttl_ms: u32, is_public: bool) -> Self {
         (self.info.server.ttl_ms, self.info.server.is_public) = (ttl_ms, is_public);
@@ -130,8 +132,9 @@ impl<'a, S> Service<'a, S> {
         self
     }
 
-    /// Handles the methods that nothing else does. It answers with [`result`](Call::result) or
-    /// [`member`](Call::member), or declines with [`not_found`](Call::not_found).
+    /// Sets the handler for requests whose method the server does not otherwise serve. It answers
+    /// with [`result`](Call::result) or [`member`](Call::member), or declines with
+    /// [`not_found`](Call::not_found).
     #[must_use]
     pub const fn fallback(mut self, handler: Handler<S>) -> Self {
         self.fallback = Some(handler);
@@ -146,7 +149,8 @@ impl<'a, S> Service<'a, S> {
         self
     }
 
-    /// Hears of everything that is not a request: see [`Event`].
+    /// Sets a function that is told of handshakes, cancellations, notifications and bad lines: see
+    /// [`Event`].
     #[must_use]
     pub const fn on_event(mut self, listener: fn(&mut S, Event<'_>)) -> Self {
         self.listener = Some(listener);

@@ -5,7 +5,9 @@ use crate::error::{Error, Result};
 use crate::server::call::{Call, Handler};
 use crate::server::state::{Declaration, Property};
 
-/// Tables that are not slices: another language's, or ones made from the application's own data.
+/// Supplies tools, resources or prompts by index, for a service whose entries are not in a slice:
+/// ones made on demand from your own data, for example. Pass it to
+/// [`Service::tools_from`](crate::server::Service::tools_from), `resources_from` or `prompts_from`.
 ///
 /// An entry must not change while a list that holds it is being sent.
 pub trait Catalog<S>: Sync {

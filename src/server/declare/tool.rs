@@ -35,8 +35,8 @@ impl<'a, S> Tool<'a, S> {
         }
     }
 
-    /// The parameters, which give the `inputSchema` and are checked before the handler runs.
-    /// Arguments that are not declared are passed over.
+    /// Sets the parameters, from which the `inputSchema` is made, and against which the arguments
+    /// are checked before the handler runs. Arguments that are not declared are ignored.
     #[must_use]
     pub const fn params(mut self, params: &'a [Param<'a>]) -> Self {
         self.signature = Signature::Slice(params);
@@ -50,8 +50,9 @@ impl<'a, S> Tool<'a, S> {
         self
     }
 
-    /// Shows this JSON Schema in place of the one that the parameters yield. What it asks beyond
-    /// them is for the handler to check.
+    /// Publishes this JSON Schema as the `inputSchema`, in place of the one made from the
+    /// parameters. Arguments are still checked only against the parameters, so the handler must
+    /// check anything more that the schema asks.
     #[must_use]
     pub const fn input_schema(mut self, json: &'a str) -> Self {
         self.input_schema = json;

@@ -18,12 +18,17 @@ const PROGRESS: &Part = &Part::new(Progress::NOTIFICATION, |context, json| json.
 const NO_HANDSHAKE: Error =
     error!(Unsupported, "this needs a client that has completed the handshake");
 
-/// Each of these is [`Busy`](crate::ErrorKind::Busy), and changes nothing, while another line is
-/// being sent. Try again once [`sent`](Server::sent) has taken the last pending byte: the server
-/// starts nothing new until the next call of [`pending`](Server::pending).
+/// Sending from outside a handler. The methods that send fail with
+/// [`Busy`](crate::ErrorKind::Busy), and change nothing, while another message is being sent. Try
+/// again after [`sent`](Server::sent) has taken the last pending byte: the server starts nothing
+/// new until the next call of [`pending`](Server::pending).
 impl<S> Server<'_, S> {
-    /// Answers a [deferred](Call::defer) call. `reply` works as a handler does, and runs only if
-    /// this returns `Ok`. A call that has been cancelled is [`Stale`](crate::ErrorKind::Stale).
+    /// Answers a [deferred](Call::defer) call. `reply` adds the content, as a handler does, and
+    /// runs only if this returns `Ok`.
+    ///
+    /// Fails with [`Busy`](crate::ErrorKind::Busy) while another message is being sent, in which
+    /// case try again later, and with [`Stale`](crate::ErrorKind::Stale) if the call has been
+    /// cancelled or answered.
     pub fn finish(
         &mut self,
         ticket: Ticket,
@@ -83,8 +88,9 @@ impl<S> Server<'_, S> {
         self.core.state.session.calls.deferred(ticket).is_ok()
     }
 
-    /// Sends a log message, if the client wants its level. A stateless client hears only of its
-    /// own calls, so name the deferred call that the message is about, if there is one.
+    /// Sends a log message, if the client wants messages of that level. A client of 2026-07-28 gets
+    /// only the messages that belong to its own calls, so pass as `about` the ticket of the
+    /// deferred call that the message concerns, if there is one.
     pub fn log(
         &mut self,
         about: Option<Ticket>,
@@ -101,8 +107,8 @@ impl<S> Server<'_, S> {
         self.send_line(&|json| put_log(json, level, logger, data))
     }
 
-    /// Sends a notification that has no method of its own here, to a client that used
-    /// `initialize`. It must fit in the output buffer.
+    /// Sends any notification for which `Server` has no method, such as an extension's. It works
+    /// only with a client that used `initialize`, and the whole line must fit in the output buffer.
     pub fn notify<'m>(&mut self, method: impl Into<Str<'m>>, params: &dyn ToJson) -> Result {
         let method = method.into();
         let revision = self.core.state.session.revision().ok_or(NO_HANDSHAKE)?;

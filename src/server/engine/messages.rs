@@ -10,7 +10,7 @@ use crate::rpc::Id;
 use crate::server::input::Usage;
 use crate::server::output::{Content, Line};
 
-/// Some of one outgoing message; see [`Server::pending_fragment`].
+/// A part of one outgoing message, as [`Server::pending_fragment`] returns it.
 #[derive(Clone, Copy, Debug)]
 pub struct Fragment<'f> {
     bytes: &'f [u8],
@@ -27,12 +27,12 @@ impl<'f> Fragment<'f> {
         self.bytes
     }
 
-    /// Whether they start their message.
+    /// Whether these bytes are the start of their message.
     pub fn is_first(&self) -> bool {
         self.is_first
     }
 
-    /// Whether they end their message.
+    /// Whether these bytes are the end of their message.
     pub fn is_last(&self) -> bool {
         self.bytes.last() == Some(&b'\n')
     }
@@ -50,8 +50,9 @@ impl<'f> Fragment<'f> {
         self.id
     }
 
-    /// Whether they end a message that could not be completed, which is then not valid JSON.
-    /// Discard it if the link allows. Unless the request was cancelled, an error for it follows.
+    /// Whether these bytes end a message that could not be completed, and so is not valid JSON.
+    /// Discard that message if the link allows it. Unless the request was cancelled, an error for
+    /// it follows.
     pub fn is_abandoned(&self) -> bool {
         self.is_abandoned
     }
@@ -70,8 +71,9 @@ impl<S> Server<'_, S> {
         Ok(())
     }
 
-    /// Takes part of a message that is too long to hold at once. Give its last part, which may be
-    /// empty, to [`receive`](Self::receive). Only a first part can be busy.
+    /// Takes a part of a message that is too long to hold at once. Give its last part, which may be
+    /// empty, to [`receive`](Self::receive). Only the first part of a message can fail with
+    /// [`Busy`](crate::ErrorKind::Busy).
     pub fn receive_part(&mut self, part: &[u8]) -> Result {
         let output = &self.core.output;
         // The id of what is pending may still lie in the line buffer.
@@ -121,8 +123,8 @@ impl<S> Server<'_, S> {
         })
     }
 
-    /// Says that the link took the first `count` bytes of the last
-    /// [`pending_fragment`](Self::pending_fragment).
+    /// Reports that the first `count` bytes of the last
+    /// [`pending_fragment`](Self::pending_fragment) have been sent.
     pub fn fragment_sent(&mut self, count: usize) {
         let output = &mut self.core.output;
         let pending = output.encoder.pending().head(count);
@@ -140,11 +142,12 @@ impl<S> Server<'_, S> {
 
 /// A serial line.
 impl<S> Server<'_, S> {
-    /// Says that input was lost after the bytes that [`feed`](Self::feed) has taken, as when a UART
-    /// has overrun. The line that it falls in never runs, and is refused if its id is known.
+    /// Reports that input was lost after the bytes that [`feed`](Self::feed) has taken, as when a
+    /// UART overruns. The line in which the loss falls is never run, and gets an error if its id is
+    /// known.
     ///
-    /// The loss takes its turn as a byte would: while `feed` would take nothing, this is
-    /// [`Busy`](crate::ErrorKind::Busy). Try it again before giving any more input.
+    /// While `feed` would take no bytes, this fails with [`Busy`](crate::ErrorKind::Busy). Then
+    /// call it again before you give the server any more input.
     pub fn input_lost(&mut self) -> Result {
         if self.input.usage != Usage::Receiving {
             return Err(Error::busy());
@@ -153,10 +156,10 @@ impl<S> Server<'_, S> {
         Ok(())
     }
 
-    /// Whether the link has had no part of a message without its end, so that a line of the
-    /// application's own, such as a log, can go out now. Ask after [`sent`](Self::sent) and before
-    /// the next [`pending`](Self::pending), and send all of that line, with its line feed, before
-    /// any more of the server's bytes.
+    /// Whether every message that has begun to be sent has also ended, so that you can send a line
+    /// of your own, such as a log, on the same link. Ask after [`sent`](Self::sent) and before the
+    /// next [`pending`](Self::pending). Send all of your line, with its line feed, before any more
+    /// of the server's bytes.
     pub fn is_between_lines(&self) -> bool {
         self.core.output.encoder.is_between_lines()
     }

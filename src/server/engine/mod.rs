@@ -25,11 +25,12 @@ use crate::error::{Error, error};
 use crate::frame::{Flow, Pull};
 use crate::session::Problem;
 
-/// A [`Service`] running over one connection.
+/// Serves a [`Service`] over one connection. `S` is your state, which every handler receives.
 ///
-/// It takes bytes through [`feed`](Self::feed) and gives them through [`pending`](Self::pending)
-/// and [`sent`](Self::sent), in any amounts. While its output is blocked it goes on reading, so
-/// that it sees a cancellation, and stops at the next request.
+/// The server does no I/O. Give it received bytes with [`feed`](Self::feed), take the bytes to send
+/// from [`pending`](Self::pending), and report how many were sent with [`sent`](Self::sent). All
+/// three work with any amounts. Keep feeding it while the output is blocked, so that it can see a
+/// cancellation.
 pub struct Server<'a, S = ()> {
     input: Input<'a>,
     core: Core<'a, S>,
@@ -62,11 +63,17 @@ impl<S> Application<'_, S> {
 }
 
 impl<'a, S> Server<'a, S> {
-    /// A server with `state` for its handlers.
+    /// Makes a server whose handlers receive `state`.
     ///
-    /// `line` limits what it keeps of a request; long values that it has no use for do not count.
-    /// `output` must hold what one handler writes, and ten bytes more; a short text needs 64.
-    /// Lists, and replies that stream, pass through it at any length.
+    /// `line` must hold the longest request that you accept, as JSON. 1,024 bytes suit tools with
+    /// short arguments. From a longer request the server drops the long values that it does not
+    /// need, and if that is not enough, the client gets error -32600.
+    ///
+    /// `output` must hold all that one handler adds to its reply, as JSON, and 10 bytes more. For
+    /// one [`text`](Call::text), that is 35 bytes plus the escaped text: 64 bytes hold a text of
+    /// 29, and a text of 70,000 needs 70,035. If a reply does not fit, the client gets error -32603
+    /// with the size needed. Lists, and replies that [stream](Call::stream_text), pass through 64
+    /// bytes at any length.
     #[inline(always)]
     pub fn new(
         service: &'a Service<'a, S>,
@@ -85,41 +92,42 @@ impl<'a, S> Server<'a, S> {
         &mut self.core.app.state
     }
 
-    /// Takes input, and says how much. It stops after a request until that has been dealt with:
-    /// send what is [`pending`](Self::pending), and then offer the rest again.
+    /// Offers the server received bytes, and returns how many it took. It takes no more after a
+    /// request until it can answer that request: send what is [`pending`](Self::pending), and then
+    /// offer the rest again.
     pub fn feed(&mut self, input: &[u8]) -> usize {
         let mut rest = input;
         while self.input.usage == Usage::Receiving && self.read_line(Some(&mut rest)) {}
         input.len() - rest.len()
     }
 
-    /// Says that no more input will come. The server still sends the replies that it owes, until
-    /// it [is idle](Self::is_idle).
+    /// Tells the server that the input has closed. It still sends the replies that it owes, so go
+    /// on sending until it [is idle](Self::is_idle).
     pub fn end_input(&mut self) {
         self.input.has_ended = true;
     }
 
-    /// The bytes to send next. This is where handlers and readers run. Empty means that there is
-    /// nothing to send for now.
+    /// Returns the bytes to send next, or an empty slice if there are none for now. Handlers, and
+    /// the readers of streamed replies, run inside this call.
     #[inline]
     pub fn pending(&mut self) -> &[u8] {
         while self.step() {}
         self.core.output.encoder.pending()
     }
 
-    /// Says that the link took the first `count` of the pending bytes.
+    /// Reports that the first `count` of the [`pending`](Self::pending) bytes have been sent.
     pub fn sent(&mut self, count: usize) {
         self.core.output.encoder.sent(count);
     }
 
-    /// Whether the server owes nothing: no bytes are pending, no reply waits for its reader, and
-    /// no call is deferred.
+    /// Whether the server has nothing left to do: no bytes are pending, no reply is still
+    /// streaming, and no call is deferred.
     pub fn is_idle(&mut self) -> bool {
         !self.is_sending() && self.core.state.session.in_flight() == 0
     }
 
-    /// Starts afresh for a new connection. Everything in flight is dropped, and its tickets go
-    /// stale.
+    /// Prepares for a new connection. The handshake and every call in flight are forgotten, and
+    /// their tickets become stale.
     pub fn reset(&mut self) {
         let Self { input, core } = self;
         core.abandon_stream();

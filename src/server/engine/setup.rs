@@ -11,36 +11,47 @@ use crate::server::state::{Changes, Standing, Subscription};
 use crate::session::{Calls, ServerSession, ServerSlot};
 
 impl<'a, S> Server<'a, S> {
-    /// Lets as many calls be [deferred](crate::server::Call::defer), or wait for input, as there
-    /// are slots.
+    /// Gives the server a slot for each call that may wait at the same time, up to 256. A call
+    /// waits if its handler [defers](crate::server::Call::defer) it, or
+    /// [asks](crate::server::Call::ask) a client that used `initialize`. With no free slot, the
+    /// call fails with error -32603.
     #[must_use]
     pub fn with_slots(mut self, slots: &'a mut [ServerSlot]) -> Self {
         self.set_slots(slots);
         self
     }
 
-    /// Gives the [slots](Self::with_slots) memory for what a call must keep while it waits. Each
-    /// slot gets an equal share of `notes`.
+    /// Gives the server memory in which to keep the text of calls that wait. `notes` is divided
+    /// equally among the [slots](Self::with_slots), so give the number of slots times the size
+    /// below.
     ///
-    /// To [ask](crate::server::Call::ask) a client that used `initialize`, a share must hold the
-    /// JSON of the whole call, of the requests and of their answers. To defer the read of a
-    /// template, it must hold the URI.
+    /// To [ask](crate::server::Call::ask) a client that used `initialize`, a slot needs room for
+    /// the JSON of the call's request, plus 30 bytes. For each question of one round, add its
+    /// params, the client's result, twice its key, and 55 bytes. If the handler
+    /// [remembers](crate::server::Call::remember) a text, add that and 20 bytes.
+    ///
+    /// To defer the read of a resource template, a slot needs room for the URI. Nothing else uses
+    /// the notes.
     #[must_use]
     pub fn with_notes(mut self, notes: &'a mut [u8]) -> Self {
         self.set_notes(notes);
         self
     }
 
-    /// How long a client may take over a request for input. Ten minutes by default.
+    /// Sets how long a client that used `initialize` may take to answer a
+    /// [question](crate::server::Call::ask). The default is ten minutes, by the times given to
+    /// [`tick`](Self::tick).
     #[must_use]
     pub fn with_input_timeout_ms(mut self, milliseconds: u32) -> Self {
         self.set_input_timeout_ms(milliseconds);
         self
     }
 
-    /// Lets clients hear of [changes](Self::changes), and declares so. Each of `subscriptions`
-    /// holds one `resources/subscribe` or one `subscriptions/listen`, and keeps its URIs in an
-    /// equal share of `uris`.
+    /// Lets clients subscribe to [changes](Self::changes), and declares the capabilities for that.
+    ///
+    /// Each of `subscriptions` holds one `resources/subscribe` or one `subscriptions/listen`.
+    /// `uris` is divided equally among them. A subscription can watch up to 64 URIs, each of which
+    /// takes its length plus 3 bytes.
     ///
     /// `listChanged` is declared for the lists that can change: those from a
     /// [`Catalog`](crate::server::Catalog), and tools that have [switches](Self::with_switches).
@@ -54,7 +65,8 @@ impl<'a, S> Server<'a, S> {
         self
     }
 
-    /// Lets tools be [switched off](Changes::set_tool_enabled): a byte serves eight of them.
+    /// Lets tools be [hidden and shown](Changes::set_tool_enabled). Give one byte for every eight
+    /// tools.
     #[must_use]
     pub fn with_switches(mut self, switches: &'a mut [u8]) -> Self {
         self.set_switches(switches);
@@ -68,7 +80,8 @@ impl<'a, S> Server<'a, S> {
         self
     }
 
-    /// See [`ServerSession::set_answers_noise`].
+    /// Makes the server answer every line that is not JSON with an error.
+    /// [`ServerSession::set_answers_noise`] says why that is not the default.
     #[must_use]
     pub fn answering_noise(mut self) -> Self {
         self.session().set_answers_noise(true);
@@ -83,7 +96,7 @@ impl<'a, S> Server<'a, S> {
         self
     }
 
-    /// Switches tools, and announces changes.
+    /// Returns the means to announce changes, and to hide and show tools.
     pub fn changes(&mut self) -> Changes<'_, S> {
         Changes::new(&self.core.state.offer, &mut self.core.state.subscribers)
     }
@@ -98,8 +111,9 @@ impl<'a, S> Server<'a, S> {
         }
     }
 
-    /// Tells the time, in milliseconds from any start. Only requests for input time out, so a
-    /// server that never asks needs no clock.
+    /// Tells the server the time, in milliseconds from any fixed moment. It is used only to time
+    /// out [questions to the client](crate::server::Call::ask), so a server that never asks needs
+    /// no clock.
     pub fn tick(&mut self, now_ms: u64) {
         input_requests::tick(&mut self.core.state, now_ms);
     }

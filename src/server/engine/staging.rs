@@ -10,18 +10,20 @@ use crate::server::params::{Flaw, Mistake, Param, Path};
 use crate::server::state::Offer;
 use crate::session::Purpose;
 
-/// What a server's staging sink is told. Each `Begin` is followed by any number of `Data`, and
-/// then by `Commit` or `Abort`.
+/// One step in the arrival of a streamed argument, as the function given to
+/// [`Server::with_staging`] sees it. Each `Begin` is followed by any number of `Data`, and then by
+/// `Commit` or `Abort`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Staged<'a> {
     /// An argument starts, for the parameter of this name. Which tool it is for is not known yet.
     Begin(Str<'a>),
-    /// Its next bytes: whole characters of text, or decoded base64. They are provisional.
+    /// The argument's next bytes: whole characters of text, or decoded base64. Store them, but do
+    /// not act on them before `Commit`.
     Data(&'a [u8]),
     /// The line was valid and the arguments have passed: the tool's handler runs next.
     Commit,
-    /// Discard it. No handler will run on it.
+    /// The call will not run: discard the bytes.
     Abort,
 }
 
@@ -50,7 +52,9 @@ pub(super) struct Staging<'a, S> {
 }
 
 impl<S> Server<'_, S> {
-    /// Receives [streamed](Param::streamed) arguments, however long, while their line arrives.
+    /// Lets a tool take an argument of any length. The bytes of a [streamed](Param::streamed)
+    /// parameter are passed to `sink`, the staging sink, as they arrive, and need no room in the
+    /// line buffer.
     ///
     /// If `sink` returns an error, the rest of the argument is passed over, `sink` is told to
     /// abort, and the call gets the error as its result. `sink` may be called while an earlier

@@ -33,8 +33,9 @@ pub(super) enum Presence<'a> {
     Default(&'a str),
 }
 
-/// One parameter of a tool or a prompt. The declaration yields its schema, its check, and the
-/// words that tell a model what was wrong. [`tool!`](super::tool) makes these from Rust types.
+/// The declaration of one parameter of a tool or a prompt. From it come the parameter's schema, the
+/// check of its argument, and the message that tells a model what was wrong. [`tool!`](super::tool)
+/// makes these from Rust types.
 #[derive(Clone, Copy, Debug)]
 pub struct Param<'a> {
     pub(super) name: &'a str,
@@ -84,8 +85,9 @@ impl<'a> Param<'a> {
         Self::new(name, &types::NUMBER)
     }
 
-    /// A number with at most so many decimals, which links no float code. Its
-    /// [`range`](Self::range) counts in units of the last: with one decimal, 305 stands for 30.5.
+    /// A number with at most this many decimals, which is checked without floating-point code. Its
+    /// [`range`](Self::range) is given in units of the last decimal: with one decimal, 305 stands
+    /// for 30.5.
     pub const fn fixed(name: &'a str, decimals: u8) -> Self {
         Self { size: decimals as u16, ..Self::new(name, &types::FIXED) }
     }
@@ -105,9 +107,10 @@ impl<'a> Param<'a> {
         Self::new(name, &types::ANY)
     }
 
-    /// A string of any length, which goes to the [staging sink](super::Server::with_staging) as
-    /// text or, from base64, as bytes. A tool can have one. Tools that share its name must agree
-    /// on its form, because it may arrive before the tool's name does.
+    /// A string of any length, whose text, or whose bytes decoded from base64, go to the
+    /// [staging sink](super::Server::with_staging) as they arrive. A tool can have one such
+    /// parameter. Tools whose streamed parameters have the same name must use the same `form`,
+    /// because the argument may arrive before the tool's name does.
     pub const fn streamed(name: &'a str, form: Streamed) -> Self {
         match form {
             Streamed::Text => Self::new(name, &types::STREAMED_TEXT),
@@ -216,8 +219,8 @@ impl<'a> Param<'a> {
         Self { presence: Presence::Default(json), ..self }
     }
 
-    /// Shows this JSON Schema in place of the one that the declaration yields. The check stays
-    /// the declaration's.
+    /// Publishes this JSON Schema for the parameter, in place of the one made from its declaration.
+    /// The argument is still checked only against the declaration.
     #[must_use]
     #[inline(always)]
     pub const fn schema(self, json: &'a str) -> Self {

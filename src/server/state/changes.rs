@@ -8,11 +8,11 @@ use crate::error::{Result, error};
 use crate::json::Str;
 use crate::session::Purpose;
 
-/// Switches tools, and announces changes to whoever has asked to hear of them, in the way of
-/// their revision. That needs [subscriptions](crate::server::Server::with_subscriptions).
+/// Announces changes to a client that has asked for them, and hides and shows tools. The server
+/// needs [subscriptions](crate::server::Server::with_subscriptions) to announce anything.
 ///
-/// Announcing never waits and never fails: a change is a flag until the output is free, so many
-/// changes may make one notification.
+/// Announcing never waits or fails. It sets a flag, and the notification is sent once the output is
+/// free, so several changes may give one notification.
 pub struct Changes<'c, S = ()> {
     pub(in crate::server) offer: &'c Offer<'c>,
     subscribers: &'c mut dyn Lend,
@@ -49,7 +49,8 @@ impl<'c, S> Changes<'c, S> {
 }
 
 impl<S> Changes<'_, S> {
-    /// Shows or hides a tool, and announces it if that is a change. A hidden tool cannot be called.
+    /// Shows or hides a tool, and announces it if that is a change. A hidden tool is not listed,
+    /// and cannot be called. The server needs [switches](crate::server::Server::with_switches).
     pub fn set_tool_enabled(&mut self, name: &str, is_enabled: bool) -> Result {
         let tool = self.offer.named(Purpose::Tool, name.into());
         let index = tool.ok_or(error!(InvalidValue, "no tool has this name"))?.index;
@@ -63,22 +64,22 @@ impl<S> Changes<'_, S> {
         Ok(())
     }
 
-    /// The list of tools has changed.
+    /// Announces that the list of tools has changed.
     pub fn tools(&mut self) {
         self.list(0);
     }
 
-    /// The list of prompts has changed.
+    /// Announces that the list of prompts has changed.
     pub fn prompts(&mut self) {
         self.list(1);
     }
 
-    /// The list of resources has changed.
+    /// Announces that the list of resources has changed.
     pub fn resources(&mut self) {
         self.list(2);
     }
 
-    /// The contents of one resource have changed.
+    /// Announces that the contents of one resource have changed.
     pub fn resource_updated<'u>(&mut self, uri: impl Into<Str<'u>>) {
         let Flags { subscriptions, uris, .. } = self.subscribers.flags();
         let (uri, count) = (uri.into(), subscriptions.len());

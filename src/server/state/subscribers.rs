@@ -23,7 +23,8 @@ pub(in crate::server) enum Standing {
     Answered,
 }
 
-/// Room for one `resources/subscribe` or one `subscriptions/listen`.
+/// The memory for one `resources/subscribe` or one `subscriptions/listen`. Give an array of these
+/// to [`Server::with_subscriptions`](crate::server::Server::with_subscriptions).
 #[derive(Clone, Debug)]
 pub struct Subscription {
     pub(in crate::server) standing: Standing,
@@ -38,7 +39,7 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// Room with no subscription in it.
+    /// An unused subscription, with which to fill the array.
     pub const EMPTY: Self = Self {
         standing: Standing::Free,
         id: KeptId::none(),

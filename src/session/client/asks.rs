@@ -1,6 +1,6 @@
 //! The table of the server's requests that we have yet to answer.
 
-use super::pen::Author;
+use super::outbox::Author;
 use super::{ClientEvent, ClientSession, Stray, rules};
 use crate::error::{Result, error};
 use crate::frame::{Encoder, Flow};
@@ -44,7 +44,8 @@ impl AskId {
     }
 }
 
-/// Room for one request of the server's.
+/// The memory for one request from the server that has not been answered yet. Give an array of
+/// these to [`ClientSession::new`].
 #[derive(Clone, Debug)]
 pub struct AskSlot {
     serial: AskId,
@@ -149,7 +150,7 @@ impl ClientSession<'_> {
     pub(super) fn withdraw(&mut self, id: Id<'_>) -> Option<ClientEvent<'static>> {
         let mut slots = self.asks.iter_mut();
         let slot = slots.find(|slot| slot.duty == Duty::Asked && slot.id.get() == Some(id))?;
-        (self.pen.author() != Some(Author::Answer(slot.serial))).then(|| {
+        (self.outbox.author() != Some(Author::Answer(slot.serial))).then(|| {
             slot.duty = Duty::None;
             ClientEvent::Withdrawn(slot.serial)
         })
@@ -194,7 +195,7 @@ impl ClientSession<'_> {
             Duty::Refusal(code, text) => Outgoing::error(id.as_ref().map(|id| id as _), code, text),
             _ => Outgoing::result(id.as_ref().ok_or(stale)?, result),
         };
-        let flow = self.pen.respond(author, &message, slot.batch, encoder)?;
+        let flow = self.outbox.respond(author, &message, slot.batch, encoder)?;
         if flow == Flow::Done {
             slot.duty = Duty::None;
         }

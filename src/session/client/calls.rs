@@ -3,7 +3,7 @@
 //! Every call that has an id ends in exactly one [`ClientEvent::Ended`]. Its slot is free once
 //! that event has been given and any cancellation has been written.
 
-use super::pen::Author;
+use super::outbox::Author;
 use super::{ClientEvent, ClientRequest, ClientSession, Failure, Outcome, rules};
 use crate::error::{Error, Result, error};
 use crate::frame::{Encoder, Flow, Source};
@@ -27,7 +27,8 @@ impl CallId {
     }
 }
 
-/// Room for one of a client's calls in flight.
+/// The memory for one of a client's calls in flight. Give an array of these to
+/// [`ClientSession::new`].
 #[derive(Clone, Copy, Debug)]
 pub struct ClientSlot {
     id: CallId,
@@ -126,7 +127,8 @@ impl ClientSession<'_> {
         written.map(|()| id)
     }
 
-    /// Gives a request its slot and starts its time. [`send`](Self::send) then writes it.
+    /// Starts a request of any length: takes a slot for it, and starts its timeout. Then write it
+    /// with [`send`](Self::send).
     pub fn start(&mut self, call: &ClientRequest<'_>, now: u64) -> Result<CallId> {
         let revision = self.ready_revision()?;
         let method = Method::named(call.method).filter(|it| !it.is_extension_in(revision));
@@ -166,13 +168,13 @@ impl ClientSession<'_> {
             return Err(error!(Stale, "the request has been sent, or has ended"));
         }
         let is_clear = self.flush(encoder)? == Flow::Done;
-        let log_level = match self.pen.author() {
+        let log_level = match self.outbox.author() {
             Some(Author::Call(writing, log_level)) if writing == id => log_level,
             _ if is_clear => self.config.log_level,
             _ => return Ok(Flow::More),
         };
         let flow = self.with_message(id, call, log_level, |session, message| {
-            session.pen.write(Author::Call(id, log_level), message, source, encoder)
+            session.outbox.write(Author::Call(id, log_level), message, source, encoder)
         });
         match flow {
             Ok(Flow::Done) => self.set_state(id, State::Sent),
@@ -182,8 +184,9 @@ impl ClientSession<'_> {
         flow
     }
 
-    /// Ends a call or a subscription, and has the server told. Says whether it was still in
-    /// flight; if so, [`poll`](Self::poll) reports its end, whatever the server sends meanwhile.
+    /// Cancels a call or a subscription, and returns whether it was still in flight. If it was,
+    /// [`poll`](Self::poll) writes the cancellation and reports the call's end, even if the
+    /// server's answer arrives meanwhile.
     pub fn cancel(&mut self, id: CallId) -> bool {
         let slot = self.slot(id).filter(|slot| slot.is_live());
         slot.map(|slot| slot.end(Ending::Cancelled)).is_some()
@@ -245,7 +248,7 @@ impl ClientSession<'_> {
 
     /// Frees the slot of a call that the server has answered. Gives it unless it had ended.
     pub(super) fn take_call(&mut self, id: CallId) -> Option<ClientSlot> {
-        let is_being_cancelled = self.pen.author() == Some(Author::Cancellation(id));
+        let is_being_cancelled = self.outbox.author() == Some(Author::Cancellation(id));
         let slot = self.slot(id)?;
         slot.cancellation = slot.cancellation.filter(|_| is_being_cancelled);
         slot.is_live().then(|| core::mem::replace(slot, ClientSlot::EMPTY))
@@ -297,7 +300,7 @@ impl ClientSession<'_> {
             json.optional("reason", timed_out.then_some("timed out")).end();
         });
         let message = Outgoing::notification(Method::Cancelled).with(&params);
-        let flow = self.pen.write(Author::Cancellation(id), &message, None, encoder)?;
+        let flow = self.outbox.write(Author::Cancellation(id), &message, None, encoder)?;
         if let Some(slot) = self.slot(id).filter(|_| flow == Flow::Done) {
             slot.cancellation = None;
         }

@@ -43,7 +43,7 @@ impl<'a> ClientConfig<'a> {
         }
     }
 
-    /// More members for `clientInfo`, such as `title` and `icons`.
+    /// Adds members to `clientInfo`, such as `title` and `icons`.
     pub const fn details(self, details: Object<'a>) -> Self {
         Self { details, ..self }
     }
@@ -65,7 +65,7 @@ impl<'a> ClientConfig<'a> {
         Self { experimental, ..self }
     }
 
-    /// Speaks this revision or none.
+    /// Accepts only this revision. By default the client uses the newest that the server speaks.
     pub const fn revision(self, revision: Revision) -> Self {
         Self { revision: Some(revision), ..self }
     }
@@ -75,28 +75,31 @@ impl<'a> ClientConfig<'a> {
         Self { log_level: Some(level), ..self }
     }
 
-    /// How long a request may take unless it says otherwise: 60 seconds. `u64::MAX` is for ever.
+    /// Sets how long a request may take, unless it has a timeout of its own. The default is 60
+    /// seconds, and `u64::MAX` means no limit.
     pub const fn timeout_ms(self, timeout: u64) -> Self {
         Self { timeout, ..self }
     }
 
-    /// How long to wait for `server/discover` before trying `initialize`: 2 seconds.
+    /// Sets how long to wait for an answer to `server/discover` before trying `initialize`. The
+    /// default is 2 seconds.
     pub const fn probe_timeout_ms(self, probe_timeout: u64) -> Self {
         Self { probe_timeout, ..self }
     }
 
-    /// The most pages of one list: 1,000.
+    /// Sets the most pages that one list may have. The default is 1,000.
     pub const fn max_pages(self, max_pages: u32) -> Self {
         Self { max_pages, ..self }
     }
 
-    /// The most times that one request is retried after `input_required`: 16.
+    /// Sets the most times that one request is retried after `input_required`. The default is 16.
     pub const fn max_rounds(self, max_rounds: u32) -> Self {
         Self { max_rounds, ..self }
     }
 
-    /// The id of the first request: 1. A device on a serial line may still answer an earlier host,
-    /// so there a random number keeps those answers apart from this client's.
+    /// Sets the id of the first request. The default is 1. A device on a serial line may still be
+    /// answering an earlier client, so there use a random number, which keeps those answers apart
+    /// from this client's.
     pub const fn first_id(self, first_id: u32) -> Self {
         Self { first_id, ..self }
     }

@@ -13,12 +13,14 @@ use crate::rpc::{ErrorResponse, Fault, Message, Notification};
 #[non_exhaustive]
 pub enum ClientEvent<'m> {
     /// The result of `initialize` or `server/discover`, with the server's name, capabilities and
-    /// instructions. The last one before [`Ready`](Self::Ready) holds.
+    /// instructions. If there are several, the last one before [`Ready`](Self::Ready) is the one in
+    /// force.
     Described(Object<'m>),
     /// Requests can now be made, in this revision.
     Ready(Revision),
-    /// The server seems to have exited on the probe. Start it again, and
-    /// [`reconnect`](super::ClientSession::reconnect).
+    /// The server seems to have exited when it received `server/discover`, as some older servers
+    /// do. Start it again and call [`reconnect`](super::ClientSession::reconnect); the session will
+    /// then send `initialize`.
     Restart,
     /// The connection has ended, or could not be opened.
     Closed(Failure<'m>),
@@ -37,7 +39,7 @@ pub enum ClientEvent<'m> {
     /// The server waits for an [`answer`](super::ClientSession::answer) or a
     /// [refusal](super::ClientSession::refuse).
     Asked(AskId, Ask<'m>),
-    /// The server no longer wants that answer.
+    /// The server has cancelled a request that was reported as [`Asked`](Self::Asked).
     Withdrawn(AskId),
     /// A line that changed nothing, and that a log may want to mention.
     Stray(Stray<'m>),
@@ -49,7 +51,7 @@ pub enum ClientEvent<'m> {
 pub enum Failure<'m> {
     /// The server answered with an error.
     Rejected(ErrorResponse<'m>),
-    /// The response was a bad line.
+    /// The response was not a valid message, or was too long.
     Fault(Fault<'m>),
     /// The result breaks the protocol, or goes past the cap on pages or rounds.
     Invalid(Error),
@@ -71,17 +73,18 @@ pub enum Failure<'m> {
     Local(Error),
 }
 
-/// A line that the session had no use for.
+/// A received line that had no effect on any call, and is reported only so that it can be logged.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Stray<'m> {
-    /// No message, such as log text.
+    /// A line that is not a message, such as log text.
     Fault(Fault<'m>),
     /// A response or a notification that belongs to no call in flight.
     Unmatched(Message<'m>),
     /// A request that the session refuses itself, or a batch in a revision that has none.
     Refused(Message<'m>),
-    /// A request that gets no response: the revision has none, or no slot can hold its id.
+    /// A request that gets no response, because the revision does not allow the client to send one,
+    /// or because no slot can hold its id.
     Unanswered(Message<'m>),
 }
 

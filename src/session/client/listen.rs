@@ -86,12 +86,16 @@ impl<'m> Change<'m> {
 }
 
 impl ClientSession<'_> {
-    /// The calls to make so that changes arrive as [`Changed`](super::ClientEvent::Changed).
+    /// Returns the requests that you must make so that changes arrive as
+    /// [`Changed`](super::ClientEvent::Changed).
     ///
-    /// A stateless revision needs one, which is [`Listening`](super::ClientEvent::Listening) until
-    /// it is cancelled, and times out if the server does not acknowledge it. The others need one
-    /// for each URI, and announce changed lists unasked. A list that the server does not announce
-    /// is taken never to change, but watching a resource needs the capability.
+    /// In 2026-07-28 that is one `subscriptions/listen`. It gives
+    /// [`Listening`](super::ClientEvent::Listening) when the server acknowledges it, or else times
+    /// out, and lasts until you cancel it. In the older revisions it is one `resources/subscribe`
+    /// for each URI, since those servers announce changed lists without being asked.
+    ///
+    /// It is no error to watch a list whose changes the server does not announce. To watch a
+    /// resource, the server must have declared the capability.
     pub fn listen<'i>(
         &self,
         interest: Interest<'i>,
@@ -105,7 +109,8 @@ impl ClientSession<'_> {
         Ok(interest.calls(Method::Subscribe).filter(move |_| !is_stateless).chain(stream))
     }
 
-    /// The calls that undo [`listen`](Self::listen), besides cancelling the one that is listening.
+    /// Returns the requests that undo [`listen`](Self::listen) in the older revisions. In
+    /// 2026-07-28 there are none: [`cancel`](Self::cancel) the `subscriptions/listen` instead.
     pub fn unlisten<'i>(
         &self,
         interest: Interest<'i>,

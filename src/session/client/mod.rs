@@ -8,10 +8,10 @@ mod asks;
 mod calls;
 mod config;
 mod event;
+mod initialize;
 mod lifecycle;
 mod listen;
-mod opening;
-mod pen;
+mod outbox;
 mod receive;
 mod request;
 mod results;
@@ -28,9 +28,9 @@ pub use request::ClientRequest;
 pub use results::{InputRequired, Outcome, Sequel};
 pub use spill::ClientSpill;
 
+use self::initialize::Opening;
 use self::lifecycle::{Phase, Signal};
-use self::opening::Opening;
-use self::pen::{Author, Pen};
+use self::outbox::{Author, Outbox};
 use super::Capabilities;
 use crate::error::{Result, error};
 use crate::frame::{Encoder, Flow};
@@ -38,11 +38,12 @@ use crate::json::{Str, ToJson};
 use crate::mcp::{LogLevel, Revision};
 use crate::rpc::Outgoing;
 
-/// A client's side of one connection, in either era. It does no I/O and owns no buffer.
+/// The state machine for a client's side of one connection, in any revision. It does no I/O and
+/// owns no buffer, and can have many calls in flight.
 ///
-/// Pass each line to [`receive`](Self::receive). Call [`poll`](Self::poll) until it gives nothing
-/// at the start, after anything else, after the link has taken output, and at the
-/// [`deadline`](Self::deadline). Times are milliseconds from any fixed moment.
+/// Pass each received line to [`receive`](Self::receive). Call [`poll`](Self::poll), until it
+/// returns `None`, at these times: at the start, after any other method, after some output has been
+/// sent, and at the [`deadline`](Self::deadline). Times are milliseconds from any fixed moment.
 ///
 /// ```
 /// use mcpline::frame::Encoder;
@@ -81,7 +82,7 @@ pub struct ClientSession<'a> {
     server: Capabilities,
     /// The news of the lifecycle that `poll` has yet to give.
     news: Option<Phase>,
-    pen: Pen,
+    outbox: Outbox,
     /// The last request id used. It is never reset, so no old [`CallId`] names a new call.
     last_id: u64,
     /// Counts the server's requests and batches.
@@ -93,8 +94,9 @@ pub struct ClientSession<'a> {
 impl<'a> ClientSession<'a> {
     /// A session that opens the connection when first polled.
     ///
-    /// `calls` bounds our requests in flight. `asks` bounds the server's unanswered requests; one
-    /// entry is kept for pings and refusals, so give one more than the application works on.
+    /// `calls` needs a slot for each request or subscription that may be in flight at once. `asks`
+    /// needs one for each of the server's requests that may be unanswered at once, and one more,
+    /// which is kept for pings and refusals.
     pub fn new(
         config: ClientConfig<'a>,
         calls: &'a mut [ClientSlot],
@@ -111,7 +113,7 @@ impl<'a> ClientSession<'a> {
             revision: Revision::NEWEST,
             server: Capabilities::NONE,
             news: None,
-            pen: Pen::default(),
+            outbox: Outbox::default(),
             last_id: config.first_id.saturating_sub(1).into(),
             last_serial: 0,
             open_batch: None,
@@ -125,13 +127,14 @@ impl<'a> ClientSession<'a> {
         (self.phase == Phase::Ready).then_some(self.revision)
     }
 
-    /// What the server has declared.
+    /// The capabilities that the server has declared.
     pub fn server_capabilities(&self) -> Capabilities {
         self.server
     }
 
-    /// Writes what the session owes, as far as `encoder` has room, and gives the next event that
-    /// no message caused: the connection's state, or a call that timed out or was cancelled.
+    /// Writes the session's own messages, such as the handshake, cancellations and answers to
+    /// pings, as far as `encoder` has room. Returns the next event that no received message caused:
+    /// a change in the connection's state, or a call that timed out or was cancelled.
     pub fn poll(&mut self, now: u64, encoder: &mut Encoder<'_>) -> Option<ClientEvent<'static>> {
         if self.opening_has_expired(now) && self.signal(Signal::TimedOut) == Some(Phase::Closed) {
             return Some(ClientEvent::Closed(Failure::TimedOut));
@@ -155,7 +158,8 @@ impl<'a> ClientSession<'a> {
         self.calls.iter().filter_map(ClientSlot::deadline).chain(self.opening.deadline).min()
     }
 
-    /// Says that the server's output has ended. Polling then fails the calls in flight.
+    /// Reports that the server's output has ended. [`poll`](Self::poll) then fails the calls in
+    /// flight.
     pub fn end_input(&mut self) {
         if let Some(phase) = self.signal(Signal::Ended) {
             self.news = Some(phase);
@@ -168,7 +172,7 @@ impl<'a> ClientSession<'a> {
         let has_exited = self.phase == Phase::Exited;
         self.enter(Phase::Closed);
         encoder.clear();
-        (self.pen, self.server) = (Pen::default(), Capabilities::NONE);
+        (self.outbox, self.server) = (Outbox::default(), Capabilities::NONE);
         self.revision = Revision::NEWEST;
         self.enter(if has_exited {
             Phase::Initializing
@@ -224,11 +228,11 @@ impl<'a> ClientSession<'a> {
     /// Writes what is owed. It is [`Flow::Done`] when nothing is left.
     fn flush(&mut self, encoder: &mut Encoder<'_>) -> Result<Flow> {
         encoder.set_revision(self.revision);
-        if self.phase.is_over() || self.pen.author().is_some_and(|it| !self.still_wants(it)) {
-            self.pen.abandon(encoder);
+        if self.phase.is_over() || self.outbox.author().is_some_and(|it| !self.still_wants(it)) {
+            self.outbox.abandon(encoder);
         }
         loop {
-            let author = match (self.pen.author(), self.pen.array()) {
+            let author = match (self.outbox.author(), self.outbox.array()) {
                 (Some(author), _) => Some(author),
                 (None, Some(batch)) => self.next_in_array(batch),
                 (None, None) => (self.opening.owed.map(Author::Opening))
@@ -236,12 +240,12 @@ impl<'a> ClientSession<'a> {
                     .or_else(|| self.next_cancellation()),
             };
             let flow = match author {
-                None if self.pen.array().is_none() => return Ok(Flow::Done),
+                None if self.outbox.array().is_none() => return Ok(Flow::Done),
                 None | Some(Author::Call(..) | Author::Answer(_)) => Flow::More,
                 Some(Author::Opening(owed)) => self.write_opening(owed, encoder)?,
                 Some(Author::Reply(ask)) => self.write_reply(ask, encoder)?,
                 Some(Author::Cancellation(call)) => self.write_cancellation(call, encoder)?,
-                Some(Author::ArrayEnd) => self.pen.end_array(encoder)?,
+                Some(Author::ArrayEnd) => self.outbox.end_array(encoder)?,
             };
             if flow != Flow::Done {
                 return Ok(Flow::More);

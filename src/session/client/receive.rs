@@ -2,14 +2,15 @@
 
 use super::asks::Duty;
 use super::calls::Awaits;
+use super::initialize::Answer;
 use super::lifecycle::{Phase, Signal};
-use super::opening::Answer;
 use super::{CallId, Change, ClientEvent, ClientSession, Failure, Outcome, Stray};
 use crate::json::{Items, Object};
 use crate::mcp::{Method, Revision, meta_key};
 use crate::rpc::{Batch, Envelope, Fault, Id, Message, Notification, Shape, code};
 
-/// A line that [`ClientSession::receive`] is working through. Only a batch gives several events.
+/// Holds one received line while [`ClientSession::receive`] takes its events, one at a time. Only a
+/// batch has more than one.
 #[derive(Clone, Debug)]
 pub struct Inbox<'m> {
     line: Option<Result<Message<'m>, Fault<'m>>>,
@@ -24,8 +25,8 @@ impl<'m> Inbox<'m> {
 }
 
 impl ClientSession<'_> {
-    /// The next event of a line, or `None` once it is used up. It writes nothing, so it works
-    /// whatever the output is doing; [`poll`](Self::poll) afterwards.
+    /// Returns the next event of a received line, or `None` when it has no more. This writes
+    /// nothing, so it works even while the output is blocked. Call [`poll`](Self::poll) afterwards.
     pub fn receive<'m>(&mut self, inbox: &mut Inbox<'m>) -> Option<ClientEvent<'m>> {
         if let Some(line) = inbox.line.take() {
             self.open_batch = None;

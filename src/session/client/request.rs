@@ -69,7 +69,8 @@ impl<'a> ClientRequest<'a> {
         Self { wants_progress: true, ..self }
     }
 
-    /// Makes this the request for the next page, or the retry after `input_required`.
+    /// Makes this the request for the next page, or the retry after `input_required`. `sequel`
+    /// comes from the previous request's [`Outcome`](super::Outcome).
     pub fn following(self, sequel: Sequel<'a>) -> Self {
         Self { sequel: Some(sequel), ..self }
     }

@@ -20,8 +20,9 @@ pub enum Outcome<'m> {
     Failed(Failure<'m>),
 }
 
-/// What ties a request to the one before: the server's opaque token, and the count that the caps
-/// on pages and rounds apply to.
+/// What a follow-up request must carry: the cursor of the next page, or the `requestState` for a
+/// retry. It also counts the pages or retries so far, so that their limits can be applied. Pass it
+/// to [`ClientRequest::following`](super::ClientRequest::following).
 #[derive(Clone, Copy, Debug)]
 pub struct Sequel<'m> {
     pub(super) continues: Continues,
@@ -41,7 +42,8 @@ impl<'m> Sequel<'m> {
         self.token
     }
 
-    /// The same sequel with a copy of its token, so that it can outlive its line.
+    /// Returns the same sequel with `token`, your own copy of [`token`](Self::token), in place of
+    /// the one that borrows the received line. Use it to keep a sequel while more lines are read.
     pub fn with_token<'n>(&self, token: Option<Value<'n>>) -> Sequel<'n> {
         Sequel { continues: self.continues, count: self.count, token }
     }
@@ -63,7 +65,8 @@ impl<'m> InputRequired<'m> {
         self.requests.members().filter_map(|(key, request)| Some((key, read_ask(request).ok()?)))
     }
 
-    /// What the retry must follow.
+    /// The sequel to pass to [`following`](super::ClientRequest::following) when you repeat the
+    /// call.
     pub fn sequel(&self) -> Sequel<'m> {
         self.sequel
     }

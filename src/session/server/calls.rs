@@ -4,7 +4,9 @@ use super::terms::{Admission, Terms};
 use crate::error::{Error, Result, error};
 use crate::rpc::{Id, KeptId};
 
-/// Names a deferred call. Once the call has ended, however it ended, its ticket is harmless.
+/// Names a deferred call, so that it can be answered later. Once the call has been answered or
+/// cancelled, using its ticket fails with [`Stale`](crate::ErrorKind::Stale), even if another call
+/// has taken its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket(u32);
 
@@ -19,7 +21,8 @@ impl Ticket {
         Self(bits)
     }
 
-    /// Which of the slots the call is in: an index for the application's own table of work.
+    /// The index of the slot in which the call waits. Use it to index a table of your own, as long
+    /// as the array of slots, that holds each call's work.
     pub const fn slot(self) -> usize {
         self.0 as u8 as usize
     }
@@ -61,7 +64,9 @@ impl Target {
     pub(crate) const NONE: Self = Self { purpose: Purpose::Other, index: 0 };
 }
 
-/// Room for one deferred call. At most 256 are used.
+/// The memory for one deferred call. Give an array of these to
+/// [`Server::with_slots`](crate::server::Server::with_slots) or
+/// [`ServerSession::new`](super::ServerSession::new). At most 256 are used.
 #[derive(Clone, Debug)]
 pub struct ServerSlot {
     pub(crate) stage: Stage,

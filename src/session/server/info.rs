@@ -76,8 +76,8 @@ impl<'a> ServerInfo<'a> {
         Self { experimental: Some(experimental), ..self }
     }
 
-    /// Lets stateless clients keep the discovery for `ttl_ms`, and if `is_public`, share it among
-    /// users. By default nothing may be kept.
+    /// Lets clients of 2026-07-28 cache the result of `server/discover` for `ttl_ms`, and if
+    /// `is_public`, share it among users. By default it may not be cached.
     #[must_use]
     pub const fn cache(self, ttl_ms: u32, is_public: bool) -> Self {
         Self { ttl_ms, is_public, ..self }

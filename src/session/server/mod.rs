@@ -68,7 +68,7 @@ pub enum ServerEvent<'m> {
     Initialize(Admitted<'m>),
     /// A request to be answered, at once or after [`defer`](ServerSession::defer).
     Request(Admitted<'m>),
-    /// Nothing may run: write this error.
+    /// The message is invalid, or is not allowed now. Do not act on it, and send this error.
     Refuse(Refusal<'m>),
     /// Pass each message to [`receive_batched`](ServerSession::receive_batched), and answer with
     /// one array.
@@ -82,10 +82,11 @@ pub enum ServerEvent<'m> {
     Unanswered(Result<Message<'m>, Fault<'m>>),
 }
 
-/// A server's state machine, for both eras at once.
+/// The state machine for a server's side of one connection, in any revision.
 ///
-/// It decides what may run and keeps track of deferred calls, and leaves the answers to its
-/// caller. [`Server`](crate::server::Server) builds on it, and is what most programs want.
+/// It applies the lifecycle's rules to each message, and keeps track of deferred calls. Serving the
+/// requests is left to you. [`Server`](crate::server::Server) builds on it, and is what most
+/// programs want.
 #[derive(Debug)]
 pub struct ServerSession<'a> {
     phase: Phase,
@@ -115,8 +116,9 @@ impl<'a> ServerSession<'a> {
         self.offered = Revisions::since(oldest.min(newest)).until(newest);
     }
 
-    /// Answers a line that is not JSON with an error that has no id, as JSON-RPC asks. It is off
-    /// by default: a peer that logs what it receives would be answered for ever.
+    /// Sets whether a line that is not JSON, and shows no request id, is answered with an error
+    /// that has no id, as JSON-RPC asks. It is off by default, because a peer that logs what it
+    /// receives to its output would answer that error with more noise, for ever.
     pub fn set_answers_noise(&mut self, answers: bool) {
         self.explain_noise = answers.then_some(|fault| fault.kind());
     }

@@ -31,7 +31,9 @@ pub(crate) struct Admission<'m> {
     pub(crate) is_batched: bool,
 }
 
-/// A request that may run, with the terms on which it is served.
+/// A request that has passed the lifecycle's rules, with the revision and the client's settings
+/// under which to serve it. Those come from the handshake or, in 2026-07-28, from the request's own
+/// `_meta`.
 #[derive(Clone, Copy, Debug)]
 pub struct Admitted<'m> {
     pub(crate) request: Request<'m>,
@@ -49,7 +51,7 @@ impl<'m> Admitted<'m> {
         self.admission.terms.revision
     }
 
-    /// What the client has declared, for this request.
+    /// The capabilities that the client has declared, as they apply to this request.
     pub fn capabilities(&self) -> Capabilities {
         self.admission.terms.client
     }

@@ -149,8 +149,9 @@ impl Call {
 }
 
 impl SerialLine {
-    /// A line that carries this many bytes a second: a tenth of its baud rate, as a rule. Whoever
-    /// opens the port writes one line feed first, to end any noise that the device has heard.
+    /// Makes the state for a port that carries this many bytes a second, which is usually a tenth
+    /// of its baud rate. After opening the port, write one line feed to it yourself, to end any
+    /// noise that the device has received.
     pub fn new(bytes_per_second: u32) -> Self {
         Self {
             bytes_per_second: bytes_per_second.max(1).into(),
@@ -168,8 +169,8 @@ impl SerialLine {
         }
     }
 
-    /// The next thing to do. Call it until it gives nothing: after any other method, and every 20
-    /// to 100 ms unless the line [is idle](Self::is_idle).
+    /// Returns the next thing that the caller must do. Call it until it returns `None`: after any
+    /// other method, and every 20 to 100 ms unless the line [is idle](Self::is_idle).
     pub fn poll(&mut self, now: u64) -> Option<SerialEvent> {
         if self.events.is_empty() {
             self.advance(now);

@@ -2,7 +2,7 @@
 //! each phase calls for.
 
 use super::lifecycle::{Phase, Signal};
-use super::pen::Author;
+use super::outbox::Author;
 use super::request::write_params;
 use super::{AskSlot, ClientEvent, ClientSession, Failure};
 use crate::error::Result;
@@ -119,7 +119,7 @@ impl ClientSession<'_> {
             Owed::SetLevel(id, _) => Outgoing::request(id, Method::SetLevel).with(&params),
             Owed::Initialized => Outgoing::notification(Method::Initialized),
         };
-        let flow = self.pen.write(Author::Opening(owed), &message, None, encoder)?;
+        let flow = self.outbox.write(Author::Opening(owed), &message, None, encoder)?;
         if flow == Flow::Done && self.opening.owed == Some(owed) {
             self.opening.owed = None;
             if owed == Owed::Initialized {

@@ -2,7 +2,7 @@
 //!
 //! Nothing of a message is kept but a position: its author passes it again until it is done.
 
-use super::opening::Owed;
+use super::initialize::Owed;
 use super::{AskId, CallId};
 use crate::error::{ErrorKind, Result, error};
 use crate::frame::{Cursor, Encoder, Flow, Halves, Source};
@@ -24,14 +24,14 @@ pub(super) enum Author {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Pen {
+pub(super) struct Outbox {
     author: Option<Author>,
     cursor: Cursor,
     /// The batch whose array of responses is open, with at least one item in it.
     array: Option<u32>,
 }
 
-impl Pen {
+impl Outbox {
     pub(super) fn author(&self) -> Option<Author> {
         self.author
     }
@@ -104,7 +104,7 @@ impl Pen {
         Ok(flow)
     }
 
-    /// Gives up the open line, if it is the pen's.
+    /// Gives up the open line, if it is the outbox's.
     pub(super) fn abandon(&mut self, encoder: &mut Encoder<'_>) {
         if self.author.take().is_some() | self.array.take().is_some() {
             encoder.abandon();
