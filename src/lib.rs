@@ -1,32 +1,39 @@
-//! The Model Context Protocol without a heap.
+//! The Model Context Protocol (MCP) without a heap: a parser, an encoder, a client and a server.
 //!
-//! One resumable scanner validates each byte once. Everything else is a borrowed view over bytes
-//! that it has passed, or a writer into memory that the caller owns. The crate does no I/O, reads
-//! no clock and never allocates.
+//! The core of the crate works in memory that you lend it, so one program's RAM does not depend on
+//! what its peer sends. It takes and gives bytes, and so does no I/O, reads no clock and never
+//! allocates. The features `std` (which is on by default), `tokio`, `schemars` and `arbitrary` add
+//! parts that do; with `default-features = false`, the crate is only its core.
 //!
-//! Each module uses only those above it:
+//! | To | Start at |
+//! |---|---|
+//! | Write a server | [`server`], or `io::tokio` for `async` tools |
+//! | Call a server | `io::Client` |
+//! | Read and write messages yourself | [`frame`] |
+//!
+//! Each module uses only those above it in this table:
 //!
 //! | Module | Job |
 //! |---|---|
 //! | [`json`] | Views of validated JSON, and a writer |
-//! | [`rpc`] | JSON-RPC messages, ids and faults |
+//! | [`rpc`] | JSON-RPC messages and ids, and the faults of lines that are no messages |
 //! | [`frame`] | Bytes in, messages out, and the reverse |
 //! | [`mcp`] | Revisions, methods and typed messages |
-//! | [`session`] | The state machines of a client and a server |
+//! | [`session`] | The state machines of a client and a server, the handshake among them |
 //! | [`server`] | A whole server: tables of tools, resources and prompts |
 //! | [`http`] | Streamable HTTP's rules for headers and statuses |
-//! | `io` | Loops over `std::io`, `embedded-io` and `embedded-io-async` |
+//! | `io` | Loops over `std::io`, tokio, `embedded-io` and `embedded-io-async` |
 //! | `arbitrary` | Messages and conversations made from a fuzzer's bytes |
 //!
-//! To write a server, start at [`server`]; to call one, at `io::Client`.
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `std` (default) | `io::serve` and `io::Client`; `String` and `Vec` as JSON. These use the heap |
-//! | `serde` (default) | Your own structs as JSON, through `json::Serde` |
-//! | `embedded-io`, `embedded-io-async` | A server's loop and a client over those traits |
-//! | `arbitrary` | The module `arbitrary`, which uses the heap |
-//! | `small` | Nothing: it trades speed for flash |
+//! | Feature | Adds | Uses the heap |
+//! |---|---|---|
+//! | `std` (default) | `io::serve`, `io::Client` and `rpc::OwnedMessage`; `String` and `Vec` as JSON | Yes |
+//! | `serde` (default) | Your own structs as JSON, through `json::Serde` | No |
+//! | `tokio` | `io::tokio`: a server with `async` tools, and a codec | Yes |
+//! | `schemars` | A tool's schema from your own struct | Yes |
+//! | `embedded-io`, `embedded-io-async` | A server's loop and a client over those traits | No |
+//! | `arbitrary` | The module `arbitrary` | Yes |
+//! | `small` | No items: it makes the code smaller and slower, for firmware | No |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -74,6 +81,9 @@ pub mod unstable {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[cfg(all(feature = "schemars", feature = "tokio"))]
+    #[doc = include_str!("../docs/async.md")]
+    mod asynchronous {}
     #[doc = include_str!("../docs/client.md")]
     mod client {}
     #[doc = include_str!("../docs/codec.md")]

@@ -18,13 +18,7 @@ pub fn abridged(text: &str, limit: usize) -> String {
 
 /// The JSON of a value that is known to have one.
 pub fn to_json(value: &dyn ToJson) -> String {
-    let mut buffer = vec![0; 256];
-    loop {
-        match Writer::to_slice(value, &mut buffer) {
-            Ok(json) => return json.to_owned(),
-            Err(error) => buffer = vec![0; error.needed().expect("the value is valid JSON")],
-        }
-    }
+    Writer::to_string(value).expect("the value is valid JSON")
 }
 
 /// Indents the valid JSON that is written to it, and changes nothing but white space.

@@ -15,13 +15,13 @@ mod json;
 mod link;
 #[cfg(test)]
 mod manual;
+mod message;
 mod probe;
 mod revision;
 mod schemas;
 mod size;
 mod spool;
 mod terminal;
-mod text;
 mod text_file;
 
 use std::process::ExitCode;

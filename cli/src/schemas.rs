@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use mcpline::json::{Array, Object, Str, Value};
 use mcpline::mcp::Method;
-use mcpline::rpc::Message;
+use mcpline::rpc::{Message, OwnedMessage};
 
-use crate::text;
+use crate::message;
 
 /// Turns an endless list into a finite one.
 const MAX_PAGES: usize = 1000;
@@ -16,16 +16,18 @@ pub struct Schemas(HashMap<String, String>);
 
 impl Schemas {
     /// Lists the tools. `ask` takes a request, and gives its response if there is one.
-    pub async fn fetch(ask: impl AsyncFn(&str) -> Option<String>) -> Self {
+    pub async fn fetch(ask: impl AsyncFn(&OwnedMessage) -> Option<OwnedMessage>) -> Self {
         let mut schemas = Self::default();
-        let mut request = text::own_request("list", Method::ListTools, None);
+        let mut request = message::own_request("list", Method::ListTools, None);
         for _ in 0..MAX_PAGES {
-            let response = ask(&request).await.unwrap_or_default();
-            let Ok(Message::Response(response)) = Message::parse(&response) else { break };
+            let response = ask(&request).await;
+            let Some(Message::Response(response)) = response.as_ref().map(OwnedMessage::get) else {
+                break;
+            };
             let page = response.result().read().unwrap_or(Object::EMPTY);
             page.required("tools").unwrap_or(Array::EMPTY).items().for_each(|it| schemas.learn(it));
             let Ok(cursor @ Some(_)) = page.optional("nextCursor") else { break };
-            request = text::own_request("list", Method::ListTools, cursor);
+            request = message::own_request("list", Method::ListTools, cursor);
         }
         schemas
     }

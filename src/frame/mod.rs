@@ -31,6 +31,8 @@ mod decoder;
 mod encoder;
 mod event_decoder;
 mod event_encoder;
+#[cfg(feature = "std")]
+mod heap;
 #[allow(unsafe_code, reason = "the line vouches for the bytes that its scanner has accepted")]
 mod line;
 mod site;
@@ -43,6 +45,10 @@ pub use decoder::Decoder;
 pub use encoder::{Encoder, Flow, Stream};
 pub use event_decoder::EventDecoder;
 pub use event_encoder::EventEncoder;
+#[cfg(feature = "std")]
+pub use heap::encode_into;
+#[cfg(feature = "tokio")]
+pub(crate) use heap::put_line;
 pub use site::{Segment, Site};
 pub use source::{Pull, Source};
 pub(crate) use spill::Transcoder;

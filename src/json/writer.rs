@@ -1,6 +1,8 @@
 //! Writes JSON that is valid by construction, and always on one line.
 
 mod framing;
+#[cfg(feature = "std")]
+mod heap;
 mod merge;
 mod nesting;
 

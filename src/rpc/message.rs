@@ -26,7 +26,7 @@ impl<'a> Message<'a> {
     }
 
     #[inline]
-    fn parts(&self) -> &Parts<'a> {
+    pub(super) fn parts(&self) -> &Parts<'a> {
         let (Self::Request(Request(parts))
         | Self::Notification(Notification(parts))
         | Self::Response(Response(parts))

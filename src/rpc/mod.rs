@@ -10,6 +10,8 @@ mod judgement;
 mod message;
 mod outgoing;
 mod outline;
+#[cfg(feature = "std")]
+mod owned;
 
 pub(crate) use envelope::Envelope;
 pub use fault::{Fault, FaultKind, Shape};
@@ -19,3 +21,5 @@ pub use message::{Batch, ErrorResponse, Message, Notification, Request, Response
 pub use outgoing::Outgoing;
 pub(crate) use outgoing::put_head;
 pub(crate) use outline::Outline;
+#[cfg(feature = "std")]
+pub use owned::{OwnedFault, OwnedId, OwnedMessage};

@@ -66,6 +66,8 @@ pub use crate::session::{Progress, ServerSlot, Ticket};
 #[doc(inline)]
 pub use crate::{__prompt as prompt, __record as record, __tool as tool};
 pub use call::{Call, Handler, PieceWriter, Reader};
+#[cfg(feature = "schemars")]
+pub use declare::Described;
 pub use declare::{Argument, ListOf, Scaled, StreamedBytes, StreamedText};
 pub use declare::{Catalog, Event, Prompt, Resource, Service, Tool};
 pub use engine::{Fragment, Server, Staged};

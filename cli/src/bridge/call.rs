@@ -6,12 +6,11 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use mcpline::json::{self, Object, Str, Value};
+use mcpline::json::{self, Object, Value};
 use mcpline::mcp::Method;
-use mcpline::rpc::{Id, Message, Outgoing, Request, code};
+use mcpline::rpc::{Message, Outgoing, OwnedId, OwnedMessage, Request, code};
 
-use crate::json::to_json;
-use crate::text;
+use crate::message::{self, replace};
 
 pub const PROGRESS_TOKEN: &str = "progressToken";
 pub const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
@@ -20,21 +19,19 @@ const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
 /// Where the messages for a call, or for a session, go. A sink never calls back into the relay.
 pub trait Sink {
     /// Takes a message that is not the last. Refuses it if the reader has fallen too far behind.
-    fn send(&self, line: String) -> bool;
+    fn send(&self, message: OwnedMessage) -> bool;
 
     /// Takes the last message, if there is one.
-    fn finish(&self, line: Option<String>);
+    fn finish(&self, message: Option<OwnedMessage>);
 }
 
 pub struct Call {
     pub number: u64,
-    /// The JSON of the client's id, and of its progress token.
-    pub id: String,
+    /// The client's id, and the JSON of its progress token.
+    pub id: OwnedId,
     pub token: Option<String>,
-    /// The [`name`] of its id.
-    pub name: String,
-    /// The request as the server gets it. Once it is sent, this is empty unless it is needed again.
-    pub line: String,
+    /// The request as the server gets it. Once it is sent, it is kept only if it is needed again.
+    pub request: Option<OwnedMessage>,
     pub method: Option<Method>,
     pub sink: Rc<dyn Sink>,
     /// Whether the relay's host sent it, who can name it in a cancellation.
@@ -52,26 +49,28 @@ pub struct Call {
 impl Call {
     pub fn new(number: u64, request: Request<'_>, sink: Rc<dyn Sink>, is_hosts: bool) -> Self {
         // Of a repeated key the last one counts, but the server might read any.
-        let tokens: Vec<_> = all(request.params(), "_meta")
+        let token = all(request.params(), "_meta")
             .filter_map(|meta| meta.read().ok())
             .flat_map(|meta| all(meta, PROGRESS_TOKEN))
             .filter(|token| !token.is_null())
-            .collect();
-        let ours = number.to_string();
-        let places = tokens.iter().copied().chain([request.id().as_value()]);
-        let mut edits: Vec<_> = places.map(|place| (place, ours.as_str())).collect();
-        let level = text::meta(request.params()).get(LOG_LEVEL);
+            .last();
+        let mut passed = OwnedMessage::from(Message::Request(request));
+        replace(&mut passed, &["id"], &number);
+        if token.is_some() && passed.set(&["params", "_meta", PROGRESS_TOKEN], &number).is_err() {
+            // The token is in a `_meta` that is followed by one which is no object.
+            replace(&mut passed, &["params", "_meta"], &Object::EMPTY);
+        }
+        let level = message::meta(request.params()).get(LOG_LEVEL);
         let method = Method::named(request.method());
         Self {
             number,
-            id: request.id().to_string(),
-            name: name(request.id()),
-            token: tokens.last().map(Value::to_string),
-            line: text::edited(Message::Request(request).as_value(), &mut edits),
+            id: request.id().into(),
+            token: token.as_ref().map(Value::to_string),
+            request: Some(passed),
             method,
             sink,
             is_hosts,
-            is_stateless: text::is_stateless(&Message::Request(request)),
+            is_stateless: message::is_stateless(&Message::Request(request)),
             wants_logs: level.is_some_and(|it| !it.is_null()) && method != Some(Method::Listen),
             is_repeated: false,
             is_acknowledged: false,
@@ -86,49 +85,39 @@ impl Call {
 
     /// Whether it may be sent once more, if it is known not to have run.
     pub fn can_be_repeated(&self) -> bool {
-        !self.is_repeated && !self.line.is_empty()
+        !self.is_repeated && self.request.is_some()
     }
 
     /// The bytes that it holds.
     pub fn size(&self) -> usize {
-        self.line.len()
-            + self.id.len()
-            + self.name.len()
-            + self.token.as_ref().map_or(0, String::len)
+        let request = self.request.as_ref().map(OwnedMessage::as_json);
+        // The relay keeps a second copy of the id, to find the call by.
+        let id = 2 * self.id.get().as_value().as_json().len();
+        id + request.map_or(0, str::len) + self.token.as_ref().map_or(0, String::len)
     }
 
     /// Ends the call with the server's response.
-    pub fn answer(&self, response: Message<'_>) {
-        let result = match response {
-            Message::Response(response) if self.is(Method::Listen) => response.result().read().ok(),
-            _ => None,
-        };
-        let subscription = result.and_then(|result| text::meta(result).get(SUBSCRIPTION_ID));
-        let places = response.id().map(|id| id.as_value()).into_iter().chain(subscription);
-        let mut edits: Vec<_> = places.map(|place| (place, self.id.as_str())).collect();
-        self.sink.finish(Some(text::edited(response.as_value(), &mut edits)));
+    pub fn answer(&self, mut response: OwnedMessage) {
+        if let (true, Message::Response(it)) = (self.is(Method::Listen), response.get())
+            && it.result().read().is_ok_and(|it| message::meta(it).get(SUBSCRIPTION_ID).is_some())
+        {
+            replace(&mut response, &["result", "_meta", SUBSCRIPTION_ID], &self.id);
+        }
+        replace(&mut response, &["id"], &self.id);
+        self.sink.finish(Some(response));
     }
 
     /// Ends the call with an error of the bridge's.
     pub fn fail(&self, reason: &str) {
-        self.sink.finish(Some(text::error(Some(&self.id), code::INTERNAL_ERROR, reason)));
+        self.sink.finish(Some(message::error(Some(&self.id), code::INTERNAL_ERROR, reason)));
     }
 
     /// What tells the server to give the call up.
-    pub fn cancellation(&self, reason: Option<Value<'_>>) -> String {
+    pub fn cancellation(&self, reason: Option<Value<'_>>) -> OwnedMessage {
         let params = json::from_fn(|json| {
             json.begin_object().member("requestId", self.number).optional("reason", reason).end();
         });
-        to_json(&Outgoing::notification(Method::Cancelled).with(&params))
-    }
-}
-
-/// The same text for each spelling of a client's id. A string is never the same as a number.
-pub fn name(id: Id<'_>) -> String {
-    match (id.as_value().read::<Str<'_>>(), id.as_counter()) {
-        (Ok(text), _) => format!("\"{text}"),
-        (_, Some(number)) => number.to_string(),
-        _ => id.to_string(),
+        message::own(Outgoing::notification(Method::Cancelled).with(&params))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use mcpline::io::{SerialEvent, SerialLine};
+use mcpline::rpc::OwnedMessage;
 
 use super::pipe::ByteWriter;
 
@@ -21,7 +22,8 @@ impl Outlet {
         self.serial.is_some()
     }
 
-    pub fn write(&mut self, mut line: String) {
+    pub fn write(&mut self, message: OwnedMessage) {
+        let mut line = String::from(message);
         line.push('\n');
         match &mut self.serial {
             Some(serial) => serial.send(line.as_bytes()),

@@ -7,14 +7,14 @@ use std::thread;
 
 use mcpline::frame::Decoder;
 use mcpline::json::Syntax;
-use mcpline::rpc::{Fault, FaultKind, Message, Shape, code};
+use mcpline::rpc::{Fault, FaultKind, Message, OwnedId, OwnedMessage, Shape, code};
 use tokio::sync::mpsc::{Receiver, channel};
 
 use crate::terminal;
 
 /// One line that was read.
 pub enum Line {
-    Message(String),
+    Message(OwnedMessage),
     Bad(BadLine),
     /// A line feed alone.
     Empty,
@@ -29,11 +29,10 @@ pub struct Unfinished {
     pub passed_limit: Option<usize>,
 }
 
-/// A [`Fault`] that outlives its line.
+/// What the bridge needs to know of a [`Fault`].
 pub struct BadLine {
     pub shape: Shape,
-    /// The JSON of its id.
-    pub id: Option<String>,
+    pub id: Option<OwnedId>,
     pub code: i64,
     pub reason: String,
     /// Its start, made harmless.
@@ -54,7 +53,7 @@ impl From<Fault<'_>> for BadLine {
         let ellipsis = if text.len() > SHOWN { "…" } else { "" };
         Self {
             shape: fault.shape(),
-            id: fault.id().map(|id| id.to_string()),
+            id: fault.id().map(OwnedId::from),
             code: if kind.is_invalid_json() { code::PARSE_ERROR } else { code::INVALID_REQUEST },
             reason: fault.to_string(),
             shown: terminal::escape(&text[..text.len().min(SHOWN)]) + ellipsis,
@@ -114,7 +113,7 @@ impl<'b> Splitter<'b> {
 
 fn owned(item: Result<Message<'_>, Fault<'_>>) -> Line {
     match item {
-        Ok(message) => Line::Message(message.as_value().as_json().into()),
+        Ok(message) => Line::Message(message.into()),
         Err(fault) => Line::Bad(fault.into()),
     }
 }

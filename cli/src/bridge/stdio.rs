@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Batch, Message, Shape, code};
+use mcpline::rpc::{Batch, Message, OwnedMessage, Shape, code};
 use tokio::time;
 
 use super::call::Sink;
@@ -16,7 +16,7 @@ use super::relay::{OVERLOADED, Relay};
 use super::upstream::{Server, Upstream};
 use super::{LAST_CALL, TICK};
 use crate::exit::{Failure, Result};
-use crate::{interrupt, terminal, text};
+use crate::{interrupt, message, terminal};
 
 pub async fn serve(server: Server) -> Result {
     let mut lines = read_lines(io::stdin(), server.max_size);
@@ -27,7 +27,10 @@ pub async fn serve(server: Server) -> Result {
     let mut ended_at = None;
     loop {
         match time::timeout(TICK, lines.recv()).await {
-            Ok(Some(Line::Message(text))) => take(&mut upstream.relay(), &text, &sink),
+            Ok(Some(Line::Message(message))) => match message.get() {
+                Message::Batch(batch) => take_batch(&mut upstream.relay(), batch, &output),
+                message => take(&mut upstream.relay(), message, &sink),
+            },
             Ok(Some(Line::Bad(line))) => refuse(&line, &*sink),
             Ok(Some(Line::Empty | Line::Unfinished(_))) | Err(_) => {}
             Ok(None) => {
@@ -49,30 +52,28 @@ pub async fn serve(server: Server) -> Result {
     }
 }
 
-fn take(relay: &mut Relay, text: &str, sink: &Rc<dyn Sink>) {
-    match Message::parse(text) {
-        Ok(Message::Batch(batch)) => take_batch(relay, batch, sink),
-        Ok(Message::Request(request)) if relay.would_overload(1) => {
-            let id = request.id().to_string();
-            sink.finish(Some(text::error(Some(&id), code::INTERNAL_ERROR, OVERLOADED)));
+fn take(relay: &mut Relay, message: Message<'_>, sink: &Rc<dyn Sink>) {
+    match message {
+        Message::Request(request) if relay.would_overload(1) => {
+            let id = request.id().into();
+            sink.finish(Some(message::error(Some(&id), code::INTERNAL_ERROR, OVERLOADED)));
         }
-        Ok(Message::Notification(it))
+        Message::Notification(it)
             if it.method() != Method::Cancelled && relay.would_overload(1) =>
         {
             terminal::note(terminal::WARNING, "not delivered", OVERLOADED);
         }
-        Ok(message) => relay.take_from_host(message, sink),
-        Err(fault) => refuse(&fault.into(), &**sink),
+        _ => relay.take_from_host(message, sink),
     }
 }
 
-fn take_batch(relay: &mut Relay, batch: Batch<'_>, output: &Rc<dyn Sink>) {
+fn take_batch(relay: &mut Relay, batch: Batch<'_>, output: &Rc<Output>) {
     if relay.revision() != Some(Revision::V2025_03_26) {
         let reason = "a batch needs a session of 2025-03-26";
         terminal::note(terminal::WARNING, "host", reason);
         let allows_no_id = relay.revision().is_none_or(|it| it >= Revision::V2025_11_25);
         if allows_no_id && mcpline::http::expects_reply(&Message::Batch(batch)) {
-            output.finish(Some(text::error(None, code::INVALID_REQUEST, reason)));
+            output.finish(Some(message::error(None, code::INVALID_REQUEST, reason)));
         }
         return;
     }
@@ -80,7 +81,7 @@ fn take_batch(relay: &mut Relay, batch: Batch<'_>, output: &Rc<dyn Sink>) {
     let replies: Rc<dyn Sink> = Rc::new(replies);
     for item in batch.messages() {
         match item {
-            Ok(message) => take(relay, message.as_value().as_json(), &replies),
+            Ok(message) => take(relay, message, &replies),
             Err(fault) => refuse(&fault.into(), &*replies),
         }
     }
@@ -89,7 +90,7 @@ fn take_batch(relay: &mut Relay, batch: Batch<'_>, output: &Rc<dyn Sink>) {
 fn refuse(line: &BadLine, sink: &dyn Sink) {
     terminal::note(terminal::WARNING, "host", &line.reason);
     if let (Shape::Request, Some(id)) = (line.shape, &line.id) {
-        sink.finish(Some(text::error(Some(id), line.code, &line.reason)));
+        sink.finish(Some(message::error(Some(id), line.code, &line.reason)));
     }
 }
 
@@ -99,18 +100,24 @@ struct Output {
     failure: Cell<Option<Failure>>,
 }
 
-impl Sink for Output {
-    fn send(&self, line: String) -> bool {
+impl Output {
+    fn write_line(&self, line: &str) {
         let mut stdout = terminal::stdout();
         if let Err(error) = writeln!(stdout, "{line}").and_then(|()| stdout.flush()) {
             self.failure.set(Some(Failure::output(error)));
         }
+    }
+}
+
+impl Sink for Output {
+    fn send(&self, message: OwnedMessage) -> bool {
+        self.write_line(message.as_json());
         true
     }
 
-    fn finish(&self, line: Option<String>) {
-        if let Some(line) = line {
-            self.send(line);
+    fn finish(&self, message: Option<OwnedMessage>) {
+        if let Some(message) = message {
+            self.send(message);
         }
     }
 }
@@ -119,34 +126,36 @@ impl Sink for Output {
 struct Host(Rc<Output>);
 
 impl Sink for Host {
-    fn send(&self, line: String) -> bool {
-        self.0.send(line)
+    fn send(&self, message: OwnedMessage) -> bool {
+        self.0.send(message)
     }
 
-    fn finish(&self, _: Option<String>) {
+    fn finish(&self, _: Option<OwnedMessage>) {
         self.0.failure.set(Some(Failure::protocol("the session with the server has ended")));
     }
 }
 
 /// Gathers the replies to a batch, and writes them as one array when its last call lets go.
 struct Replies {
-    output: Rc<dyn Sink>,
+    output: Rc<Output>,
     lines: RefCell<Vec<String>>,
 }
 
 impl Sink for Replies {
-    fn send(&self, line: String) -> bool {
-        self.output.send(line)
+    fn send(&self, message: OwnedMessage) -> bool {
+        self.output.send(message)
     }
 
-    fn finish(&self, line: Option<String>) {
-        self.lines.borrow_mut().extend(line);
+    fn finish(&self, message: Option<OwnedMessage>) {
+        self.lines.borrow_mut().extend(message.map(String::from));
     }
 }
 
 impl Drop for Replies {
     fn drop(&mut self) {
         let lines = self.lines.take();
-        self.output.finish((!lines.is_empty()).then(|| format!("[{}]", lines.join(","))));
+        if !lines.is_empty() {
+            self.output.write_line(&format!("[{}]", lines.join(",")));
+        }
     }
 }

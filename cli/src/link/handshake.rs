@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use mcpline::json::{Object, Raw, Str, Value};
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Message, Outgoing, Request};
+use mcpline::rpc::{Message, Outgoing, OwnedMessage};
 
 use crate::json::to_json;
+use crate::message::own;
 
 pub struct Handshake {
     /// The parameters of `initialize`, and its result.
@@ -19,10 +20,8 @@ pub struct Handshake {
 }
 
 impl Handshake {
-    /// `initialize` is the request's line.
-    pub fn new(initialize: &[u8], result: Value<'_>) -> Self {
-        let params = request(initialize).map_or(Object::EMPTY, |request| request.params());
-        let (params, result) = (to_json(&params), result.to_string());
+    pub fn new(initialize: Message<'_>, result: Value<'_>) -> Self {
+        let (params, result) = (to_json(&params_of(initialize)), result.to_string());
         Self { params, result, level: None, subscriptions: BTreeMap::new() }
     }
 
@@ -36,12 +35,11 @@ impl Handshake {
         matches!(method, Some(Initialize | SetLevel | Subscribe | Unsubscribe))
     }
 
-    /// Takes note of the line of a request that has succeeded.
-    pub fn record(&mut self, line: &[u8]) {
-        let Some(request) = request(line) else { return };
-        let params = request.params();
+    /// Takes note of a request that has succeeded.
+    pub fn record(&mut self, request: Message<'_>) {
+        let params = params_of(request);
         let uri = || params.required::<Str<'_>>("uri").unwrap_or_default().to_string();
-        match Method::named(request.method()) {
+        match request.method().and_then(Method::named) {
             Some(Method::SetLevel) => self.level = Some(to_json(&params)),
             Some(Method::Subscribe) => _ = self.subscriptions.insert(uri(), to_json(&params)),
             Some(Method::Unsubscribe) => _ = self.subscriptions.remove(&uri()),
@@ -49,8 +47,8 @@ impl Handshake {
         }
     }
 
-    pub fn initialize(&self, id: &str) -> String {
-        to_json(&Outgoing::request(&id, Method::Initialize).with(&Raw(&self.params)))
+    pub fn initialize(&self, id: &str) -> OwnedMessage {
+        own(Outgoing::request(&id, Method::Initialize).with(&Raw(&self.params)))
     }
 
     /// Whether a new answer to `initialize` lets the session go on.
@@ -60,17 +58,17 @@ impl Handshake {
     }
 
     /// What the server must hear after `initialize`. The answers are of no interest.
-    pub fn sequel(&self) -> impl Iterator<Item = String> {
+    pub fn sequel(&self) -> impl Iterator<Item = OwnedMessage> {
         let level = self.level.iter().map(|params| (Method::SetLevel, params));
         let subscriptions = self.subscriptions.values().map(|params| (Method::Subscribe, params));
         let requests = level.chain(subscriptions).enumerate().map(|(index, (method, params))| {
-            to_json(&Outgoing::request(&format!("again-{index}"), method).with(&Raw(params)))
+            own(Outgoing::request(&format!("again-{index}"), method).with(&Raw(params)))
         });
-        [to_json(&Outgoing::notification(Method::Initialized))].into_iter().chain(requests)
+        [own(Outgoing::notification(Method::Initialized))].into_iter().chain(requests)
     }
 
     /// What the host must hear, since the server may have changed meanwhile.
-    pub fn news(&self) -> impl Iterator<Item = String> {
+    pub fn news(&self) -> impl Iterator<Item = OwnedMessage> {
         let announces = |list| {
             let result: Object<'_> = Value::parse(&self.result)?.read()?;
             let capabilities: Object<'_> = result.required("capabilities")?;
@@ -83,15 +81,12 @@ impl Handshake {
         ]
         .into_iter()
         .filter(move |(list, _)| announces(*list) == Ok(true))
-        .map(|(_, method)| to_json(&Outgoing::notification(method)))
+        .map(|(_, method)| own(Outgoing::notification(method)))
     }
 }
 
-fn request(line: &[u8]) -> Option<Request<'_>> {
-    match Message::parse(line) {
-        Ok(Message::Request(request)) => Some(request),
-        _ => None,
-    }
+fn params_of(request: Message<'_>) -> Object<'_> {
+    if let Message::Request(request) = request { request.params() } else { Object::EMPTY }
 }
 
 fn version(result: Value<'_>) -> Option<Str<'_>> {

@@ -11,7 +11,7 @@ use crate::server::Server;
 
 const CHUNK: usize = 1 << 16;
 /// How long the work in flight may go on once the host has gone.
-const ORPHANED: Duration = Duration::from_secs(2);
+pub(in crate::io) const ORPHANED: Duration = Duration::from_secs(2);
 
 /// Whether the program that started this one has closed both its standard input and its standard
 /// output, so that no reply can reach it. It is always false but on Unix.
@@ -60,6 +60,13 @@ pub fn serve_with<S>(
     run(server, input, output, Some((interval, &mut work)))
 }
 
+/// Reports a mistake in the service's tables, with the name of the entry that has it.
+pub(in crate::io) fn check_tables<S>(server: &Server<'_, S>) -> io::Result<()> {
+    let mistake =
+        |(name, error)| io::Error::new(ErrorKind::InvalidInput, format!("{name}: {error}"));
+    server.service().check().map_err(mistake)
+}
+
 type Work<'w, S> = (Duration, &'w mut dyn FnMut(&mut Server<'_, S>));
 
 fn run<S>(
@@ -68,10 +75,7 @@ fn run<S>(
     output: impl Write,
     mut work: Option<Work<'_, S>>,
 ) -> io::Result<()> {
-    let mistake =
-        |(name, error)| io::Error::new(ErrorKind::InvalidInput, format!("{name}: {error}"));
-    server.service().check().map_err(mistake)?;
-
+    check_tables(server)?;
     let (chunks, reader) = read_in_background(input)?;
     let mut input = Input { chunks: Some(chunks), chunk: Vec::new(), taken: 0 };
     let mut orphaned_at = None;

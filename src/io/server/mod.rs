@@ -5,6 +5,8 @@ mod blocking;
 #[cfg(any(feature = "embedded-io", feature = "embedded-io-async"))]
 mod embedded;
 
+#[cfg(feature = "tokio")]
+pub(super) use blocking::{ORPHANED, check_tables};
 #[cfg(feature = "std")]
 pub use blocking::{host_has_gone, serve, serve_with};
 #[cfg(feature = "embedded-io")]

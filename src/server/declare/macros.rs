@@ -29,9 +29,22 @@
 /// })
 /// .title("Dim the lamp");
 /// ```
+///
+/// With the feature `schemars`, one struct can be all of the arguments: `|_, call, ..order: Order|`.
+/// It must implement `Deserialize` and `JsonSchema`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tool {
+    (
+        $name:expr, $description:expr,
+        |$state:tt $(: $state_type:ty)?, $call:ident, ..$arguments:ident: $type:ty $(,)?| $body:expr $(,)?
+    ) => {
+        $crate::server::Tool::new($name, $description, |$state $(: $state_type)?, $call| {
+            let $crate::json::Serde::<$type>($arguments) = $call.arguments().as_value().read()?;
+            $body
+        })
+        .input_schema_of::<$type>()
+    };
     ($($declaration:tt)+) => { $crate::__declare!(Tool, $($declaration)+) };
 }
 

@@ -8,10 +8,14 @@ mod macros;
 mod prompt;
 mod record;
 mod resource;
+#[cfg(feature = "schemars")]
+mod schemars;
 mod service;
 mod table;
 mod tool;
 
+#[cfg(feature = "schemars")]
+pub use self::schemars::Described;
 pub use argument::{Argument, ListOf, Scaled, StreamedBytes, StreamedText};
 pub use event::Event;
 pub use prompt::Prompt;

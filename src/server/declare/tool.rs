@@ -1,6 +1,8 @@
 //! The declaration of a tool.
 
 use super::label::{Label, labelled};
+#[cfg(feature = "schemars")]
+use super::schemars::{self, Derive};
 use super::table::{Catalog, Row};
 use crate::json::ToJson;
 use crate::server::call::Handler;
@@ -17,6 +19,10 @@ pub struct Tool<'a, S = ()> {
     annotations: Option<Shared<'a>>,
     meta: Option<Shared<'a>>,
     handler: Handler<S>,
+    #[cfg(feature = "schemars")]
+    derived_input: Option<Derive>,
+    #[cfg(feature = "schemars")]
+    derived_output: Option<Derive>,
 }
 
 labelled!(Tool, label);
@@ -32,6 +38,10 @@ impl<'a, S> Tool<'a, S> {
             annotations: None,
             meta: None,
             handler,
+            #[cfg(feature = "schemars")]
+            derived_input: None,
+            #[cfg(feature = "schemars")]
+            derived_output: None,
         }
     }
 
@@ -90,12 +100,39 @@ impl<'a, S> Tool<'a, S> {
     }
 }
 
+/// Schemas from your own types. Each takes the place of a schema that was given as text.
+#[cfg(feature = "schemars")]
+impl<S> Tool<'_, S> {
+    /// [`input_schema`](Self::input_schema), as schemars derives it for the struct `T`. The handler
+    /// reads its [arguments](crate::server::Call::arguments) as a `T`, and that is their only check.
+    /// [`tool!`](crate::server::tool) does both for a parameter that is written `..name: T`.
+    #[must_use]
+    pub const fn input_schema_of<T: ::schemars::JsonSchema + 'static>(mut self) -> Self {
+        self.derived_input = Some(schemars::input_schema::<T>);
+        self
+    }
+
+    /// [`output_schema`](Self::output_schema), as schemars derives it for `T`.
+    #[must_use]
+    pub const fn output_schema_of<T: ::schemars::JsonSchema + 'static>(mut self) -> Self {
+        self.derived_output = Some(schemars::output_schema::<T>);
+        self
+    }
+}
+
 impl<'a, S> Row<'a, S> for Tool<'a, S> {
     fn of_catalog(catalog: &'a dyn Catalog<S>, index: usize) -> Option<Self> {
         catalog.tool(index)
     }
 
     fn declaration(&self, property: Property) -> Declaration<'a> {
+        #[cfg(feature = "schemars")]
+        if let (Property::InputSchema, Some(derive), _)
+        | (Property::OutputSchema, _, Some(derive)) =
+            (property, self.derived_input, self.derived_output)
+        {
+            return Declaration::Json(derive());
+        }
         match property {
             Property::Params => Declaration::Params(self.signature),
             Property::InputSchema => Declaration::json(self.input_schema),

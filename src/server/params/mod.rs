@@ -2,6 +2,8 @@
 //! (`check`), its JSON Schema (`schema`), and the words that tell a model what was wrong (`words`).
 
 mod check;
+#[cfg(feature = "schemars")]
+mod derived;
 mod nested;
 mod schema;
 mod signature;
@@ -9,6 +11,8 @@ mod types;
 mod words;
 
 pub(super) use check::{Flaw, Mistake, Path};
+#[cfg(feature = "schemars")]
+pub(super) use derived::HasSchema;
 pub use signature::Signature;
 pub use signature::{Choices, Params};
 pub(crate) use types::Type;

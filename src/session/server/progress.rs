@@ -57,6 +57,13 @@ impl<'a> Progress<'a> {
         Self { message: Some(message.into()), ..self }
     }
 
+    /// The report without its message, which then borrows nothing, and that message.
+    #[cfg(feature = "tokio")]
+    pub(crate) fn split(self) -> (Progress<'static>, Option<Str<'a>>) {
+        let Self { done, total, put, rank, message } = self;
+        (Progress { done, total, put, rank, message: None }, message)
+    }
+
     /// The rank to remember once this is sent, if it may follow a report of rank `last`.
     pub(crate) fn rank_after(&self, last: u64) -> Result<u64> {
         if self.rank > last {

@@ -231,7 +231,7 @@ impl Endpoint {
         let response = response.await.ok().flatten();
         let response =
             response.ok_or(Refused::new(504, "the server does not answer `initialize`"))?;
-        let has_opened = matches!(Message::parse(&response), Ok(Message::Response(_)));
+        let has_opened = matches!(response.get(), Message::Response(_));
         let mut reply = reply::json(200, response);
         if has_opened {
             let id = new_session_id().map_err(|error| Refused::new(500, error))?;
@@ -265,20 +265,20 @@ impl Posted {
             Self::Done(reply) => return reply,
             Self::Calling { stream, reader, is_probe } => (stream, reader, is_probe),
         };
-        let Ok(Some(line)) = time::timeout(KEEP_ALIVE, reader.sole_message()).await else {
+        let Ok(Some(message)) = time::timeout(KEEP_ALIVE, reader.sole_message()).await else {
             return reply::events(reader);
         };
-        let status = match Message::parse(&line) {
+        let status = match message.get() {
             // This is what makes a client fall back to `initialize`.
-            Ok(Message::Error(_)) if is_probe => 400,
+            Message::Error(_) if is_probe => 400,
             // A subscription can end with its cancellation alone.
-            Ok(Message::Notification(_)) => {
-                stream.finish(Some(line));
+            Message::Notification(_) => {
+                stream.finish(Some(message));
                 return reply::events(reader);
             }
-            response => response.map_or(200, |response| http::status(Route::Stateless, &response)),
+            response => http::status(Route::Stateless, &response),
         };
-        reply::json(status, line)
+        reply::json(status, message)
     }
 }
 

@@ -37,7 +37,7 @@ impl ParamCheck {
             }
         }
         let schemas = Schemas::fetch(async |request| {
-            let Ok(Message::Request(request)) = Message::parse(request) else { return None };
+            let Message::Request(request) = request.get() else { return None };
             let stream = Stream::new(None, 1, &Backlog::default());
             let sink = Rc::new(OnlyLast(Rc::clone(&stream)));
             start_call(upstream, request, &stream, sink).sole_message().await

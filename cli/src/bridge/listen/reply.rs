@@ -5,10 +5,10 @@ use hyper::StatusCode;
 use hyper::body::Bytes;
 use hyper::header::HeaderValue;
 use mcpline::http::{Format, Refusal};
-use mcpline::rpc::{Id, code};
+use mcpline::rpc::{Id, OwnedId, OwnedMessage, code};
 
 use super::stream::Reader;
-use crate::text;
+use crate::message;
 
 pub const METHODS: &str = "GET, POST, DELETE";
 
@@ -18,8 +18,8 @@ pub fn empty(status: u16) -> Reply {
     whole(status, Bytes::new())
 }
 
-pub fn json(status: u16, message: String) -> Reply {
-    with(whole(status, message.into()), "content-type", Format::Json.name())
+pub fn json(status: u16, message: OwnedMessage) -> Reply {
+    with(whole(status, String::from(message).into()), "content-type", Format::Json.name())
 }
 
 pub fn events(reader: Reader) -> Reply {
@@ -43,7 +43,7 @@ pub struct Refused {
     status: u16,
     code: i64,
     reason: String,
-    id: Option<String>,
+    id: Option<OwnedId>,
 }
 
 impl Refused {
@@ -57,11 +57,11 @@ impl Refused {
     }
 
     pub fn answering(self, id: Option<Id<'_>>) -> Self {
-        Self { id: id.map(|id| id.to_string()), ..self }
+        Self { id: id.map(OwnedId::from), ..self }
     }
 
     pub fn reply(self) -> Reply {
-        let reply = json(self.status, text::error(self.id.as_deref(), self.code, &self.reason));
+        let reply = json(self.status, message::error(self.id.as_ref(), self.code, &self.reason));
         match self.status {
             401 => with(reply, "www-authenticate", "Bearer"),
             405 => with(reply, "allow", METHODS),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mcpline::http;
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::Message;
+use mcpline::rpc::{Message, OwnedMessage};
 use tokio::time::Instant;
 
 use super::reply::{self, Refused, Reply};
@@ -191,27 +191,25 @@ impl Streams {
 impl Sink for Streams {
     /// Over stdio nothing says which call a request or a log message belongs to. They go with the
     /// newest, which keeps them ahead of its response; news of changes goes to the GET stream.
-    fn send(&self, line: String) -> bool {
-        let is_about_a_call = Message::parse(&line).is_ok_and(|message| {
-            message.id().is_some()
-                || message.method().is_some_and(|it| it == Method::LoggingMessage)
-        });
+    fn send(&self, message: OwnedMessage) -> bool {
+        let is_about_a_call = message.get().id().is_some()
+            || message.get().method().is_some_and(|it| it == Method::LoggingMessage);
         let answers = self.answers.borrow();
         let open = answers.values().filter(|it| !it.is_finished());
         let answer = open.max_by_key(|it| it.is_attached()).filter(|answer| {
             !self.general.is_attached() && (is_about_a_call || answer.is_attached())
                 || is_about_a_call && answer.is_attached()
         });
-        if answer.is_some_and(|it| it.send(line.clone())) || self.general.send(line.clone()) {
+        if answer.is_some_and(|it| it.send(message.clone())) || self.general.send(message.clone()) {
             return true;
         }
         let warning = "a session's GET stream fell behind by over --max-backlog, and lost events";
         terminal::note(terminal::WARNING, "bridge", warning);
         self.general.skip_unsent();
-        self.general.send(line)
+        self.general.send(message)
     }
 
-    fn finish(&self, _: Option<String>) {
+    fn finish(&self, _: Option<OwnedMessage>) {
         self.general.finish(None);
     }
 }
@@ -220,11 +218,11 @@ impl Sink for Streams {
 pub struct OnlyLast(pub Rc<Stream>);
 
 impl Sink for OnlyLast {
-    fn send(&self, _: String) -> bool {
+    fn send(&self, _: OwnedMessage) -> bool {
         true
     }
 
-    fn finish(&self, line: Option<String>) {
-        self.0.finish(line);
+    fn finish(&self, message: Option<OwnedMessage>) {
+        self.0.finish(message);
     }
 }

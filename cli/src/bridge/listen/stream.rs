@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use hyper::body::{Body, Bytes, Frame};
 use mcpline::frame::EventEncoder;
+use mcpline::rpc::OwnedMessage;
 use tokio::time::{self, Instant, Sleep};
 
 use crate::bridge::call::Sink;
@@ -59,7 +60,7 @@ pub struct Stream {
 }
 
 struct State {
-    /// Events that a connection has taken, then those that none has. An empty one only primes.
+    /// Events that a connection has taken, then those that none has.
     sent: Events,
     unsent: Events,
     /// The position of the first unsent event.
@@ -73,8 +74,15 @@ struct State {
     last_used: Instant,
 }
 
+/// An event's message. One that has none only primes the stream.
+type Event = Option<OwnedMessage>;
+
+fn data_of(event: &Event) -> &str {
+    event.as_ref().map_or("", OwnedMessage::as_json)
+}
+
 struct Events {
-    lines: VecDeque<String>,
+    queue: VecDeque<Event>,
     size: usize,
     /// The size of these and of their like in the other streams of the group.
     total: Rc<Cell<usize>>,
@@ -82,24 +90,24 @@ struct Events {
 
 impl Events {
     fn new(total: &Rc<Cell<usize>>) -> Self {
-        Self { lines: VecDeque::new(), size: 0, total: Rc::clone(total) }
+        Self { queue: VecDeque::new(), size: 0, total: Rc::clone(total) }
     }
 
-    fn push(&mut self, line: String) {
-        self.add(&line);
-        self.lines.push_back(line);
+    fn push(&mut self, event: Event) {
+        self.add(&event);
+        self.queue.push_back(event);
     }
 
-    fn pop(&mut self) -> Option<String> {
-        self.lines.pop_front().inspect(|line| self.subtract(line))
+    fn pop(&mut self) -> Option<Event> {
+        self.queue.pop_front().inspect(|event| self.subtract(event))
     }
 
     /// Moves the last of these to the front of `later`.
     fn give_back(&mut self, later: &mut Self) {
-        if let Some(line) = self.lines.pop_back() {
-            self.subtract(&line);
-            later.add(&line);
-            later.lines.push_front(line);
+        if let Some(event) = self.queue.pop_back() {
+            self.subtract(&event);
+            later.add(&event);
+            later.queue.push_front(event);
         }
     }
 
@@ -107,14 +115,14 @@ impl Events {
         while self.pop().is_some() {}
     }
 
-    fn add(&mut self, line: &str) {
-        self.size += line.len() + OVERHEAD;
-        self.total.update(|total| total + line.len() + OVERHEAD);
+    fn add(&mut self, event: &Event) {
+        self.size += data_of(event).len() + OVERHEAD;
+        self.total.update(|total| total + data_of(event).len() + OVERHEAD);
     }
 
-    fn subtract(&mut self, line: &str) {
-        self.size -= line.len() + OVERHEAD;
-        self.total.update(|total| total - line.len() - OVERHEAD);
+    fn subtract(&mut self, event: &Event) {
+        self.size -= data_of(event).len() + OVERHEAD;
+        self.total.update(|total| total - data_of(event).len() - OVERHEAD);
     }
 }
 
@@ -171,13 +179,24 @@ impl Stream {
 
     /// Adds an event without a message, so that the client can resume before it has had any.
     pub fn prime(&self) {
-        self.send(String::new());
+        self.add(None);
+    }
+
+    /// Adds an event, unless the reader has fallen too far behind.
+    fn add(&self, event: Event) -> bool {
+        let mut state = self.state.borrow_mut();
+        let has_room = !self.backlog.is_exceeded(&state.unsent, 0);
+        if has_room {
+            state.unsent.push(event);
+            state.wake();
+        }
+        has_room
     }
 
     /// Forgets what was not read, and lets go of the reader. No one can resume across the gap.
     pub fn skip_unsent(&self) {
         let state = &mut *self.state.borrow_mut();
-        state.position += state.unsent.lines.len() as u64;
+        state.position += state.unsent.queue.len() as u64;
         state.unsent.clear();
         state.sent.clear();
         state.is_attached = false;
@@ -189,7 +208,7 @@ impl Stream {
     pub fn rewind(&self, position: u64) -> bool {
         let state = &mut *self.state.borrow_mut();
         let count = state.position.checked_sub(position.saturating_add(1));
-        let Some(count) = count.filter(|&count| count <= state.sent.lines.len() as u64) else {
+        let Some(count) = count.filter(|&count| count <= state.sent.queue.len() as u64) else {
             return false;
         };
         (0..count).for_each(|_| state.sent.give_back(&mut state.unsent));
@@ -209,19 +228,13 @@ impl Stream {
 }
 
 impl Sink for Stream {
-    fn send(&self, line: String) -> bool {
-        let mut state = self.state.borrow_mut();
-        let has_room = !self.backlog.is_exceeded(&state.unsent, 0);
-        if has_room {
-            state.unsent.push(line);
-            state.wake();
-        }
-        has_room
+    fn send(&self, message: OwnedMessage) -> bool {
+        self.add(Some(message))
     }
 
-    fn finish(&self, line: Option<String>) {
+    fn finish(&self, message: Option<OwnedMessage>) {
         let mut state = self.state.borrow_mut();
-        line.into_iter().for_each(|line| state.unsent.push(line));
+        message.into_iter().for_each(|message| state.unsent.push(Some(message)));
         state.open_calls = state.open_calls.saturating_sub(1);
         state.wake();
     }
@@ -242,10 +255,10 @@ impl Reader {
     }
 
     /// Waits for a message or the end. Gives the message if it is all that there is.
-    pub async fn sole_message(&mut self) -> Option<String> {
+    pub async fn sole_message(&mut self) -> Option<OwnedMessage> {
         poll_fn(|context| self.poll_ready(context)).await;
         let mut state = self.stream.state.borrow_mut();
-        (state.open_calls == 0 && state.unsent.lines.len() == 1).then(|| state.unsent.pop())?
+        (state.open_calls == 0 && state.unsent.queue.len() == 1).then(|| state.unsent.pop())??
     }
 
     fn poll_ready(&self, context: &Context<'_>) -> Poll<()> {
@@ -260,7 +273,8 @@ impl Reader {
     fn next_event(&self) -> Option<Bytes> {
         let Stream { number, backlog, state } = &*self.stream;
         let mut state = state.borrow_mut();
-        let line = (state.readers == self.turn).then(|| state.unsent.pop())??;
+        let next = (state.readers == self.turn).then(|| state.unsent.pop())??;
+        let line = data_of(&next);
         let id = number.map(|number| format!("{number}-{}", state.position));
         state.position += 1;
         let event = encode(line.len(), |events| match &id {
@@ -272,7 +286,7 @@ impl Reader {
         });
         if number.is_some() {
             while backlog.is_exceeded(&state.sent, line.len()) && state.sent.pop().is_some() {}
-            state.sent.push(line);
+            state.sent.push(next);
         }
         Some(event)
     }

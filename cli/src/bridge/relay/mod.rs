@@ -14,12 +14,12 @@ use std::time::{Duration, Instant};
 use mcpline::io::SerialEvent;
 use mcpline::json::Value;
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Id, Message, Request, code};
+use mcpline::rpc::{Id, Message, OwnedId, OwnedMessage, Request, code};
 
-use super::call::{self, Call, Sink};
+use super::call::{Call, Sink};
 use super::outlet::Outlet;
 use crate::link::{self, Handshake};
-use crate::text;
+use crate::message;
 use recovery::Phase;
 use replies::LongReply;
 
@@ -44,7 +44,7 @@ pub struct Role {
 
 enum Queued {
     Call(Call),
-    Notification(String),
+    Notification(OwnedMessage),
 }
 
 pub struct Relay {
@@ -55,8 +55,8 @@ pub struct Relay {
     /// What waits for the link, or for its turn to run alone.
     queue: VecDeque<Queued>,
     calls: BTreeMap<u64, Call>,
-    /// The number of the host's latest call of each [name](call::name). That call may have ended.
-    named: HashMap<String, u64>,
+    /// The number of the host's latest call with each id. That call may have ended.
+    named: HashMap<OwnedId, u64>,
     long_reply: Option<LongReply>,
     counter: u64,
     host: Option<Rc<dyn Sink>>,
@@ -125,7 +125,7 @@ impl Relay {
     pub fn would_overload(&self, count: usize) -> bool {
         let queued = self.queue.iter().map(|queued| match queued {
             Queued::Call(call) => call.size(),
-            Queued::Notification(line) => line.len(),
+            Queued::Notification(message) => message.as_json().len(),
         });
         let held = queued.chain(self.calls.values().map(Call::size));
         self.queue.len() + self.calls.len() + count > MAX_CALLS
@@ -168,7 +168,7 @@ impl Relay {
     }
 
     pub fn notify(&mut self, notification: Message<'_>) {
-        self.queue.push_back(Queued::Notification(text::edited(notification.as_value(), &mut [])));
+        self.queue.push_back(Queued::Notification(notification.into()));
         self.advance();
     }
 
@@ -176,10 +176,10 @@ impl Relay {
     pub fn take_from_host(&mut self, message: Message<'_>, sink: &Rc<dyn Sink>) {
         match message {
             Message::Request(request) => {
-                let id = request.id();
-                if self.find_named(id).is_some() {
-                    let (id, reason) = (id.to_string(), "a request with this id is in flight");
-                    return sink.finish(Some(text::error(
+                let id = OwnedId::from(request.id());
+                if self.find_named(&id).is_some() {
+                    let reason = "a request with this id is in flight";
+                    return sink.finish(Some(message::error(
                         Some(&id),
                         code::INVALID_REQUEST,
                         reason,
@@ -187,15 +187,15 @@ impl Relay {
                 }
                 if self.named.len() > 2 * (self.calls.len() + self.queue.len()) + 16 {
                     let live = self.all_calls().filter(|call| call.is_hosts);
-                    self.named = live.map(|call| (call.name.clone(), call.number)).collect();
+                    self.named = live.map(|call| (call.id.clone(), call.number)).collect();
                 }
                 let number = self.enqueue(request, Rc::clone(sink), true);
-                self.named.insert(call::name(id), number);
+                self.named.insert(id, number);
             }
             Message::Notification(notification) if notification.method() == Method::Cancelled => {
                 let [id, reason] = notification.params().pick(["requestId", "reason"]);
-                let id = id.and_then(|id| id.read::<Id<'_>>().ok());
-                let Some(number) = id.and_then(|id| self.find_named(id)) else { return };
+                let id = id.and_then(|id| id.read().ok());
+                let Some(number) = id.and_then(|id| self.find_named(&id)) else { return };
                 for call in self.withdraw(|call| call.number == number, reason) {
                     call.sink.finish(None);
                 }
@@ -204,7 +204,7 @@ impl Relay {
             Message::Notification(_) => self.notify(message),
             // The server waits for this, so it must not wait behind a call that waits for the server.
             _ if message.id().is_some_and(|id| self.asked.remove(&key(id))) => {
-                self.write(text::edited(message.as_value(), &mut []));
+                self.write(message.into());
             }
             _ => {}
         }
@@ -212,13 +212,12 @@ impl Relay {
 
     /// The number of the host's call that has this id. An id that names none costs no search, or
     /// only one, so a long batch of cancellations holds nobody up.
-    fn find_named(&mut self, id: Id<'_>) -> Option<u64> {
-        let name = call::name(id);
-        let number = *self.named.get(&name)?;
+    fn find_named(&mut self, id: &OwnedId) -> Option<u64> {
+        let number = *self.named.get(id)?;
         if self.calls.contains_key(&number) || self.all_calls().any(|it| it.number == number) {
             return Some(number);
         }
-        self.named.remove(&name);
+        self.named.remove(id);
         None
     }
 
@@ -243,14 +242,14 @@ impl Relay {
             && let Some(next) = self.next_to_send().and_then(|index| self.queue.remove(index))
         {
             match next {
-                Queued::Notification(line) => self.write(line),
+                Queued::Notification(message) => self.write(message),
                 Queued::Call(mut call) => {
-                    let is_needed_again = Handshake::concerns(call.method)
-                        || self.role.is_device && call.line.len() <= MAX_KEPT;
-                    self.write(match is_needed_again {
-                        true => call.line.clone(),
-                        false => std::mem::take(&mut call.line),
-                    });
+                    if let Some(request) = call.request.take() {
+                        let is_needed_again = Handshake::concerns(call.method)
+                            || self.role.is_device && request.as_json().len() <= MAX_KEPT;
+                        call.request = is_needed_again.then(|| request.clone());
+                        self.write(request);
+                    }
                     self.calls.insert(call.number, Call { since: Instant::now(), ..call });
                 }
             }
@@ -319,9 +318,9 @@ impl Relay {
         calls
     }
 
-    fn write(&mut self, line: String) {
+    fn write(&mut self, message: OwnedMessage) {
         if let Some(outlet) = &mut self.outlet {
-            outlet.write(line);
+            outlet.write(message);
         }
     }
 }

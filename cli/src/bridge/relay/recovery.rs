@@ -16,12 +16,11 @@ use std::time::{Duration, Instant};
 
 use mcpline::json::{Str, Value};
 use mcpline::mcp::Method;
-use mcpline::rpc::{Id, Message, Outgoing};
+use mcpline::rpc::{Id, Message, Outgoing, OwnedMessage};
 
 use super::{Call, Outlet, Queued, Relay};
-use crate::json::to_json;
+use crate::message::{own, own_request};
 use crate::terminal;
-use crate::text::own_request;
 
 /// How long a call waits for a device to return, and the bridge for an answer that comes at once.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -44,7 +43,7 @@ pub(super) enum Phase {
 /// A request of the bridge's own.
 pub(super) struct Question {
     id: String,
-    line: String,
+    request: OwnedMessage,
     first_asked: Instant,
     last_asked: Instant,
 }
@@ -101,8 +100,8 @@ impl Relay {
                 if repeats && question.last_asked.elapsed() >= REPEAT =>
             {
                 question.last_asked = Instant::now();
-                let line = question.line.clone();
-                self.write(line);
+                let request = question.request.clone();
+                self.write(request);
             }
             // Some legacy servers ignore the probe, and over HTTP a client waits for a refusal.
             _ if self.role.is_shared && only_discovers => {
@@ -171,12 +170,12 @@ impl Relay {
         // A server may hold on to the era of the first request that it sees.
         let is_stateless = matches!(self.queue.front(), Some(Queued::Call(it)) if it.is_stateless);
         let id = self.own_id();
-        let line = if is_stateless && !has_lost_session {
+        let request = if is_stateless && !has_lost_session {
             own_request(&id, Method::Discover, None)
         } else {
-            to_json(&Outgoing::request(&id, Method::Ping))
+            own(Outgoing::request(&id, Method::Ping))
         };
-        self.phase = Phase::Probing(self.ask(id, line));
+        self.phase = Phase::Probing(self.ask(id, request));
     }
 
     fn probed(&mut self) {
@@ -214,8 +213,8 @@ impl Relay {
             terminal::note(terminal::WARNING, "bridge", reason);
             return self.end_session(reason);
         }
-        handshake.news().for_each(|line| _ = host.send(line));
-        handshake.sequel().collect::<Vec<_>>().into_iter().for_each(|line| self.write(line));
+        handshake.news().for_each(|news| _ = host.send(news));
+        handshake.sequel().collect::<Vec<_>>().into_iter().for_each(|it| self.write(it));
         terminal::note(terminal::FAINT, "bridge", "the session is restored");
     }
 
@@ -223,8 +222,8 @@ impl Relay {
         format!("bridge-{}", self.next_number())
     }
 
-    fn ask(&mut self, id: String, line: String) -> Question {
-        self.write(line.clone());
-        Question { id, line, first_asked: Instant::now(), last_asked: Instant::now() }
+    fn ask(&mut self, id: String, request: OwnedMessage) -> Question {
+        self.write(request.clone());
+        Question { id, request, first_asked: Instant::now(), last_asked: Instant::now() }
     }
 }

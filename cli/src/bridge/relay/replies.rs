@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use mcpline::json::{Object, Value};
+use mcpline::json::{Object, Raw, Value};
 use mcpline::mcp::Method;
-use mcpline::rpc::{Id, Message, Notification, Outgoing, Request, Shape, code};
+use mcpline::rpc::{Id, Message, Outgoing, OwnedMessage, Request, Shape, code};
 
 use super::{Call, Handshake, MAX_CALLS, Queued, Relay, key};
 use crate::bridge::call::{PROGRESS_TOKEN, SUBSCRIPTION_ID};
 use crate::bridge::pipe::{BadLine, Line, Unfinished};
-use crate::json::to_json;
-use crate::{terminal, text};
+use crate::message::{self, replace};
+use crate::terminal;
 
 /// How many bytes may wait for a server before the bridge stops answering its requests.
 const MAX_UNREAD: usize = 8 << 20;
@@ -63,10 +63,7 @@ impl Relay {
         let long_reply = self.long_reply.take();
         match line {
             Line::Unfinished(line) => self.take_unfinished(&line, long_reply),
-            Line::Message(text) => match Message::parse(&text) {
-                Ok(Message::Batch(batch)) => batch.messages().for_each(|it| self.take_item(it)),
-                item => self.take_item(item),
-            },
+            Line::Message(message) => self.take_message(message),
             Line::Bad(line) => self.take_bad_line(&line),
             Line::Empty if self.role.is_device => self.restarted(),
             Line::Empty => {}
@@ -74,12 +71,16 @@ impl Relay {
         self.advance();
     }
 
-    fn take_item(&mut self, item: Result<Message<'_>, mcpline::rpc::Fault<'_>>) {
-        match item {
-            Ok(Message::Request(request)) => self.take_request(request),
-            Ok(Message::Notification(notification)) => self.take_notification(notification),
-            Ok(response) => self.take_response(response),
-            Err(fault) => self.take_bad_line(&fault.into()),
+    fn take_message(&mut self, message: OwnedMessage) {
+        match message.get() {
+            Message::Request(request) => self.take_request(request),
+            Message::Notification(_) => self.take_notification(message),
+            // An item of a batch is never a batch.
+            Message::Batch(batch) => batch.messages().for_each(|item| match item {
+                Ok(message) => self.take_message(message.into()),
+                Err(fault) => self.take_bad_line(&fault.into()),
+            }),
+            _ => self.take_response(message),
         }
     }
 
@@ -91,17 +92,18 @@ impl Relay {
         }
         let Some(id) = &line.id else { return };
         if line.shape == Shape::Request {
-            self.answer_server(text::error(Some(id), line.code, &line.reason));
+            self.answer_server(message::error(Some(id), line.code, &line.reason));
         } else if line.shape == Shape::Response
-            && let Some(call) = Value::parse(id).ok().and_then(|id| self.calls.remove(&number(id)?))
+            && let Some(call) = id.get().as_counter().and_then(|number| self.calls.remove(&number))
         {
             call.fail(&format!("the {}'s reply is unusable: {}", self.noun(), line.reason));
         }
     }
 
-    fn take_response(&mut self, response: Message<'_>) {
+    fn take_response(&mut self, owned: OwnedMessage) {
+        let response = owned.get();
         let Some(id) = response.id() else {
-            let shown = terminal::escape(response.as_value().as_json().as_bytes());
+            let shown = terminal::escape(owned.as_json().as_bytes());
             return terminal::note(terminal::FAINT, self.noun(), shown);
         };
         // The answer to a call that was given up has nowhere to go.
@@ -125,7 +127,7 @@ impl Relay {
             }
             _ => {}
         }
-        call.answer(response);
+        call.answer(owned);
     }
 
     /// Keeps what a result means for the session.
@@ -133,14 +135,14 @@ impl Relay {
         if !call.is_hosts || call.is_stateless {
             return;
         }
-        if call.is(Method::Initialize) {
-            (self.handshake, self.needs_handshake) =
-                (Some(Handshake::new(call.line.as_bytes(), result)), false);
+        let request = call.request.as_ref().map(OwnedMessage::get);
+        if let Some(request) = request.filter(|_| call.is(Method::Initialize)) {
+            (self.handshake, self.needs_handshake) = (Some(Handshake::new(request, result)), false);
             for earlier in self.withdraw(|other| other.number < call.number, None) {
                 earlier.fail("a new `initialize` has made the server start afresh");
             }
-        } else if let Some(handshake) = &mut self.handshake {
-            handshake.record(call.line.as_bytes());
+        } else if let (Some(handshake), Some(request)) = (&mut self.handshake, request) {
+            handshake.record(request);
         }
         if let Some(token) = &call.token
             && result.read::<Object<'_>>().is_ok_and(|result| result.get("task").is_some())
@@ -155,24 +157,28 @@ impl Relay {
     fn take_request(&mut self, request: Request<'_>) {
         let id = request.id();
         let has_room = self.asked.len() < MAX_CALLS && id.as_value().as_json().len() <= MAX_ID;
-        if has_room && self.tell_host(Message::Request(request).as_value(), &mut []) {
+        if has_room && self.tell_host(Message::Request(request).into()) {
             self.asked.insert(key(id));
         } else if request.method() == Method::Ping {
-            self.answer_server(to_json(&Outgoing::result(&id, &Object::EMPTY)));
+            self.answer_server(message::own(Outgoing::result(&id, &Object::EMPTY)));
         } else {
             let reason = match has_room {
                 true => "no client is there to answer",
                 false => "the bridge keeps 1024 unanswered requests, with ids of up to 4096 bytes",
             };
-            self.answer_server(to_json(&Outgoing::error(Some(&id), code::INTERNAL_ERROR, reason)));
+            self.answer_server(message::own(Outgoing::error(
+                Some(&id),
+                code::INTERNAL_ERROR,
+                reason,
+            )));
         }
     }
 
     /// Sends a response of the bridge's own, unless the server asks and does not read.
-    fn answer_server(&mut self, line: String) {
+    fn answer_server(&mut self, response: OwnedMessage) {
         let is_behind = self.outlet.as_ref().is_some_and(|outlet| outlet.unsent() > MAX_UNREAD);
         if !is_behind {
-            self.write(line);
+            self.write(response);
         } else if !self.is_server_behind {
             let warning = "the server is not reading its input, so its requests go unanswered";
             terminal::note(terminal::WARNING, "bridge", warning);
@@ -180,64 +186,68 @@ impl Relay {
         self.is_server_behind = is_behind;
     }
 
-    fn take_notification(&mut self, notification: Notification<'_>) {
-        let (whole, params) =
-            (Message::Notification(notification).as_value(), notification.params());
-        let subscription = text::meta(params).get(SUBSCRIPTION_ID);
+    fn take_notification(&mut self, mut message: OwnedMessage) {
+        const SUBSCRIPTION: &[&str] = &["params", "_meta", SUBSCRIPTION_ID];
+        let Message::Notification(notification) = message.get() else { return };
+        let params = notification.params();
+        let subscription = message::meta(params).get(SUBSCRIPTION_ID).map(number);
         match (Method::named(notification.method()), subscription) {
             (Some(Method::Progress), _) => {
-                let Some(token) = params.get(PROGRESS_TOKEN) else { return };
-                let Some(number) = number(token) else { return };
+                let Some(number) = params.get(PROGRESS_TOKEN).and_then(number) else { return };
                 if let Some(theirs) = self.calls.get(&number).and_then(|call| call.token.as_ref()) {
-                    self.tell_call(number, text::edited(whole, &mut [(token, theirs)]));
+                    replace(&mut message, &["params", PROGRESS_TOKEN], &Raw(theirs));
+                    self.tell_call(number, message);
                 } else if let Some(theirs) = self.task_tokens.get(&number) {
-                    self.tell_host(whole, &mut [(token, theirs)]);
+                    replace(&mut message, &["params", PROGRESS_TOKEN], &Raw(theirs));
+                    self.tell_host(message);
                 }
             }
             (Some(Method::Cancelled), _) => {
                 let Ok(id) = params.required::<Id<'_>>("requestId") else { return };
                 if subscription.is_none() && self.asked.remove(&key(id)) {
-                    self.tell_host(whole, &mut []);
+                    self.tell_host(message);
                     return;
                 }
                 let is_meant =
                     |it: &Call| it.is(Method::Listen) && id.as_counter() == Some(it.number);
-                for call in self.take_sent(is_meant) {
-                    let places = subscription.into_iter().chain([id.as_value()]);
-                    let mut edits: Vec<_> = places.map(|place| (place, call.id.as_str())).collect();
-                    call.sink.finish(Some(text::edited(whole, &mut edits)));
+                let Some(call) = self.take_sent(is_meant).pop() else { return };
+                if subscription.is_some() {
+                    replace(&mut message, SUBSCRIPTION, &call.id);
                 }
+                replace(&mut message, &["params", "requestId"], &call.id);
+                call.sink.finish(Some(message));
             }
-            (_, Some(id)) => {
-                if let Some(call) = number(id).and_then(|number| self.calls.get_mut(&number)) {
+            (_, Some(number)) => {
+                if let Some(call) = number.and_then(|number| self.calls.get_mut(&number)) {
                     call.is_acknowledged |= call.is(Method::Listen);
-                    let (number, line) = (call.number, text::edited(whole, &mut [(id, &call.id)]));
-                    self.tell_call(number, line);
+                    replace(&mut message, SUBSCRIPTION, &call.id);
+                    let number = call.number;
+                    self.tell_call(number, message);
                 }
             }
             (method, None) => {
                 let is_log = method == Some(Method::LoggingMessage) && self.role.is_shared;
                 let asker = self.running().find(|call| call.wants_logs).map(|call| call.number);
                 match asker.filter(|_| is_log) {
-                    Some(number) => self.tell_call(number, text::edited(whole, &mut [])),
+                    Some(number) => self.tell_call(number, message),
                     // These are the logs of a call that was given up.
                     None if is_log && !self.is_ready() => {}
-                    None => _ = self.tell_host(whole, &mut []),
+                    None => _ = self.tell_host(message),
                 }
             }
         }
     }
 
-    fn tell_call(&mut self, number: u64, line: String) {
-        if self.calls.get(&number).is_some_and(|call| !call.sink.send(line)) {
+    fn tell_call(&mut self, number: u64, message: OwnedMessage) {
+        if self.calls.get(&number).is_some_and(|call| !call.sink.send(message)) {
             for call in self.withdraw(|call| call.number == number, None) {
                 call.fail("the call was cancelled: its client fell behind by over --max-backlog");
             }
         }
     }
 
-    pub(super) fn tell_host(&self, whole: Value<'_>, edits: &mut [(Value<'_>, &str)]) -> bool {
-        self.host.as_ref().is_some_and(|host| host.send(text::edited(whole, edits)))
+    fn tell_host(&self, message: OwnedMessage) -> bool {
+        self.host.as_ref().is_some_and(|host| host.send(message))
     }
 }
 

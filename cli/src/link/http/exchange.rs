@@ -11,9 +11,9 @@ use hyper::header::{ACCEPT, CONTENT_ENCODING, HeaderName, HeaderValue};
 use hyper::{HeaderMap, Response, StatusCode};
 use mcpline::frame::EventDecoder;
 use mcpline::http::{self, Format, header};
-use mcpline::json::{Array, Object, Str};
+use mcpline::json::{Array, Object, Str, Value};
 use mcpline::mcp::{Method, Revision};
-use mcpline::rpc::{Id, Message, Shape, code};
+use mcpline::rpc::{Id, Message, OwnedId, OwnedMessage, Shape, code};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::{self, JoinHandle};
@@ -24,10 +24,10 @@ use super::connection::Connector;
 use super::setback::Setback;
 use crate::json::abridged;
 use crate::link::handshake::Handshake;
+use crate::message;
 use crate::schemas::{self, Schemas};
 use crate::size::Size;
 use crate::terminal::{self, WARNING, escape};
-use crate::text;
 
 /// How long to wait before resuming, unless the server has said, and at least.
 const RETRY: Duration = Duration::from_secs(1);
@@ -73,11 +73,14 @@ impl Client {
 
     /// Requests run side by side. Other messages go in order, each before whatever follows it.
     pub async fn run(self: Rc<Self>, mut lines: UnboundedReceiver<Option<Vec<u8>>>) {
-        let mut calls = HashMap::<String, JoinHandle<()>>::new();
-        let mut opening = None;
+        let mut calls = HashMap::<OwnedId, JoinHandle<()>>::new();
+        let mut opening = None::<OwnedId>;
         while let Some(Some(line)) = lines.recv().await {
-            let line = Bytes::from(line);
-            let Ok(message) = Message::parse(&line) else { continue };
+            let Ok(owned) = Message::parse(&line).map(OwnedMessage::from).map(Rc::new) else {
+                continue;
+            };
+            drop(line);
+            let message = owned.get();
             calls.retain(|_, call| !call.is_finished());
             // What a host sends on the heels of `initialize` needs the session's id.
             if message.method().is_some_and(|method| method != Method::Cancelled)
@@ -87,30 +90,30 @@ impl Client {
             }
             match message {
                 Message::Request(request) => {
-                    if text::is_stateless(&message) && self.session_id.borrow().is_none() {
+                    if message::is_stateless(&message) && self.session_id.borrow().is_none() {
                         self.revision.set(Some(Revision::V2026_07_28));
                     }
-                    let call = task::spawn_local(Rc::clone(&self).call(line.clone()));
-                    calls.insert(request.id().to_string(), call);
+                    let call = task::spawn_local(Rc::clone(&self).call(Rc::clone(&owned)));
+                    calls.insert(request.id().into(), call);
                     if request.method() == Method::Initialize {
-                        opening = Some(request.id().to_string());
+                        opening = Some(request.id().into());
                     }
                 }
                 Message::Notification(note) if note.method() == Method::Cancelled => {
-                    let id = note.params().get("requestId").map(|id| id.to_string());
+                    let id = note.params().required::<OwnedId>("requestId").ok();
                     let call = id.and_then(|id| calls.remove(&id));
                     // Without a session, closing the connection is the cancellation.
                     if self.revision.get().is_some_and(Revision::is_stateless) {
                         call.inspect(|call| call.abort());
                         continue;
                     }
-                    self.tell(&line).await;
+                    self.tell(&owned).await;
                     task::spawn_local(async move {
                         time::sleep(AFTER_CANCELLATION).await;
                         call.inspect(|call| call.abort());
                     });
                 }
-                _ => self.tell(&line).await,
+                _ => self.tell(&owned).await,
             }
             if message.method().is_some_and(|method| method == Method::Initialized) {
                 self.start_listening().await;
@@ -124,10 +127,11 @@ impl Client {
         }
     }
 
-    pub(super) async fn tell(&self, line: &Bytes) {
-        let reason = match time::timeout(ACCEPTANCE, self.post(line)).await {
+    pub(super) async fn tell(&self, message: &OwnedMessage) {
+        let reason = match time::timeout(ACCEPTANCE, self.post(message)).await {
             Ok(Ok(_)) => return,
-            Ok(Err(Setback::Failed(_, reason) | Setback::Refused(_, reason))) => reason,
+            Ok(Err(Setback::Failed(_, reason))) => reason,
+            Ok(Err(Setback::Refused(_, error))) => error.into(),
             Ok(Err(Setback::SessionEnded)) => "the session has ended".into(),
             Err(_) => "the server did not answer".into(),
         };
@@ -135,13 +139,14 @@ impl Client {
     }
 
     /// Gives the client exactly one response.
-    async fn call(self: Rc<Self>, line: Bytes) {
-        let Ok(request @ Message::Request(_)) = Message::parse(&line) else { return };
+    async fn call(self: Rc<Self>, owned: Rc<OwnedMessage>) {
+        let request = owned.get();
         drop(self.renewing.lock().await);
         let session = self.session_id.borrow().clone();
-        let attempt = async || self.ask(&line, &mut |item| self.deliver(item, Some(request))).await;
+        let attempt =
+            async || self.ask(&owned, &mut |item| self.deliver(item, Some(request))).await;
         // None of these refusals lets the request run, so it can be made again.
-        let is_in_session = session.is_some() && !text::is_stateless(&request);
+        let is_in_session = session.is_some() && !message::is_stateless(&request);
         let outcome = match attempt().await {
             Err(Setback::SessionEnded) if self.renew_session(session.clone()).await => {
                 attempt().await
@@ -165,17 +170,19 @@ impl Client {
             }
             outcome => outcome,
         };
-        let id = request.id().map(|id| id.to_string());
-        let fail = |reason: &str| text::error(id.as_deref(), code::INTERNAL_ERROR, reason);
-        self.write_line(&match outcome {
+        let id = request.id().map(OwnedId::from);
+        let fail = |reason: &str| message::error(id.as_ref(), code::INTERNAL_ERROR, reason);
+        let response = match outcome {
             Ok(()) => return,
             Err(Setback::Failed(_, reason)) => fail(&reason),
             Err(Setback::SessionEnded) => fail("HTTP 404 Not Found: the session has ended"),
             // A server that refuses a request unread cannot give its id.
-            Err(Setback::Refused(_, error)) => {
-                format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.unwrap_or_default())
+            Err(Setback::Refused(_, mut error)) => {
+                message::replace(&mut error, &["id"], &id);
+                error
             }
-        });
+        };
+        self.write_line(response.as_json());
     }
 
     pub(super) fn has_replaced(&self, session: &Option<HeaderValue>) -> bool {
@@ -183,15 +190,14 @@ impl Client {
     }
 
     /// Posts a request, and reads its answer until `take` has the response.
-    async fn ask(&self, line: &Bytes, take: Take<'_>) -> Result<(), Setback> {
-        let response = self.post(line).await?;
-        let request = Message::parse(line).ok();
+    async fn ask(&self, request: &OwnedMessage, take: Take<'_>) -> Result<(), Setback> {
+        let response = self.post(request).await?;
         let ending = match body::format_of(&response) {
             Some(Format::Json) => {
                 body::read_json(response.into_body(), self.max_size, take).await?
             }
             Some(_) => {
-                let can_resume = !request.is_some_and(|request| text::is_stateless(&request));
+                let can_resume = !message::is_stateless(&request.get());
                 self.follow(response, can_resume, take).await?
             }
             None => {
@@ -204,22 +210,22 @@ impl Client {
         }
     }
 
-    pub(super) async fn ask_for_ourselves(&self, request: &str) -> Option<String> {
+    pub(super) async fn ask_for_ourselves(&self, request: &OwnedMessage) -> Option<OwnedMessage> {
         let mut response = None;
         let mut take = |item: Item<'_>| {
             if let Item::Message(message @ (Message::Response(_) | Message::Error(_))) = item {
-                response = Some(message.as_value().to_string());
+                response = Some(message.into());
             }
             response.is_some()
         };
-        self.ask(&Bytes::from(request.to_owned()), &mut take).await.ok()?;
+        self.ask(request, &mut take).await.ok()?;
         response
     }
 
-    pub(super) async fn post(&self, line: &Bytes) -> Result<Response<Incoming>, Setback> {
-        let message = Message::parse(line).map_err(Setback::failed)?;
+    pub(super) async fn post(&self, owned: &OwnedMessage) -> Result<Response<Incoming>, Setback> {
+        let (message, body) = (owned.get(), Bytes::from(owned.as_json().to_owned()));
         let is_opening = is_call(&message, Method::Initialize);
-        let is_in_session = !is_opening && !text::is_stateless(&message);
+        let is_in_session = !is_opening && !message::is_stateless(&message);
         let mut headers = if is_in_session { self.session_headers() } else { HeaderMap::new() };
         self.add_message_headers(
             &message,
@@ -228,7 +234,7 @@ impl Client {
         )
         .map_err(|error| Setback::failed(format!("the request cannot go over HTTP: {error}")))?;
         let has_session = headers.contains_key(header::SESSION_ID);
-        let response = self.connector.send(hyper::Method::POST, headers, line.clone()).await?;
+        let response = self.connector.send(hyper::Method::POST, headers, body).await?;
         match response.status() {
             StatusCode::NOT_FOUND if has_session => return Err(Setback::SessionEnded),
             status if !status.is_success() => return Err(Setback::of(response).await),
@@ -340,33 +346,35 @@ impl Client {
             }
         };
         let answered = request.filter(|_| message.method().is_none() && answers(message.id()));
-        let mut line = text::edited(message.as_value(), &mut []);
+        let mut passed = OwnedMessage::from(message);
         match answered {
             Some(request) if is_call(&request, Method::Initialize) => {
                 self.revision.set(agreed_revision(message).or(self.revision.get()));
-                let initialize = request.as_value().as_json().as_bytes();
                 self.handshake
-                    .replace(result(message).map(|it| Handshake::new(initialize, it.as_value())));
+                    .replace(result(message).map(|it| Handshake::new(request, it.as_value())));
             }
             Some(request) if Handshake::concerns(request.method().and_then(Method::named)) => {
                 if let (Some(handshake), Some(_)) =
                     (&mut *self.handshake.borrow_mut(), result(message))
                 {
-                    handshake.record(request.as_value().as_json().as_bytes());
+                    handshake.record(request);
                 }
             }
             Some(request)
-                if is_call(&request, Method::ListTools) && text::is_stateless(&request) =>
+                if is_call(&request, Method::ListTools) && message::is_stateless(&request) =>
             {
-                line = self.without_unusable_tools(message).unwrap_or(line);
+                if let Some(tools) = self.usable_tools(message) {
+                    message::replace(&mut passed, &["result", "tools"], &tools);
+                }
             }
             _ => {}
         }
-        self.write_line(&line);
+        self.write_line(passed.as_json());
         answered.is_some()
     }
 
-    fn without_unusable_tools(&self, response: Message<'_>) -> Option<String> {
+    /// The tools of a list that can be called over HTTP, if any cannot.
+    fn usable_tools<'m>(&self, response: Message<'m>) -> Option<Vec<Value<'m>>> {
         let tools: Array<'_> = result(response)?.required("tools").ok()?;
         let usable = tools.items().filter(|&tool| {
             self.schemas.borrow_mut().learn(tool);
@@ -377,10 +385,8 @@ impl Client {
             };
             http::check_schema(schema).inspect_err(warn).is_ok()
         });
-        let usable: Vec<_> = usable.map(|tool| tool.as_json()).collect();
-        let list =
-            (usable.len() < tools.items().count()).then(|| format!("[{}]", usable.join(",")))?;
-        Some(text::edited(response.as_value(), &mut [(tools.as_value(), &list)]))
+        let usable: Vec<_> = usable.collect();
+        (usable.len() < tools.items().count()).then_some(usable)
     }
 
     /// Fails only when the client has gone.

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use hyper::StatusCode;
-use hyper::body::Bytes;
 use hyper::header::HeaderValue;
 use mcpline::frame::EventDecoder;
 use mcpline::mcp::Method;
@@ -16,7 +15,8 @@ use tokio::{task, time};
 use super::body::{self, Buffers, Item};
 use super::exchange::{Client, is_stream, retry_delay};
 use super::setback::Setback;
-use crate::json::{abridged, to_json};
+use crate::json::abridged;
+use crate::message::own;
 use crate::terminal::{self, FAINT, WARNING};
 
 /// How long later messages wait for the GET stream to open.
@@ -107,8 +107,8 @@ impl Client {
     /// Whether the server refuses even a `ping` in this session. Many say 400 for a session that
     /// they have forgotten, which is also what a bad request gets.
     pub(super) async fn is_forgotten(&self) -> bool {
-        let ping = to_json(&Outgoing::request(&"is-the-session-there", Method::Ping));
-        match time::timeout(PATIENCE, self.post(&ping.into())).await {
+        let ping = own(Outgoing::request(&"is-the-session-there", Method::Ping));
+        match time::timeout(PATIENCE, self.post(&ping)).await {
             Ok(Err(setback)) => {
                 matches!(setback, Setback::SessionEnded) || setback.is_bad_request()
             }
@@ -136,23 +136,23 @@ impl Client {
         let response =
             time::timeout(PATIENCE, self.ask_for_ourselves(&initialize)).await.ok()??;
         let (sequel, news): (Vec<_>, Vec<_>) = {
-            let (handshake, response) = (self.handshake.borrow(), Message::parse(&response).ok()?);
-            let handshake = handshake.as_ref().filter(|it| it.agrees_with(response))?;
+            let handshake = self.handshake.borrow();
+            let handshake = handshake.as_ref().filter(|it| it.agrees_with(response.get()))?;
             (handshake.sequel().collect(), handshake.news().collect())
         };
         terminal::note(FAINT, "note", "the server had ended the session; a new one is open");
         let (initialized, settings) = sequel.split_first()?;
-        self.tell(&Bytes::from(initialized.clone())).await;
+        self.tell(initialized).await;
         self.start_listening().await;
         for request in settings {
             let response = time::timeout(PATIENCE, self.ask_for_ourselves(request)).await;
-            let response = response.ok().flatten().unwrap_or_default();
-            if !matches!(Message::parse(&response), Ok(Message::Response(_))) {
-                let warning = format!("the new session did not take {}", abridged(request, 400));
+            if !matches!(response, Ok(Some(it)) if matches!(it.get(), Message::Response(_))) {
+                let warning =
+                    format!("the new session did not take {}", abridged(request.as_json(), 400));
                 terminal::note(WARNING, "warning", warning);
             }
         }
-        news.iter().for_each(|line| self.write_line(line));
+        news.iter().for_each(|it| self.write_line(it.as_json()));
         Some(())
     }
 }

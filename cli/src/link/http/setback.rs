@@ -7,20 +7,18 @@ use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use hyper::header::LOCATION;
 use hyper::{Response, StatusCode};
-use mcpline::json::{Object, Value};
-use mcpline::rpc::Message;
+use mcpline::rpc::{Message, OwnedMessage};
 use tokio::time;
 
 use crate::json::abridged;
 use crate::terminal::escape;
-use crate::text;
 
 /// How long the body of a refusal may take.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub enum Setback {
     /// The server refused it with this status and this JSON-RPC error.
-    Refused(StatusCode, String),
+    Refused(StatusCode, OwnedMessage),
     /// With the status, if there was an answer.
     Failed(Option<StatusCode>, String),
     SessionEnded,
@@ -44,8 +42,8 @@ impl Setback {
         let body = body.ok().and_then(Result::ok).map(|it| it.to_bytes()).unwrap_or_default();
         let status = head.status;
         let detail = match (status.as_u16(), Message::parse(&body), head.headers.get(LOCATION)) {
-            (400 | 404 | 422 | 500.., Ok(Message::Error(error)), _) => {
-                return Self::Refused(status, text::edited(error.error().as_value(), &mut []));
+            (400 | 404 | 422 | 500.., Ok(error @ Message::Error(_)), _) => {
+                return Self::Refused(status, error.into());
             }
             (401, ..) => "give a token with --header 'Authorization: Bearer TOKEN'".into(),
             (300..400, _, Some(to)) => format!("not following it to {}", escape(to.as_bytes())),
@@ -64,7 +62,6 @@ impl Setback {
 
     pub fn has_code(&self, code: i64) -> bool {
         let Self::Refused(_, error) = self else { return false };
-        let error = Value::parse(error).and_then(|it| it.read::<Object<'_>>());
-        error.and_then(|error| error.required("code")) == Ok(code)
+        matches!(error.get(), Message::Error(error) if error.code() == code)
     }
 }
