@@ -4,7 +4,7 @@
 
 use std::{collections::HashMap, process::Stdio};
 
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{self, LocalBoxStream, SelectAll, StreamExt};
 use mcpline::io::tokio::Codec;
 use mcpline::json::{Object, Raw, Serde};
 use mcpline::rpc::{Message, Outgoing, OwnedFault, OwnedId, OwnedMessage, Shape, ToId, code};
@@ -12,10 +12,11 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_util::codec::{FramedRead, FramedWrite};
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
-type Pipes = (Box<dyn AsyncRead + Unpin>, Box<dyn AsyncWrite + Send + Unpin>);
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+type Output = Box<dyn AsyncWrite + Send + Unpin>;
+/// What a peer has sent, or `None` once it has ended.
+type Line = Option<Result<OwnedMessage, OwnedFault>>;
 
-const USAGE: &str = "usage: gateway PREFIX=COMMAND...";
 /// The host is the first peer, and the children follow it.
 const HOST: usize = 0;
 
@@ -24,7 +25,7 @@ struct Call {
     from: usize,
     id: OwnedId,
     to: usize,
-    request: OwnedMessage,
+    message: OwnedMessage,
     tools: Vec<serde_json::Value>,
 }
 
@@ -32,12 +33,22 @@ struct Call {
 struct Gateway {
     /// Each peer's prefix and its output. That is a queue, so that a slow peer holds up no other.
     peers: Vec<(String, UnboundedSender<OwnedMessage>)>,
+    lines: SelectAll<LocalBoxStream<'static, (usize, Line)>>,
     /// The calls in flight, under ids of the gateway's own, since two peers may use the same id.
     calls: HashMap<OwnedId, Call>,
     last_id: u64,
 }
 
 impl Gateway {
+    fn add(&mut self, prefix: &str, from: impl AsyncRead + 'static, to: Output) {
+        let (peer, (queue, mut queued)) = (self.peers.len(), unbounded_channel());
+        let queued = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok);
+        tokio::spawn(queued.forward(FramedWrite::new(to, Codec::default())));
+        let lines = FramedRead::new(from, Codec::default()).map(Result::ok);
+        self.lines.push(lines.chain(stream::iter([None])).map(move |it| (peer, it)).boxed_local());
+        self.peers.push((prefix.into(), queue));
+    }
+
     fn take(&mut self, from: usize, mut message: OwnedMessage) -> Result {
         match message.get() {
             Message::Request(request) => {
@@ -52,10 +63,7 @@ impl Gateway {
                     message.set(&["params", "name"], &&name[self.peers[child].0.len()..])?;
                     to = child;
                 }
-                self.pass_on(
-                    message.clone(),
-                    Call { from, id, to, request: message, tools: vec![] },
-                )
+                self.pass_on(message.clone(), Call { from, id, to, message, tools: vec![] })
             }
             Message::Notification(it) if it.method() == "notifications/cancelled" => {
                 let id: OwnedId = it.params().required("requestId")?;
@@ -83,11 +91,11 @@ impl Gateway {
 
     /// Passes a response back. The handshake and the list first visit every child, and every page.
     fn answer(&mut self, mut call: Call, mut response: OwnedMessage) -> Result {
-        let method = call.request.get().method().unwrap_or_default().to_string();
+        let method = call.message.get().method().unwrap_or_default().to_string();
         if let Message::Response(it) = response.get()
             && matches!(&*method, "initialize" | "server/discover" | "tools/list")
         {
-            let (result, mut next) = (it.result().read::<Object>()?, call.request.clone());
+            let (result, mut next) = (it.result().read::<Object>()?, call.message.clone());
             for tool in result.optional::<Vec<Object>>("tools")?.unwrap_or_default() {
                 let name = self.peers[call.to].0.clone() + &tool.required::<String>("name")?;
                 let mut tool: serde_json::Value = serde_json::from_str(tool.as_value().as_json())?;
@@ -112,11 +120,8 @@ impl Gateway {
     fn take_fault(&mut self, from: usize, fault: &OwnedFault) -> Result {
         let id = fault.get().id().ok_or(fault.clone())?;
         let reply = error(&id, code::INVALID_REQUEST, fault)?;
-        if fault.get().shape() == Shape::Response {
-            self.take(from, reply)
-        } else {
-            self.send(from, reply)
-        }
+        let is_response = fault.get().shape() == Shape::Response;
+        if is_response { self.take(from, reply) } else { self.send(from, reply) }
     }
 
     fn pass_on(&mut self, mut request: OwnedMessage, call: Call) -> Result {
@@ -136,33 +141,22 @@ fn error(id: &dyn ToId, code: i64, reason: impl ToString) -> mcpline::Result<Own
     OwnedMessage::new(&Outgoing::error(Some(id), code, &reason.to_string()))
 }
 
-fn start_child(argument: String) -> Result<(String, Pipes)> {
-    let (prefix, command) = argument.split_once('=').ok_or(USAGE)?;
-    let mut shell = tokio::process::Command::new("sh");
-    let child = shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (output, input) = child.stdout.zip(child.stdin).ok_or("the child has no pipes")?;
-    Ok((prefix.into(), (Box::new(output), Box::new(input))))
-}
-
 #[tokio::main]
 async fn main() -> Result {
-    let host: Pipes = (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()));
-    let peers =
-        [Ok(("host".into(), host))].into_iter().chain(std::env::args().skip(1).map(start_child));
-    if std::env::args().len() < 2 {
-        return Err(USAGE.into());
+    const USAGE: &str = "usage: gateway PREFIX=COMMAND...";
+    std::env::args().nth(1).ok_or(USAGE)?;
+    let mut gateway = Gateway::default();
+    gateway.add("the host", tokio::io::stdin(), Box::new(tokio::io::stdout()));
+    for argument in std::env::args().skip(1) {
+        let (prefix, command) = argument.split_once('=').ok_or(USAGE)?;
+        let mut sh = tokio::process::Command::new("sh");
+        let child =
+            sh.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (from, to) = child.stdout.zip(child.stdin).ok_or("the child has no pipes")?;
+        gateway.add(prefix, from, Box::new(to));
     }
-    let (mut gateway, mut lines) = (Gateway::default(), stream::SelectAll::new());
-    for (from, peer) in peers.enumerate() {
-        let ((prefix, (reader, writer)), (queue, mut queued)) = (peer?, unbounded_channel());
-        let queued = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok);
-        tokio::spawn(queued.forward(FramedWrite::new(writer, Codec::default())));
-        let read = FramedRead::new(reader, Codec::default()).map(Some).chain(stream::iter([None]));
-        lines.push(read.map(move |line| (from, line)));
-        gateway.peers.push((prefix, queue));
-    }
-    while let Some((from, line)) = lines.next().await {
-        let outcome = match line.transpose()? {
+    while let Some((from, line)) = gateway.lines.next().await {
+        let outcome = match line {
             Some(Ok(message)) => gateway.take(from, message),
             Some(Err(fault)) => gateway.take_fault(from, &fault),
             None if from == HOST => break,

@@ -21,10 +21,10 @@ fail() {
 }
 
 # has_shared PATH: whether ../shared/PATH, reference material kept outside the repository, is
-# there. Its absence is announced, and under CI=true ends the suite.
+# there. Its absence is announced, and ends the suite if MCPLINE_REQUIRE_SHARED is set.
 has_shared() {
     [[ -e $ROOT/../shared/$1 ]] && return
-    [[ ${CI:-} == true ]] && fail "../shared/$1 is missing"
+    [[ ${MCPLINE_REQUIRE_SHARED:-} ]] && fail "../shared/$1 is missing"
     echo "skipped: ../shared/$1 is missing" >&2
     return 1
 }

@@ -24,7 +24,7 @@ def test_the_tools_work_in_both_eras_and_bad_lines_are_refused(image):
         tour(device)
 
 
-# Under CI=true, the suite has failed already if this is missing.
+# With MCPLINE_REQUIRE_SHARED set, the suite has failed already if this is missing.
 @pytest.mark.skipif(not CHECK_SERVER.exists(), reason="../shared/wire is missing")
 @pytest.mark.parametrize("image", IMAGES)
 def test_the_field_cases_pass(image):

@@ -111,6 +111,6 @@ async fn the_arguments_are_read_as_the_struct_and_a_bad_one_is_named() {
     for arguments in [json!({}), json!({"x": "3"})] {
         let response = peer.call("mirror", arguments).await;
         assert_eq!(response["result"]["isError"], true);
-        assert!(text(&response).contains("`x`"), "{response}");
+        assert!(text(&response).starts_with("x: "), "{response}");
     }
 }

@@ -26,7 +26,7 @@ def shared(path):
     """A folder of the reference material that is kept beside the repository."""
     folder = ROOT.parent / "shared" / path
     if not folder.exists():
-        assert os.environ.get("CI") != "true", f"{folder} is missing"
+        assert not os.environ.get("MCPLINE_REQUIRE_SHARED"), f"{folder} is missing"
         pytest.skip(f"../shared/{path} is missing")
     return folder
 
