@@ -6,6 +6,8 @@ use super::cursor::Cursor;
 use super::{FromJson, Guide, Str, Value};
 use crate::error::{Error, Result, error};
 use crate::scan::Excerpt;
+#[cfg(feature = "serde")]
+use crate::scan::Place;
 
 /// A JSON object. Keys compare after unescaping, and of a repeated key the last one wins.
 #[derive(Clone, Copy)]
@@ -124,6 +126,37 @@ impl<'a> Members<'a> {
     /// The text not yet passed.
     pub(crate) fn rest(&self) -> &'a [u8] {
         self.0.rest.bytes()
+    }
+
+    /// Whether two of the keys may be the same. It is quick, and errs towards yes.
+    #[cfg(feature = "serde")]
+    #[inline(always)]
+    pub(super) fn may_repeat_a_key(&self) -> bool {
+        let mut seen = 0_u64;
+        let mut is_new = |key: &[u8]| {
+            let ([first, .., last] | [first @ last]) = key else { return false };
+            // This is a Bloom filter: each key sets two bits, chosen by its length and its ends.
+            let hash =
+                u32::from_le_bytes([key.len() as u8, *first, *last, 0]).wrapping_mul(0x9E37_79B1);
+            let bits = 1 << (hash >> 26) | 1 << (hash >> 20 & 63);
+            let was_seen = seen & bits == bits;
+            seen |= bits;
+            !was_seen
+        };
+        let Some(mut index) = self.0.guide.index() else {
+            return !self
+                .clone()
+                .all(|(key, _)| matches!(key.source(), (key, false) if is_new(key)));
+        };
+        while let [key, value, ..] = index {
+            let (key, text) = (Place::of(key), self.rest());
+            let Some([_, name @ .., _]) = text.get(key.within(text)) else { return true };
+            if key.has_escapes() || !is_new(name) {
+                return true;
+            }
+            index = index.get(1 + Place::of(value).entries()..).unwrap_or_default();
+        }
+        false
     }
 }
 

@@ -2,13 +2,15 @@
 //!
 //! It recurses only as the type being read does. A value that the type ignores is not entered.
 
+use core::marker::PhantomData;
+
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
+use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Visitor};
 
 use super::{STACK_TEXT, wrong_length};
 use crate::bytes::Clamped;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::json::{Array, FromJson, Items, Kind, Members, Number, Object, Str, Value, base64};
+use crate::json::{Array, FromJson, Items, Kind, Number, Object, Str, Value, base64};
 
 /// The part of the caller's buffer that nothing borrows yet.
 type Scratch<'s, 'de> = &'s mut &'de mut [u8];
@@ -59,6 +61,22 @@ impl<'s, 'de> Input<'s, 'de> {
             Source::Value(value) => Ok(value),
             Source::Key(key) => spelt_by(key),
         }
+    }
+
+    /// The value as an object or an array. Unlike `read`, this keeps it in registers.
+    #[inline(always)]
+    fn view<T>(&self, of: fn(Value<'de>) -> Option<T>) -> Option<T> {
+        match self.source {
+            Source::Value(value) => of(value),
+            Source::Key(_) => None,
+        }
+    }
+
+    /// Says why the value is not a `T`.
+    #[cold]
+    fn mismatch<T: FromJson<'de>>(&self) -> Error {
+        let error = self.json().and_then(Value::read::<T>).err();
+        error.unwrap_or(error!(WrongType, "the value has the wrong type"))
     }
 
     /// Reads an integer or a boolean. What serde-json-core refuses is either an integer spelt like
@@ -283,8 +301,8 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let items = self.json()?.read::<Array<'de>>()?.items();
-        let mut sequence = Sequence { items, scratch: self.scratch };
+        let Some(array) = self.view(Array::of) else { return Err(self.mismatch::<Array<'de>>()) };
+        let mut sequence = Sequence { items: array.items(), scratch: self.scratch };
         let value = visitor.visit_seq(&mut sequence)?;
         sequence.items.next().map_or(Ok(value), |_| Err(wrong_length()))
     }
@@ -299,14 +317,17 @@ impl<'de> de::Deserializer<'de> for Input<'_, 'de> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let members = self.json()?.read::<Object<'de>>()?.members();
+        let Some(object) = self.view(Object::of) else {
+            return Err(self.mismatch::<Object<'de>>());
+        };
         let may_repeat =
-            !fields.is_empty() && (cfg!(feature = "small") || may_repeat(members.clone()));
+            !fields.is_empty() && (cfg!(feature = "small") || object.members().may_repeat_a_key());
+        let children = object.as_value().children();
         visitor.visit_map(Entries {
-            members,
+            children,
             fields,
             may_repeat,
-            current: None,
+            key: None,
             scratch: self.scratch,
         })
     }
@@ -344,69 +365,68 @@ impl<'de> de::SeqAccess<'de> for Sequence<'_, 'de> {
 }
 
 struct Entries<'s, 'de> {
-    members: Members<'de>,
+    /// The keys and the values, in turn.
+    children: Items<'de>,
     /// The names of a struct's fields; none for a map.
     fields: &'static [&'static str],
     /// Unset if the object certainly gives no field twice.
     may_repeat: bool,
-    /// The member whose key was read last.
-    current: Option<(Str<'de>, Value<'de>)>,
+    /// The key that was read last, until its value is read.
+    key: Option<Str<'de>>,
     scratch: Scratch<'s, 'de>,
 }
 
-impl Entries<'_, '_> {
-    #[cold]
-    fn field(&self, key: Str<'_>) -> Option<&'static str> {
-        self.fields.iter().copied().find(|field| key == *field)
-    }
+#[cold]
+fn field_named(key: Str<'_>, fields: &[&'static str]) -> Option<&'static str> {
+    fields.iter().copied().find(|field| key == *field)
 }
 
-/// Whether two keys may be the same. It is quick, and errs towards yes.
-#[inline]
-fn may_repeat(members: Members<'_>) -> bool {
-    let mut seen = 0_u64;
-    for (key, _) in members {
-        let (bytes, has_escapes) = key.source();
-        let (false, [first, .., last] | [first @ last]) = (has_escapes, bytes) else { return true };
-        let bit = 1
-            << (bytes
-                .len()
-                .wrapping_mul(13)
-                .wrapping_add(usize::from(*first) * 5 + usize::from(*last))
-                % 64);
-        if seen & bit != 0 {
-            return true;
-        }
-        seen |= bit;
-    }
-    false
+/// Whether `key` comes again in `children`, which start with its value. Each search ends at the next
+/// repeat, so all of them together are one walk for each field.
+#[cold]
+fn is_repeated(key: Str<'_>, children: Items<'_>) -> bool {
+    children.skip(1).step_by(2).any(|later| Str::of(later) == Some(key))
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        while let Some((key, value)) = self.members.next() {
-            self.current = Some((key, value));
-            return match self.may_repeat.then(|| self.field(key)).flatten() {
-                // Of a repeated key the last one wins. Each search ends at the next repeat, so all
-                // of them together are one walk for each field.
-                Some(_) if self.members.clone().any(|(later, _)| later == key) => continue,
+        loop {
+            if self.key.is_some() {
+                self.children.next();
+            }
+            self.key = self.children.next().and_then(Str::of);
+            let Some(key) = self.key else { return Ok(None) };
+            return match self.may_repeat.then(|| field_named(key, self.fields)).flatten() {
+                // Of a repeated key the last one wins.
+                Some(_) if is_repeated(key, self.children.clone()) => continue,
                 Some(field) => seed.deserialize(BorrowedStrDeserializer::new(field)),
                 None => seed.deserialize(Input::key(key, self.scratch)),
             }
             .map(Some);
         }
-        Ok(None)
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
         let early = error!(Misuse, "a `Deserialize` implementation read a value before its key");
-        let (key, value) = self.current.take().ok_or(early)?;
-        let outcome = seed.deserialize(Input::value(value, self.scratch));
-        outcome.map_err(|error| error.in_member(self.field(key).unwrap_or_default()))
+        let key = self.key.take().ok_or(early)?;
+        let outcome =
+            seed.deserialize(Input::value(self.children.next().ok_or(early)?, self.scratch));
+        outcome.map_err(|error| error.in_member(field_named(key, self.fields).unwrap_or_default()))
+    }
+
+    // serde's own versions of these two are not always inlined, and then the cursor lives in memory.
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    fn next_key<K: Deserialize<'de>>(&mut self) -> Result<Option<K>> {
+        self.next_key_seed(PhantomData)
+    }
+
+    #[cfg_attr(not(feature = "small"), inline(always))]
+    fn next_value<T: Deserialize<'de>>(&mut self) -> Result<T> {
+        self.next_value_seed(PhantomData)
     }
 }
 
