@@ -70,10 +70,10 @@ impl<'a, S> Server<'a, S> {
     /// need, and if that is not enough, the client gets error -32600.
     ///
     /// `output` must hold all that one handler adds to its reply, as JSON, and 10 bytes more. For
-    /// one [`text`](Call::text), that is 35 bytes plus the escaped text: 64 bytes hold a text of
-    /// 29, and a text of 70,000 needs 70,035. If a reply does not fit, the client gets error -32603
-    /// with the size needed. Lists, and replies that [stream](Call::stream_text), pass through 64
-    /// bytes at any length.
+    /// one [`text`](super::Call::text), that is 35 bytes plus the escaped text: 64 bytes hold a
+    /// text of 29, and a text of 70,000 needs 70,035. If a reply does not fit, the client gets
+    /// error -32603 with the size needed. Lists, and replies that
+    /// [stream](super::Call::stream_text), pass through 64 bytes at any length.
     #[inline(always)]
     pub fn new(
         service: &'a Service<'a, S>,

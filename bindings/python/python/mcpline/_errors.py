@@ -69,18 +69,14 @@ class UnsupportedError(Error):
     """The revision in use, or the peer's capabilities, do not allow this."""
 
 
-class _JsonRpcError(Error):
-    """The members of a JSON-RPC error object."""
+class RejectedError(Error):
+    """The server answered with a JSON-RPC error, which has a `code`, a `message` and `data`."""
 
     def __init__(self, code: int, message: str, data: Any = None) -> None:
         super().__init__(code, message, data)
         self.code = code
         self.message = message
         self.data = data
-
-
-class RejectedError(_JsonRpcError):
-    """The server answered with a JSON-RPC error, which has a `code`, a `message` and `data`."""
 
     def __str__(self) -> str:
         return f"the server answered with error {self.code}: {self.message}"
@@ -123,8 +119,14 @@ class AskError(ToolError):
     """A server asked its client for input, and has no usable answer. The text says why."""
 
 
-class RpcError(_JsonRpcError):
+class RpcError(Error):
     """Raise it in a tool, a resource or a prompt to answer with this JSON-RPC error."""
+
+    def __init__(self, code: int, message: str, data: Any = None) -> None:
+        super().__init__(code, message, data)
+        self.code = code
+        self.message = message
+        self.data = data
 
     def __str__(self) -> str:
         return f"error {self.code}: {self.message}"
