@@ -8,7 +8,7 @@ from emulator import Device, elf
 from tour import tour
 
 # In bytes, a little above what the images take. Lower one when its image shrinks.
-CEILINGS = {"flash, c-m4": 34_700, "flash, codec-m4": 7_350, "RAM, c-m0": 3_500}
+CEILINGS = {"flash, c-m4": 34_700, "flash, codec-m4": 7_350, "RAM, c-m0": 3_380}
 
 UNWANTED = {
     "panic": r"panic|unwind|_fail$|abort_internal",

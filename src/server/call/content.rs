@@ -198,6 +198,7 @@ impl Exchange<'_> {
 
     /// Adds an item whose string comes from `source`. It takes no room, because the JSON around
     /// the string is written with the framing.
+    #[inline(never)]
     fn add_stream(&mut self, item: &Item<'static>, source: Source) -> Result {
         if let Some(hooks) = self.info.resource {
             return (hooks.add_stream)(self, item, source);

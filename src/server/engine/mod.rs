@@ -216,6 +216,7 @@ impl<S> Server<'_, S> {
     }
 
     /// Ends a line that cannot be completed, and tells the client in a line of its own.
+    #[inline(never)]
     fn fail_message(&mut self, error: &Error) {
         self.core.abandon(error);
         let output = &mut self.core.output;

@@ -128,7 +128,7 @@ impl<'r> Dispatch<'_, 'r, '_> {
     fn check_arguments(&mut self, complaint: &'static Part) {
         let (params, mut path) = (self.info.subject.entry.params(), Path::new());
         let mut position = 0;
-        while let Some(param) = &params.get(position) {
+        while let Some(param) = params.lend(position, &mut None) {
             if let Some(mistake) = param.mistake_in(self.info.arguments, &mut path) {
                 return self.complain(Flaw { mistake, position, path }, complaint);
             }

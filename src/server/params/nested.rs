@@ -64,7 +64,7 @@ fn put_inner_complaint(param: &Param<'_>, json: &mut Writer<'_>, mistake: Mistak
         json.put_byte(b']');
     }
     json.put_byte(b'.');
-    if let Some(member) = &param.signature().get(step.position.into()) {
+    if let Some(member) = param.signature().lend(step.position.into(), &mut None) {
         member.put_complaint(json, mistake, rest);
     }
 }

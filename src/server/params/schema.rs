@@ -15,16 +15,21 @@ impl Signature<'_> {
     /// Writes `properties` and `required` into a schema, which is the last of `depth` brackets.
     pub(super) fn put_properties(&self, json: &mut Writer<'_>, depth: u8) {
         json.put_framing(br#","properties":{"#);
-        self.for_each(|param| param.put_schema(json, depth + 1));
+        let (mut position, room) = (0, &mut None);
+        while let Some(param) = self.lend(position, room) {
+            param.put_schema(json, depth + 1);
+            position += 1;
+        }
         json.put_framing(b"}");
-        let mut has_required = false;
-        self.for_each(|param| {
+        let (mut position, mut has_required) = (0, false);
+        while let Some(param) = self.lend(position, room) {
             if param.is_required() {
                 json.put(if has_required { b"," } else { br#","required":["# });
                 json.put_quoted(param.name);
                 has_required = true;
             }
-        });
+            position += 1;
+        }
         if has_required {
             json.put_byte(b']');
         }

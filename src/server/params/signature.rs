@@ -9,6 +9,13 @@ use crate::json::Str;
 pub trait Params: Sync {
     /// The parameter at `index`, or `None` past the last.
     fn param(&self, index: usize) -> Option<Param<'_>>;
+
+    /// [`param`](Self::param), made where it is wanted. The C library overrides this, since a second
+    /// copy of a parameter would take a tenth of a small device's stack.
+    #[doc(hidden)]
+    fn make_param<'a>(&'a self, index: usize, room: &mut Option<Param<'a>>) {
+        *room = self.param(index);
+    }
 }
 
 /// The choices of a string that are not in a slice; see [`Catalog`](crate::server::Catalog).
@@ -77,11 +84,23 @@ pub enum Signature<'a> {
 impl<'a> Signature<'a> {
     pub(in crate::server) const EMPTY: Self = Self::Slice(&[]);
 
-    pub(in crate::server) fn get(&self, position: usize) -> Option<Param<'a>> {
+    /// The parameter at `position`. One from a table is made in `room`.
+    pub(in crate::server) fn lend<'r>(
+        &self,
+        position: usize,
+        room: &'r mut Option<Param<'a>>,
+    ) -> Option<&'r Param<'a>> {
         match *self {
-            Self::Slice(params) => params.get(position).copied(),
-            Self::Table(params) => params.param(position),
+            Self::Slice(params) => params.get(position),
+            Self::Table(params) => {
+                params.make_param(position, room);
+                room.as_ref()
+            }
         }
+    }
+
+    pub(in crate::server) fn get(&self, position: usize) -> Option<Param<'a>> {
+        self.lend(position, &mut None).copied()
     }
 
     /// The position of the first parameter that is wanted. An iterator would keep several copies
@@ -92,7 +111,7 @@ impl<'a> Signature<'a> {
         is_wanted: &mut dyn FnMut(&Param<'a>) -> bool,
     ) -> Option<usize> {
         let mut position = 0;
-        while !is_wanted(self.get(position).as_ref()?) {
+        while !is_wanted(self.lend(position, &mut None)?) {
             position += 1;
         }
         Some(position)

@@ -9,7 +9,7 @@ impl Flaw {
     /// Writes the complaint, as the content of a string.
     pub(in crate::server) fn put(&self, json: &mut Writer<'_>, signature: &Signature<'_>) {
         json.put(b"argument `");
-        if let Some(param) = &signature.get(self.position) {
+        if let Some(param) = signature.lend(self.position, &mut None) {
             param.put_complaint(json, self.mistake, &self.path);
         }
     }

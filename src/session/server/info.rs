@@ -99,6 +99,7 @@ impl<'a> ServerInfo<'a> {
     }
 
     /// Writes the members `capabilities` and `instructions`.
+    #[inline(never)]
     pub(super) fn put_offer(&self, json: &mut Writer<'_>, capabilities: Capabilities) {
         json.put_key("capabilities");
         json.put_framing(b"{");

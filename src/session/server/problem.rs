@@ -93,6 +93,7 @@ impl Problem {
     }
 
     /// Writes the whole response.
+    #[inline(never)]
     pub(super) fn put(&self, json: &mut Writer<'_>, values: &Values<'_>) {
         values.put(json, template!(r#"<head>"error":{"code":"#));
         json.put_signed(self.wording.code.into());
@@ -102,6 +103,7 @@ impl Problem {
     }
 
     /// Writes the detail in words, as the content of a string.
+    #[inline(never)]
     pub(super) fn put_cause(&self, json: &mut Writer<'_>) {
         let number = match &self.detail {
             Detail::Error(error) => {

@@ -159,6 +159,7 @@ impl<'v> Values<'v> {
         }
     }
 
+    #[inline(never)]
     fn put_stateless_member(&self, json: &mut Writer<'_>, hole: Hole) {
         let Some(key) = STATELESS_KEYS.get(hole as usize) else { return };
         if !json.has(Revisions::STATELESS) || self.given >> hole as u8 & 1 != 0 {

@@ -15,7 +15,7 @@ pub struct mcpline_type {
     pub(super) of: ParamType,
     pub(super) field: FieldKind,
     /// Adds the rules that depend on the type, such as the bounds.
-    pub(super) refine: fn(&'static mcpline_param, &mut Param<'static>),
+    pub(super) refine: fn(&'static mcpline_param, &mut Param<'_>),
     /// Gives `None` if the field cannot hold the value.
     pub(super) store: fn(&Param<'_>, Value<'_>, &mut [u8]) -> Option<()>,
 }
@@ -119,7 +119,16 @@ impl ParamList {
 
 impl Params for ParamList {
     fn param(&self, index: usize) -> Option<Param<'_>> {
-        self.get()?.get(index).map(mcpline_param::declaration)
+        let mut room = None;
+        self.make_param(index, &mut room);
+        room
+    }
+
+    fn make_param<'a>(&'a self, index: usize, room: &mut Option<Param<'a>>) {
+        match self.get().and_then(|params| params.get(index)) {
+            Some(entry) => _ = entry.declare(room),
+            None => *room = None,
+        }
     }
 }
 
@@ -133,23 +142,26 @@ impl mcpline_param {
         self.items[1] != 0
     }
 
-    fn declaration(&'static self) -> Param<'static> {
+    /// Makes the parameter in `room`, a rule at a time, so that the stack holds no copy of it.
+    fn declare<'a, 'r>(&'static self, room: &'r mut Option<Param<'a>>) -> &'r Param<'a> {
         let of = self.of();
-        let mut param = of
-            .map_or(const { ParamType::of(Param::json("")) }, |of| of.of)
-            .declare(shown(self.name))
-            .description(shown(self.description))
-            .schema(shown(self.schema));
+        let kind = of.map_or(const { ParamType::of(Param::json("")) }, |of| of.of);
+        let param = room.insert(kind.declare(shown(self.name)));
+        let description = shown(self.description);
+        *param = param.description(description);
+        let schema = shown(self.schema);
+        *param = param.schema(schema);
         if let [least, most @ 1..=u16::MAX] = self.items {
-            param =
+            *param =
                 param.items(least.into(), if most == u16::MAX { u32::MAX } else { most.into() });
         }
         if !self.default_json.is_null() {
-            param = param.default(shown(self.default_json));
+            let default = shown(self.default_json);
+            *param = param.default(default);
         } else if self.flags & MCPLINE_OPTIONAL != 0 {
-            param = param.optional();
+            *param = param.optional();
         }
-        of.inspect(|of| (of.refine)(self, &mut param));
+        of.inspect(|of| (of.refine)(self, param));
         param
     }
 
@@ -167,7 +179,8 @@ impl mcpline_param {
         else {
             return Err(MISDECLARED);
         };
-        let param = &self.declaration();
+        let room = &mut None;
+        let param = self.declare(room);
         let Some(value) = foreign::argument(param, object).filter(|it| !it.is_null()) else {
             return Ok(());
         };

@@ -65,7 +65,7 @@ impl mcpline_param {
     }
 }
 
-fn refine(entry: &'static mcpline_param, param: &mut Param<'static>) {
+fn refine(entry: &'static mcpline_param, param: &mut Param<'_>) {
     let fields = mcpline_record::fields_behind(entry.schema);
     let (Some(fields), Some((_, size))) = (fields, entry.record()) else { return };
     *param = param.schema("").members_from(fields);

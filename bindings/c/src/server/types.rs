@@ -57,7 +57,7 @@ fn bound_unsigned(entry: &mcpline_param, param: &mut Param<'_>) {
     foreign::set_range(param, range_within(entry, [0, most]));
 }
 
-fn bound_string(entry: &'static mcpline_param, param: &mut Param<'static>) {
+fn bound_string(entry: &'static mcpline_param, param: &mut Param<'_>) {
     let [least, most] = range_within(entry, [0, u32::MAX.into()]);
     *param = param.length(least as u32, most as u32).choices_from(entry);
 }
