@@ -262,7 +262,12 @@ async fn a_resource_can_be_read_in_a_task_and_any_task_can_announce_its_change()
     let (mut peer, uri) = (Peer::greet(near, served).await, json!({"uri": "slow://a"}));
     assert_eq!(peer.ask("resources/read", uri.clone()).await["result"]["contents"][0]["text"], "a");
     peer.ask("resources/subscribe", uri.clone()).await;
-    let announce = || handle.with(|server| Ok(server.changes().resource_updated("slow://a")));
+    let announce = || {
+        handle.with(|server| {
+            server.changes().resource_updated("slow://a");
+            Ok(())
+        })
+    };
     announce().await.unwrap();
     assert_eq!(peer.next().await["params"], uri);
 
