@@ -1,4 +1,4 @@
-"""The official Python client calls examples/async_server.rs and examples/gateway.rs, in both eras."""
+"""The official Python client calls the examples async_server and gateway, in both eras."""
 
 import json
 import shlex
