@@ -58,7 +58,9 @@ impl Findings {
     /// Adds another way of causing a known fault. Says whether the fault was known.
     pub fn extend(&mut self, alarm: &Alarm, subject: &str, trigger: &Traits) -> bool {
         let is_same = |it: &&mut Group| {
-            it.alarm.is_like(alarm) && (alarm.is_located || gist(&it.subject) == gist(subject))
+            let is_same_place = alarm.is_located || gist(&it.subject) == gist(subject);
+            // A tool that is slow for one reason may yet hang for another.
+            !it.is_excused && it.alarm.is_like(alarm) && is_same_place
         };
         self.0.iter_mut().find(is_same).map(|group| group.triggers.push(trigger.clone())).is_some()
     }

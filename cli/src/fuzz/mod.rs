@@ -10,6 +10,7 @@ mod script;
 mod search;
 mod shrink;
 mod simpler;
+mod slowness;
 mod traits;
 
 use std::fs;

@@ -7,6 +7,7 @@ use super::findings::{self, Finding, Findings};
 use super::report::Report;
 use super::script::{Script, Vocabulary};
 use super::shrink::Shrinker;
+use super::slowness::slowing_argument;
 use super::traits::{self, Traits};
 use crate::exit::{Failure, Result};
 use crate::probe::Server;
@@ -14,7 +15,7 @@ use crate::probe::alarm::Alarm;
 use crate::probe::era::Era;
 use crate::probe::session::{Entry, Session, Step, Wait};
 use crate::size::counted;
-use crate::terminal::{self, WARNING};
+use crate::terminal::{self, WARNING, escape};
 
 /// One line in so many is sent although it is likely to meet a known crash or silence, in case
 /// another fault hides behind that one.
@@ -210,8 +211,30 @@ impl<'s> Search<'s> {
                 None => finding.is_reproduced = self.has_lost_server,
             }
         }
-        self.findings.add(&finding, trigger, false);
+        // A server that takes one client at a time must be free for the next connection.
+        drop(shrinker);
+        let is_excused = self.was_asked_to_be_slow(era, &finding)?;
+        self.findings.add(&finding, trigger, is_excused);
         terminal::set_status("");
-        self.report.add(&finding, self.start.elapsed())
+        if is_excused { Ok(()) } else { self.report.add(&finding, self.start.elapsed()) }
+    }
+
+    fn was_asked_to_be_slow(&self, era: &Era, finding: &Finding) -> Result<bool> {
+        if !finding.alarm.kind.is_silence() || !finding.is_reproduced || self.has_lost_server {
+            return Ok(false);
+        }
+        let argument = match slowing_argument(self.server, era, &finding.capture) {
+            // The fault has left a server that cannot be restarted without an answer.
+            Err(Failure::Protocol(_)) => None,
+            argument => argument?,
+        };
+        if let Some(argument) = &argument {
+            let (subject, argument) = (&finding.subject, escape(argument.as_bytes()));
+            let words = format_args!(
+                "{subject} takes longer as `{argument}` grows, so its silence is not counted"
+            );
+            terminal::note(WARNING, "slow", words);
+        }
+        Ok(argument.is_some())
     }
 }

@@ -54,6 +54,17 @@ def test_a_correct_server_raises_no_alarm_though_it_is_slow(tmp_path, faults):
     assert (found.status, found.findings) == (0, [])
 
 
+def test_a_tool_that_is_asked_to_take_long_is_told_from_one_that_hangs_on_a_large_number(tmp_path):
+    def fuzz(fault):
+        options = ["--seed", 1, "--timeout", 1, "--lines", 1000]
+        return run("fuzz", *options, "--", *PLANTED, fault, cwd=tmp_path)
+
+    slow, faulty = fuzz("sleepy_tool"), fuzz("large_dividend")
+    assert (slow.status, slow.findings) == (0, [])
+    assert "`divide` takes longer as `a` grows" in slow.stderr
+    assert (faulty.status, faulty.of("kind")) == (1, {("hang",)})
+
+
 def test_a_server_that_is_kept_from_running_has_not_hung(tmp_path):
     """Each process is stopped once for much longer than it takes to be suspected."""
     script = 'echo $$ >>pids; exec "$@"'

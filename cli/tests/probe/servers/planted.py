@@ -106,6 +106,10 @@ def call(name, arguments):
     if name == "divide":
         if arguments["b"] == 0 and not faulty("zero_divisor"):
             return text("b is zero", isError=True)
+        if faulty("sleepy_tool", arguments["a"] > 0):
+            time.sleep(min(arguments["a"], 10**6) / 1000)
+        while faulty("large_dividend", arguments["a"] > 10**6):
+            time.sleep(60)
         return text(str(arguments["a"] // arguments["b"]))
     if name == "count":
         while faulty("empty_word", arguments["word"] == ""):
