@@ -2,10 +2,10 @@
 
 use mcpline::ErrorKind;
 use mcpline::frame::Flow;
-use mcpline::json::Raw;
+use mcpline::json::{Object, Raw};
 use mcpline::mcp::Revision;
 use mcpline::rpc::Message;
-use mcpline::session::{AskId, Capabilities, ClientEvent, Inbox};
+use mcpline::session::{AskId, Capabilities, ClientEvent, ClientRequest, Inbox};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -147,6 +147,24 @@ fn a_batch_gives_its_events_in_order_and_its_requests_one_array() {
     rig.hear(notification("cancelled", json!({"requestId": 1})));
     let array = json!([result(2, json!({"roots": []})), result(3, json!({}))]);
     assert_eq!(rig.sent(), [array, result(4, json!({}))]);
+}
+
+#[test]
+fn nothing_is_sent_inside_the_array_that_answers_a_batch() {
+    let mut rig = rig(BATCHES, 100);
+    let roots = |id| request(id, "roots/list", json!({}));
+    let first = ask(&mut rig, json!([roots(1), roots(2)]));
+    let second = ask(&mut rig, json!([roots(3)]));
+    let empty = r#"{"roots": []}"#;
+    answer(&mut rig, first[0], empty).unwrap();
+    assert_eq!(rig.session.answer(second[0], &Raw(empty), &mut rig.encoder), Ok(Flow::More));
+    let call = rig.call(ClientRequest::tool("echo", &Object::EMPTY));
+    assert_eq!(call.map_err(|error| error.kind()), Err(ErrorKind::Busy));
+    answer(&mut rig, first[1], empty).unwrap();
+    rig.poll();
+    answer(&mut rig, second[0], empty).unwrap();
+    let answer = |id| result(id, json!({"roots": []}));
+    assert_eq!(rig.sent(), [json!([answer(1), answer(2)]), json!([answer(3)])]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mcpline::ErrorKind;
 use mcpline::frame::{Decoder, encode_into};
 use mcpline::json::{Raw, Value, Writer};
-use mcpline::rpc::{Message, Outgoing, OwnedId, OwnedMessage};
+use mcpline::rpc::{Message, Outgoing, OwnedFault, OwnedId, OwnedMessage};
 use serde_json::json;
 
 fn owned(text: &str) -> OwnedMessage {
@@ -46,6 +46,19 @@ fn a_copy_of_every_kind_of_message_reads_as_the_original() {
         assert_eq!(parts(copy.get()), parts(original));
         assert_eq!(copy.as_json(), line.trim());
     }
+}
+
+#[test]
+fn a_copy_is_written_and_printed_as_its_original_is() {
+    let line = r#"{"jsonrpc":"2.0","id":"a","method":"ping","x":1.0}"#;
+    let (view, copy) = (Message::parse(line).unwrap(), owned(line));
+    assert_eq!((Writer::to_string(&copy).unwrap(), copy.to_string()), (line.into(), line.into()));
+    assert_eq!(format!("{copy:?}"), format!("{view:?}"));
+    assert_eq!(format!("{0} {0:?}", id(r#""a""#)), r#""a" "a""#);
+
+    let fault = Message::parse(r#"{"id":1,"method":7}"#).unwrap_err();
+    let copy = OwnedFault::from(fault);
+    assert_eq!(format!("{copy} {copy:?}"), format!("{fault} {fault:?}"));
 }
 
 #[test]

@@ -60,6 +60,14 @@ const TOOLS: &[Tool<State>] = &[
         "log" => call.log(LogLevel::Error, "", [1]).await.map(|()| Ok("logged".into()))?,
         number => Ok(number.parse::<u8>()?.to_string().into()),
     }),
+    async_tool!("delegate", "Reports from another task", |_, call| {
+        let helper = call.clone();
+        tokio::spawn(async move { helper.progress(Progress::steps(1, None)).await }).await??;
+        Ok("done")
+    }),
+    tool!("running", "Reads the shared state", |state: &mut State, call| {
+        call.text(&state.running.load(SeqCst).to_string())
+    }),
     tool!("echo", "Answers at once", |_, call, text: Str| call.text(text)),
 ];
 
@@ -151,6 +159,16 @@ async fn a_slow_call_reports_progress_and_holds_up_no_other() {
         assert_eq!(peer.next().await["params"], expected);
     }
     assert_eq!(text(&peer.next().await), "waited 2");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_can_go_to_another_task_and_a_plain_tool_sees_the_shared_state() {
+    let (mut peer, app) = connect().await;
+    peer.start(1, "delegate", json!({})).await;
+    assert_eq!(peer.next().await["params"]["progress"], 1);
+    assert_eq!(text(&peer.next().await), "done");
+    let _running = Running::new(app);
+    assert_eq!(text(&peer.call("running", json!({})).await), "1");
 }
 
 #[tokio::test(start_paused = true)]

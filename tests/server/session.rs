@@ -2,11 +2,11 @@
 
 use mcpline::ErrorKind;
 use mcpline::frame::Encoder;
-use mcpline::json::Str;
+use mcpline::json::{Raw, Str, Writer};
 use mcpline::mcp::{LogLevel, Revision};
 use mcpline::rpc::Message;
 use mcpline::server::{Param, Progress, ServerSlot, Service, Tool};
-use mcpline::session::{Capabilities, ServerEvent, ServerSession};
+use mcpline::session::{Capabilities, ServerEvent, ServerInfo, ServerSession};
 use serde_json::{Value, json};
 
 use crate::support::{App, LEGACY, STATELESS, Wire, assert_fits, line};
@@ -128,4 +128,52 @@ fn tables_can_be_made_at_run_time() {
     let schema = json!({"properties": properties, "required": ["mode"]});
     assert_fits(wire.result("tools/list", json!({})), json!({"tools": [{"inputSchema": schema}]}));
     assert_eq!(wire.text("mix", json!({"mode": "b"})), Ok("b".into()));
+}
+
+#[test]
+fn the_session_alone_gives_the_lifecycles_replies_in_each_era() {
+    let icons = Raw(r#"[{"src":"https://example.com/i.png"}]"#);
+    let (extensions, experimental) = (Raw(r#"{"com.example/e":{}}"#), Raw(r#"{"x":{}}"#));
+    let info = ServerInfo::new("meter", "2.0")
+        .declare(Capabilities::TOOLS)
+        .title("Meter")
+        .instructions("Read it.")
+        .icons(&icons)
+        .extensions(&extensions)
+        .experimental(&experimental)
+        .cache(5000, true);
+    assert!(format!("{info:?}").contains("meter"));
+    let mut session = ServerSession::new(&mut []);
+    let mut reply = |method: &str, params: Value| -> Value {
+        let request = json!({"jsonrpc": "2.0", "id": "a", "method": method, "params": params});
+        let (ServerEvent::Initialize(admitted) | ServerEvent::Request(admitted)) =
+            hear(&mut session, request)
+        else {
+            panic!("{method} was not admitted");
+        };
+        Writer::to_string(&session.reply(&admitted, &info)).unwrap().parse().unwrap()
+    };
+    let capabilities =
+        json!({"tools": {}, "extensions": {"com.example/e": {}}, "experimental": {"x": {}}});
+    let icons = json!([{"src": "https://example.com/i.png"}]);
+    let identity = json!({"name": "meter", "version": "2.0", "title": "Meter", "icons": icons});
+
+    assert_eq!(
+        reply("initialize", json!({"protocolVersion": LEGACY}))["result"],
+        json!({"protocolVersion": LEGACY, "serverInfo": identity, "capabilities": capabilities,
+            "instructions": "Read it."})
+    );
+    assert_eq!(reply("ping", json!({})), json!({"jsonrpc": "2.0", "id": "a", "result": {}}));
+    assert_eq!(reply("tools/list", json!({}))["error"]["code"], -32601);
+
+    let stateless = json!({"_meta": {
+        "io.modelcontextprotocol/protocolVersion": STATELESS,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }});
+    assert_fits(
+        reply("server/discover", stateless)["result"].take(),
+        json!({"capabilities": capabilities, "instructions": "Read it.", "resultType": "complete",
+            "ttlMs": 5000, "cacheScope": "public",
+            "_meta": {"io.modelcontextprotocol/serverInfo": identity}}),
+    );
 }

@@ -161,6 +161,39 @@ fn of_a_repeated_field_the_last_wins() {
 }
 
 #[test]
+fn repeated_fields_are_found_with_an_index_and_without() {
+    #[derive(Debug, Default, PartialEq, Deserialize)]
+    #[serde(default)]
+    struct Fields {
+        a: u16,
+        ab: u16,
+        axb: u16,
+        ayb: u16,
+    }
+
+    // Two of these differ only in the middle, one is respelt, and one is no field.
+    let keys = ["a", "ab", "axb", "ayb", r"\u0061b", ""];
+    for choice in 0..keys.len().pow(4) {
+        let members = (0..4).map(|place| match keys[choice / keys.len().pow(place) % keys.len()] {
+            "" => r#""":{"a":[9,{"ab":9}]}"#.into(),
+            key => format!(r#""{key}":{}"#, place + 1),
+        });
+        let json = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
+        let expected: Fields = serde_json::from_value(json.parse().unwrap()).unwrap();
+        let (plain, memory) = (Value::parse(&json).unwrap(), &mut [0; 1024]);
+        for value in [plain, plain.indexed(memory)] {
+            assert_eq!(value.deserialize::<Fields>(&mut []).as_ref(), Ok(&expected), "{json}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_no_object_or_array_is_refused_in_those_words() {
+    assert_eq!(refusal::<One<u8>>("[]"), "expected an object");
+    assert_eq!(refusal::<One<Vec<u8>>>(r#"{"value":1}"#), "`value`: expected an array");
+}
+
+#[test]
 fn escaped_strings_are_borrowed_from_the_scratch_buffer() {
     let json = Value::parse(r#"["a\tb", "plain", "c\td"]"#).unwrap();
     assert_eq!(json.deserialize::<[&str; 3]>(&mut [0; 6]), Ok(["a\tb", "plain", "c\td"]));
