@@ -1,5 +1,6 @@
 //! The search: it holds conversations, and turns each new alarm into a finding.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::capture::{Capture, Delivery, suspects};
@@ -32,6 +33,8 @@ pub struct Search<'s> {
     pub conversations: u64,
     avoided: u64,
     has_lost_server: bool,
+    /// What has been said of slow tools, so that it is said once.
+    notes: BTreeSet<String>,
 }
 
 impl<'s> Search<'s> {
@@ -49,6 +52,7 @@ impl<'s> Search<'s> {
             conversations,
             avoided,
             has_lost_server,
+            notes: BTreeSet::new(),
         }
     }
 
@@ -219,7 +223,7 @@ impl<'s> Search<'s> {
         if is_excused { Ok(()) } else { self.report.add(&finding, self.start.elapsed()) }
     }
 
-    fn was_asked_to_be_slow(&self, era: &Era, finding: &Finding) -> Result<bool> {
+    fn was_asked_to_be_slow(&mut self, era: &Era, finding: &Finding) -> Result<bool> {
         if !finding.alarm.kind.is_silence() || !finding.is_reproduced || self.has_lost_server {
             return Ok(false);
         }
@@ -230,10 +234,12 @@ impl<'s> Search<'s> {
         };
         if let Some(argument) = &argument {
             let (subject, argument) = (&finding.subject, escape(argument.as_bytes()));
-            let words = format_args!(
+            let note = format!(
                 "{subject} takes longer as `{argument}` grows, so its silence is not counted"
             );
-            terminal::note(WARNING, "slow", words);
+            if self.notes.insert(note.clone()) {
+                terminal::note(WARNING, "slow", note);
+            }
         }
         Ok(argument.is_some())
     }

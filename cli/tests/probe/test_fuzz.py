@@ -61,7 +61,7 @@ def test_a_tool_that_is_asked_to_take_long_is_told_from_one_that_hangs_on_a_larg
 
     slow, faulty = fuzz("sleepy_tool"), fuzz("large_dividend")
     assert (slow.status, slow.findings) == (0, [])
-    assert "`divide` takes longer as `a` grows" in slow.stderr
+    assert slow.stderr.count("`divide` takes longer as `a` grows") == 1
     assert (faulty.status, faulty.of("kind")) == (1, {("hang",)})
 
 

@@ -226,3 +226,12 @@ fn a_template_is_written_with_its_holes_filled() {
     values.put(&mut json, template!(r#"<result>"said":"<quote>","by":<id><result-type>}}"#));
     assert_eq!(json.into_text(), Ok(r#"{"jsonrpc":"2.0","id":7,"result":{"said":"a\tb","by":7}}"#));
 }
+
+#[test]
+fn a_template_is_compiled_to_counted_runs_and_a_byte_for_each_hole() {
+    let [id, result, result_type] =
+        [Hole::Id, Hole::Result, Hole::ResultType].map(|hole| FIRST_HOLE + hole as u8);
+    // One hole's name is the start of another's, but for its closing bracket.
+    let compiled = compile::<8>("<result>ab<id><result-type>}");
+    assert_eq!(compiled, ([result, 2, b'a', b'b', id, result_type, 1, b'}'], 8));
+}
