@@ -36,6 +36,14 @@ fn a_batch_over_the_line_limit_is_refused_as_a_whole() {
 }
 
 #[test]
+fn a_long_batch_of_notifications_is_refused_only_if_its_first_may_have_been_a_request() {
+    let mut wire = Wire::to(&STREAMS, BATCHING, 64);
+    assert_eq!(wire.send((0..200).map(|_| note()).collect()), [] as [Value; 0]);
+    let cut = json!([{"jsonrpc": "2.0", "method": "m", "params": {"k".repeat(9000): 1}}]);
+    assert_fits(wire.send(cut), json!([{"id": null, "error": {"code": -32600}}]));
+}
+
+#[test]
 fn a_batch_is_answered_with_one_array_or_with_nothing() {
     let mut wire = Wire::to(&STREAMS, BATCHING, 64);
     wire.app().bytes = vec![b'x'; 400];

@@ -23,6 +23,9 @@ pub struct Ledger {
     has_lost_input: bool,
     outgoing: Vec<u8>,
     debts: Vec<Debt>,
+    /// The length of each line that opens as an array. If it is too long to read, it is refused
+    /// once, since what was not read may have held a request.
+    arrays: Vec<usize>,
     /// Both directions, to show with a failure.
     transcript: Vec<u8>,
     /// Lines that were ended as invalid on purpose.
@@ -63,7 +66,11 @@ impl Ledger {
     pub fn end_of_line(&mut self) {
         let line = std::mem::take(&mut self.incoming);
         self.transcript.extend([b"-> ", &*line].concat());
-        match Message::parse(line.strip_suffix(b"\n").unwrap_or(&line)) {
+        let line = line.strip_suffix(b"\n").unwrap_or(&line);
+        if line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(line).trim_ascii_start().starts_with(b"[") {
+            self.arrays.push(line.len());
+        }
+        match Message::parse(line) {
             item if std::mem::take(&mut self.has_lost_input) => {
                 let id = item.map_or_else(|fault| fault.id(), |message| message.id());
                 self.debts.push(Debt { id: id.map(echo_of), method: None, is_due: false });
@@ -141,6 +148,14 @@ impl Ledger {
 
         self.replies += 1;
         let id = message.id().map(|id| id.to_string());
+        let is_named =
+            |length: &usize| shown.as_json().contains(&format!("too long: {length} bytes"));
+        if id.is_none()
+            && let Some(array) = self.arrays.iter().position(is_named)
+        {
+            self.arrays.remove(array);
+            return;
+        }
         // Several debts may have one id. An error without an id may be for a request whose id was
         // too long to keep.
         let debts = self.debts.iter().enumerate().filter(|(_, debt)| match id {
@@ -167,6 +182,7 @@ impl Ledger {
     pub fn cut(&mut self) {
         (self.incoming, self.outgoing, self.debts) = Default::default();
         self.requests.clear();
+        self.arrays.clear();
     }
 
     /// Checks that no line is left open, and that every request which must have a reply has one.
